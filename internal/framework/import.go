@@ -14,6 +14,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/importid"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/verbatim"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -51,7 +52,7 @@ func (r importableResource[C, M, O]) ImportState(ctx context.Context, req resour
 		err error
 	)
 	if req.ID == "" && req.Identity != nil {
-		key = split(req.Identity.Raw)
+		key = split(req.Identity.Raw).withTexts(verbatim.Strip)
 	} else if key, err = r.parseID(req.ID); err != nil {
 		report(&resp.Diagnostics, r.summary("Import"), "", err)
 		return
@@ -66,7 +67,7 @@ func (r importableResource[C, M, O]) ImportState(ctx context.Context, req resour
 		case r.isCollection(name):
 			state[name] = tftypes.NewValue(state[name].Type(), elements(value))
 		default:
-			state[name] = value
+			state[name], _ = withTexts(value, verbatim.Escape)
 		}
 	}
 	if err == nil {
@@ -119,7 +120,7 @@ func (t *resourceType[C, M, O]) keyParts(object values) []string {
 		if t.isCollection(name) {
 			parts = append(parts, importid.Format(t.keyList(object, name)...))
 		} else {
-			parts = append(parts, object.text(name))
+			parts = append(parts, verbatim.Strip(object.text(name)))
 		}
 	}
 	return parts
@@ -134,10 +135,18 @@ func (t *resourceType[C, M, O]) keyList(object values, name string) []string {
 	return list
 }
 
+// identify gives an object one identity, whether or not its key is marked.
 func (t *resourceType[C, M, O]) identify(object values, identity *tfsdk.ResourceIdentity) {
-	if identity == nil {
-		return
+	if identity != nil {
+		identity.Raw = t.identity(object).withTexts(verbatim.Strip).withTexts(verbatim.Escape).join(identityType(identity))
 	}
+}
+
+func identityType(identity *tfsdk.ResourceIdentity) tftypes.Type {
+	return identity.Schema.Type().TerraformType(context.Background())
+}
+
+func (t *resourceType[C, M, O]) identity(object values) values {
 	key := values{names.AttrServer: text(object.serverName())}
 	for _, name := range t.definition.Key {
 		switch {
@@ -148,7 +157,7 @@ func (t *resourceType[C, M, O]) identify(object values, identity *tfsdk.Resource
 			key[name] = object[name]
 		}
 	}
-	identity.Raw = key.join(identity.Schema.Type().TerraformType(context.Background()))
+	return key
 }
 
 // alreadyExists shows the import block to paste.

@@ -63,7 +63,8 @@ func (l listResource[C, M, O]) List(ctx context.Context, req list.ListRequest, s
 		err := l.each(ctx, config, func(state values) bool {
 			result := req.NewListResult(ctx)
 			result.DisplayName = importid.Format(l.resource.keyParts(state)...)
-			l.resource.identify(state, result.Identity)
+			// The import block is generated too, so this identity keeps its marks.
+			result.Identity.Raw = l.resource.identity(state).join(identityType(result.Identity))
 			if req.IncludeResource {
 				result.Resource.Raw = state.join(l.resource.objectType)
 			}
@@ -111,10 +112,14 @@ func (l listResource[C, M, O]) each(ctx context.Context, config values, yield fu
 			if err != nil {
 				return err
 			}
-			if strings.HasPrefix(state.text(names.AttrName), config.text(names.AttrNamePrefix)) {
-				if started = true; !yield(state) {
-					break
-				}
+			if !strings.HasPrefix(state.text(names.AttrName), config.text(names.AttrNamePrefix)) {
+				continue
+			}
+			if state, err = r.protect(ctx, object, state); err != nil {
+				return err
+			}
+			if started = true; !yield(state) {
+				break
 			}
 		}
 		return nil

@@ -73,6 +73,8 @@ const (
 	fingerprinted = "fingerprint:"
 	// drifted marks a secret whose stored hash no longer has that fingerprint.
 	drifted = "drifted:"
+	// importedJSON holds a digest of imported text that generated configuration would respell.
+	importedJSON = "json:"
 	// unrefreshed, which takes no name, marks a plan that could not ask the server.
 	unrefreshed = "unrefreshed"
 	// importing, which takes no name, marks an import until its first read.

@@ -58,6 +58,7 @@ func (r *managedResource[C, M, O]) planCreate(ctx context.Context, plan, config 
 
 // planUpdate edits plan, and returns the attributes that force a replacement.
 func (r *managedResource[C, M, O]) planUpdate(ctx context.Context, prior, plan, config values) ([]string, error) {
+	keepStoredText(current(ctx).memory, prior, plan)
 	due := r.dueSecrets(current(ctx).memory, prior, plan)
 	if len(r.changes(ctx, prior, plan, config))+len(due) > 0 {
 		priorModel, planModel, err := r.decodeChange(ctx, prior, plan, config)
@@ -238,6 +239,9 @@ func (r *managedResource[C, M, O]) equivalent(ctx context.Context, name string, 
 func (r *managedResource[C, M, O]) meansTheSame(ctx context.Context, at *tftypes.AttributePath, a, b tftypes.Value) bool {
 	if !b.Type().Is(tftypes.String) || !a.IsKnown() || !b.IsKnown() || a.IsNull() || b.IsNull() {
 		return false
+	}
+	if sameUnmarked(a, b) {
+		return true
 	}
 	attributeType, err := r.schema.TypeAtTerraformPath(ctx, at)
 	if err != nil {

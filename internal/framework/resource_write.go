@@ -130,7 +130,7 @@ func (r *managedResource[C, M, O]) write(ctx context.Context, server *server[C],
 
 // applied is the plan with what Create or Update put in the model, and without the secrets that they were lent.
 func (r *managedResource[C, M, O]) applied(ctx context.Context, plan values, model *M) (values, error) {
-	own, err := r.codec.encode(ctx, model)
+	own, err := r.encode(ctx, model, plan)
 	for _, secret := range r.definition.Secrets {
 		delete(own, secret.Name)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/verbatim"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -179,7 +180,7 @@ func newCodec[M any](own tfsdk.State) codec[M] {
 
 func (c codec[M]) decode(ctx context.Context, object values) (*M, error) {
 	model := new(M)
-	c.own.Raw = object.join(c.objectType)
+	c.own.Raw = object.withTexts(verbatim.Strip).join(c.objectType)
 	return model, convert.Error(c.own.Get(ctx, model))
 }
 

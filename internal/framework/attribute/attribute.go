@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework-jsontypes/jsontypes"
 	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
@@ -78,13 +77,6 @@ func Duration(description string, validators ...validator.String) schema.StringA
 func Instant(description string) schema.StringAttribute {
 	a := OptionalString(description)
 	a.CustomType = spelling.Type[spelling.Zoneless]{}
-	return a
-}
-
-// JSON is an optional document, compared by meaning. Its field is a jsontypes.Normalized.
-func JSON(description string, validators ...validator.String) schema.StringAttribute {
-	a := OptionalString(description, validators...)
-	a.CustomType = jsontypes.NormalizedType{}
 	return a
 }
 

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+
+	"github.com/datatier/terraform-provider-datatier/internal/framework/verbatim"
 )
 
 // Check makes a validator of a function, typically a client's rule for names.
@@ -35,7 +37,7 @@ func (c stringCheck) ValidateString(_ context.Context, req validator.StringReque
 	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
 		return
 	}
-	if err := c(req.ConfigValue.ValueString()); err != nil {
+	if err := c(verbatim.Strip(req.ConfigValue.ValueString())); err != nil {
 		resp.Diagnostics.AddAttributeError(req.Path, "Invalid Attribute Value", fmt.Sprintf("Attribute %s: %v.", req.Path, err))
 	}
 }

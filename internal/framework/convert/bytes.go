@@ -2,9 +2,7 @@ package convert
 
 import (
 	"encoding/base64"
-	"encoding/json"
 	"errors"
-	"regexp"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -13,27 +11,6 @@ import (
 // IsText reports whether Terraform can hold the bytes as a string, which it would otherwise refuse or normalise.
 func IsText(bytes string) bool {
 	return utf8.ValidString(bytes) && norm.NFC.IsNormalString(bytes)
-}
-
-// exponent finds the one form of number that Go and Terraform write differently.
-var exponent = regexp.MustCompile(`\de[+-]\d`)
-
-// SurvivesGeneration reports whether generated configuration would give back the
-// same text. It turns a JSON document into a call of jsonencode, which rewrites it.
-func SurvivesGeneration(text string) bool {
-	if !json.Valid([]byte(text)) {
-		return true
-	}
-	var document any
-	if err := json.Unmarshal([]byte(text), &document); err != nil {
-		return false
-	}
-	switch document.(type) {
-	case string, float64, bool:
-		return true
-	}
-	rewritten, err := json.Marshal(document)
-	return err == nil && string(rewritten) == text && !exponent.MatchString(text)
 }
 
 // CheckBase64 is the rule for attribute.Check. Its error does not quote the text.

@@ -12,6 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/datatier/terraform-provider-datatier/internal/framework/verbatim"
 )
 
 var (
@@ -80,7 +82,7 @@ func New[R Rule](text string) Value[R] {
 // Canonical returns the value's canonical spelling: "" if it is null or unknown, and itself if it is invalid.
 func (v Value[R]) Canonical() string {
 	var rule R
-	canonical, err := rule.Canonical(v.ValueString())
+	canonical, err := rule.Canonical(verbatim.Strip(v.ValueString()))
 	if err != nil || v.IsNull() || v.IsUnknown() {
 		return v.ValueString()
 	}
@@ -108,7 +110,7 @@ func (v Value[R]) ValidateAttribute(_ context.Context, req xattr.ValidateAttribu
 		return
 	}
 	var rule R
-	if _, err := rule.Canonical(v.ValueString()); err != nil {
+	if _, err := rule.Canonical(verbatim.Strip(v.ValueString())); err != nil {
 		resp.Diagnostics.AddAttributeError(req.Path, "Invalid Attribute Value", fmt.Sprintf("Attribute %s: %v.", req.Path, err))
 	}
 }

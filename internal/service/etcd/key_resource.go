@@ -60,7 +60,7 @@ func (keyResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "One key and its value. A lease that an application has put on the key is kept when the value changes.\n\n" +
 			"An import reads the value into state, a secret one too; use `adopt_existing` with `value_wo` for those. " +
-			"It fills in `value_base64` for binary data, and for JSON that generated configuration would reformat. " +
+			"It fills in `value_base64` for binary data. " +
 			"Going from one form to another with the same bytes writes nothing.",
 		Attributes: map[string]schema.Attribute{
 			attrKey:         attribute.RequiredString("The key, such as `/shop/mode`.", stringvalidator.LengthAtLeast(1)),
@@ -129,7 +129,7 @@ func flattenKey(_ context.Context, key foundKey, model *keyResourceModel) error 
 	formless := model.Value.IsNull() && model.ValueBase64.IsNull()
 	switch {
 	case model.isWriteOnly() || model.IgnoreDrift.ValueBool():
-	case !model.ValueBase64.IsNull() || !convert.IsText(key.Value) || formless && !convert.SurvivesGeneration(key.Value):
+	case !model.ValueBase64.IsNull() || !convert.IsText(key.Value):
 		model.Value, model.ValueBase64 = types.StringNull(), types.StringValue(convert.EncodeBase64(model.ValueBase64.ValueString(), key.Value))
 	case !formless || key.Value != "":
 		model.Value = types.StringValue(key.Value)

@@ -32,7 +32,7 @@ var builtByHand = [][2]string{
 		{"name": "-bytes", "key": {"code": 1}, "collation": {"locale": "simple"}, "hidden": true},
 		{"name": "名", "key": {"shop": 1, "title": "text", "body": "text"}, "weights": {"title": 5}, "default_language": "danish", "collation": {"locale": "simple"}},
 		{"name": "expiry", "key": {"at": 1}, "expireAfterSeconds": 90, "sparse": true}]}`},
-	{"shöp-eu", `{"createIndexes": "log", "indexes": [{"name": "$**_1", "key": {"$**": 1}, "wildcardProjection": {"a": 0}}, {"name": "spot", "key": {"spot": "2d"}, "bits": 20, "min": -0.5, "max": 90.0}]}`},
+	{"shöp-eu", `{"createIndexes": "log", "indexes": [{"name": "$**_1", "key": {"$**": 1}, "wildcardProjection": {"a": 0}}, {"name": "[1, 2]", "key": {"spot": "2d"}, "bits": 20, "min": -0.5, "max": 90.0}]}`},
 	{"metrics", `{"createIndexes": "cpu", "indexes": [{"name": "by_host", "key": {"host.name": 1, "at": -1}}]}`},
 	{"only-roles", `{"createRole": "it's", "roles": ["read"], "privileges": [{"resource": {"db": "only-roles", "collection": ""}, "actions": ["insert"]}]}`},
 	{"admin", `{"createRole": "ops,all", "roles": [], "authenticationRestrictions": [{"clientSource": ["10.0.0.0/8"]}], "privileges": [

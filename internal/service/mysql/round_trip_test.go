@@ -18,7 +18,7 @@ func TestAccMySQL_roundTrip(t *testing.T) {
 	run := func(s server, statements string) { s.exec("%s", strings.ReplaceAll(statements, "~", "`")) }
 	const objects = `CREATE TABLE ~shop_eu~.~order, ~~items~ (id int, ~a, b~ int); CREATE PROCEDURE shop_eu.Refund() DO 1; CREATE FUNCTION shop_eu.Refund() RETURNS int DETERMINISTIC RETURN 1`
 	run(source, `CREATE DATABASE shop_eu COLLATE utf8mb4_bin; CREATE DATABASE ~it's "ä" 100%~ CHARACTER SET latin1; `+objects+`;
-		CREATE ROLE ~read,ers~; CREATE ROLE staff; GRANT ~read,ers~ TO staff;
+		CREATE ROLE ~read,ers~; CREATE ROLE staff; CREATE ROLE ~[1, 2]~; GRANT ~read,ers~ TO staff;
 		CREATE USER ~o'b@rien~@~10.0.%~ IDENTIFIED BY 'secret' REQUIRE X509 WITH MAX_USER_CONNECTIONS 3 ACCOUNT LOCK; CREATE USER app IDENTIFIED BY 'secret' PASSWORD EXPIRE NEVER;
 		GRANT staff TO app WITH ADMIN OPTION; SET DEFAULT ROLE staff `+source.pick("TO", "FOR")+` app;
 		GRANT ALL ON ~shop\_eu~.* TO staff WITH GRANT OPTION; GRANT SELECT ON ~tenant\_%~.* TO ~read,ers~; GRANT SELECT ON ~it's "ä" 100\%~.* TO app;

@@ -61,7 +61,7 @@ func (kvEntryResource) schema() schema.Schema {
 		MarkdownDescription: "One key of a key-value bucket.\n\n" +
 			"Destroying it deletes the key and keeps its history. In a bucket with a `ttl` the key expires, and the next apply writes it again.\n\n" +
 			"An import reads the value into state, a secret one too; use `adopt_existing` with `value_wo` for those. " +
-			"It fills in `value_base64` for binary data, and for JSON that generated configuration would reformat. A value that the key has already is never written again.",
+			"It fills in `value_base64` for binary data. A value that the key has already is never written again.",
 		Attributes: map[string]schema.Attribute{
 			attrBucket:     attribute.RequiredString("The bucket that holds it.", validBucket()),
 			attrKey:        attribute.RequiredString("The key: letters, digits, `-`, `/`, `_` and `=`, in parts joined by dots.", attribute.Check(nats.CheckKey)),
@@ -130,7 +130,7 @@ func flattenKVEntry(_ context.Context, entry foundEntry, m *kvEntryResourceModel
 	value, formless := string(entry.Value), m.Value.IsNull() && m.ValueBase64.IsNull()
 	switch {
 	case !m.ValueVersion.IsNull() || m.IgnoreDrift.ValueBool():
-	case !m.ValueBase64.IsNull() || !convert.IsText(value) || formless && !convert.SurvivesGeneration(value):
+	case !m.ValueBase64.IsNull() || !convert.IsText(value):
 		m.Value, m.ValueBase64 = types.StringNull(), types.StringValue(convert.EncodeBase64(m.ValueBase64.ValueString(), value))
 	case !formless || value != "":
 		m.Value = types.StringValue(value)

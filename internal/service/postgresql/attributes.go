@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework-jsontypes/jsontypes"
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -117,14 +116,4 @@ func warnOf(ctx context.Context, warnings []string) {
 	for _, warning := range warnings {
 		framework.Warn(ctx, "PostgreSQL Server Warning", "%s", warning)
 	}
-}
-
-// keepJSON returns prior if the two are one JSON document, and otherwise next. Generated
-// configuration respells any text that is JSON, which must not rewrite what was imported.
-func keepJSON(prior, next types.String) types.String {
-	same, _ := jsontypes.Normalized{StringValue: prior}.StringSemanticEquals(context.Background(), jsontypes.Normalized{StringValue: next})
-	if same && strings.ContainsAny(prior.ValueString(), "{[") {
-		return prior
-	}
-	return next
 }

@@ -18,8 +18,7 @@ import (
 
 const (
 	awkwardDatabase = `Shop, "EU"`
-	// Generated configuration writes looseJSON as generatedJSON.
-	looseJSON, generatedJSON = `{"b": 1,  "a": 2}`, `{"a":2,"b":1}`
+	looseJSON       = `{"b": 1,  "a": 2}`
 
 	// roundTripTables are the migrations' part, which no resource makes.
 	roundTripTables = `
@@ -63,7 +62,7 @@ func TestAccPostgreSQL_roundTrip(t *testing.T) {
 		`CREATE DATABASE "Shop, ""EU""" OWNER "shop owner" CONNECTION LIMIT 50`,
 		`REVOKE ALL ON DATABASE "Shop, ""EU""" FROM PUBLIC; GRANT CONNECT ON DATABASE "Shop, ""EU""" TO readers;
 		ALTER DATABASE "Shop, ""EU""" SET timezone = 'Europe/Berlin'; ALTER ROLE readers IN DATABASE "Shop, ""EU""" SET myapp.motto = ''`,
-		`ALTER ROLE readers SET myapp.limits = '` + looseJSON + `'`,
+		`ALTER ROLE readers SET myapp.limits = '` + looseJSON + `'; COMMENT ON ROLE "shop owner" IS '` + looseJSON + `'; CREATE ROLE "[1, 2]"`,
 		`ALTER SYSTEM SET log_min_duration_statement = '90s'`,
 		`SELECT pg_create_physical_replication_slot('standby')`,
 	} {
@@ -111,7 +110,7 @@ func dump(t *testing.T, server *cluster) []string {
 	// The key of \restrict is random.
 	statements := strings.Split(regexp.MustCompile(`(?m)^(--|\\(un)?restrict ).*\n`).ReplaceAllString(string(output), ""), ";\n")
 	for i, statement := range statements {
-		statements[i] = strings.ReplaceAll(strings.TrimSpace(statement), looseJSON, generatedJSON)
+		statements[i] = strings.TrimSpace(statement)
 	}
 	return slices.Concat(statements,
 		server.rows(t, "", "SELECT slot_name, database, plugin FROM pg_replication_slots WHERE slot_name <> 'archive'"),

@@ -96,7 +96,6 @@ func (securityLabelResource) keepSpelling(prior, next *securityLabelResourceMode
 	if expandSecurityLabel(prior).Key() == expandSecurityLabel(next).Key() {
 		next.ObjectName = prior.ObjectName
 	}
-	next.Label = keepJSON(prior.Label, next.Label)
 }
 
 func (securityLabelResource) find(ctx context.Context, c *postgresql.Client, model *securityLabelResourceModel) (postgresql.SecurityLabel, error) {

@@ -83,7 +83,6 @@ func (settingResource) keepSpelling(prior, next *settingResourceModel) {
 	if !prior.Value.IsNull() && convert.Known(next.Value) && slices.Equal(stored(prior.Value), stored(next.Value)) {
 		next.Value = prior.Value
 	}
-	next.Value = keepJSON(prior.Value, next.Value)
 }
 
 func (settingResource) checkPlan(ctx context.Context, c *postgresql.Client, _, plan *settingResourceModel) error {

@@ -13,7 +13,7 @@ import (
 func TestAccValkeyAdoption_roundTrip(t *testing.T) {
 	parallel(t)
 	source, target := at(startNode(t, valkeybox.Options{})), at(startNode(t, valkeybox.Options{}))
-	const stream, taggedStream = `orders, "new" ${x} ä`, "{shop}:events"
+	const stream, taggedStream, jsonStream = `orders, "new" ${x} ä`, "{shop}:events", `{"b": 1, "a": 2}`
 	for _, command := range [][]string{
 		{"ACL", "SETUSER", `a,"b"%ä`, "on", ">kept", "%R~${x}", "~shop:*", "&news.*", "+@read", "-keys", "(%W~log(1)x +xadd)", "(&* +publish)"},
 		{"ACL", "SETUSER", "admin", "on", ">kept", "allkeys", "allchannels", "allcommands", "-flushall"},
@@ -24,6 +24,7 @@ func TestAccValkeyAdoption_roundTrip(t *testing.T) {
 		{"XGROUP", "CREATE", stream, "one, two", "$", "MKSTREAM"},
 		{"XGROUP", "CREATE", stream, "-audit", "0"},
 		{"XGROUP", "CREATE", taggedStream, "mailer", "0", "MKSTREAM"},
+		{"XGROUP", "CREATE", jsonStream, "[1, 2]", "0", "MKSTREAM"},
 		{"SET", "not-a-stream", "x"},
 	} {
 		source.run(t, command...)
@@ -44,8 +45,8 @@ func TestAccValkeyAdoption_roundTrip(t *testing.T) {
 		for _, name := range server.strings(t, "ACL", "USERS") {
 			users = append(users, name+" "+server.rules(t, name))
 		}
-		return fmt.Sprintf("%q\n%q\n%s; %s; %s\n%v", users, column(server.records(t, "FUNCTION", "LIST", "WITHCODE"), "library_code"),
-			server.groups(t, stream), server.groups(t, taggedStream), server.in("5").groups(t, "jobs"), settings)
+		return fmt.Sprintf("%q\n%q\n%s; %s; %s; %s\n%v", users, column(server.records(t, "FUNCTION", "LIST", "WITHCODE"), "library_code"),
+			server.groups(t, stream), server.groups(t, taggedStream), server.groups(t, jsonStream), server.in("5").groups(t, "jobs"), settings)
 	}
 	expect(t, "the copy", describe(target), describe(source))
 	source.expectPasswords(t, "admin", []string{"kept"})
@@ -54,7 +55,7 @@ func TestAccValkeyAdoption_roundTrip(t *testing.T) {
 func TestAccValkeyAdoption_keysThatCannotBeGenerated(t *testing.T) {
 	parallel(t)
 	server := at(startNode(t, valkeybox.Options{}))
-	for _, stream := range []string{`{"b": 1, "a": 2}`, "\xff\xfe", "plain"} {
+	for _, stream := range []string{"e\u0301", "\xff\xfe", "plain"} {
 		server.run(t, "XGROUP", "CREATE", stream, "workers", "$", "MKSTREAM")
 	}
 	workspace := suite.At(string(server)).WorkspaceOn(t, cli.Terraform)

@@ -64,11 +64,10 @@ func findKnownSetting(ctx context.Context, c *valkey.Client, name string) (valke
 	return setting, err
 }
 
-// canGenerate warns of an object whose key Terraform would change when it generates configuration.
+// canGenerate warns of an object whose key Terraform would refuse or change.
 func canGenerate(ctx context.Context, noun string, key ...string) bool {
-	if slices.ContainsFunc(key, func(part string) bool { return !convert.IsText(part) || !convert.SurvivesGeneration(part) }) {
-		framework.Warn(ctx, "Valkey Object Left Out", "The %s %q is not listed, because generated configuration would spell its name differently. "+
-			"If the name is text, such as a JSON document, import it by its ID.", noun, key)
+	if slices.ContainsFunc(key, func(part string) bool { return !convert.IsText(part) }) {
+		framework.Warn(ctx, "Valkey Object Left Out", "The name of the %s %+q is not text that Terraform can hold.", noun, key)
 		return false
 	}
 	return true
