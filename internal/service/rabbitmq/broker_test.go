@@ -33,7 +33,12 @@ type segments = []string
 
 func newBroker(t testing.TB) broker {
 	t.Helper()
-	login, err := url.Parse(suite.URL(t))
+	return brokerAt(t, suite.URL(t))
+}
+
+func brokerAt(t testing.TB, address string) broker {
+	t.Helper()
+	login, err := url.Parse(address)
 	acctest.Must(t, err)
 	return broker{t: t, login: login}
 }

@@ -14,10 +14,14 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	rabbitmqsandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/rabbitmq"
 )
 
 func TestAccRabbitMQ_roundTrip(t *testing.T) {
 	b := newBroker(t)
+	targetURL, err := rabbitmqsandbox.Service.Start(t.Context(), acctest.Sandbox(t))
+	acctest.Must(t, err)
+	target := brokerAt(t, targetURL)
 	prefix := acctest.Name()
 	vhost, user, queue, exchange := prefix+`/shop, "eu"`, prefix+" ${ü}", `jobs@eu#1,100%`, "orders/+?"
 	local := "amqp:///" + url.PathEscape(vhost)
@@ -26,7 +30,7 @@ func TestAccRabbitMQ_roundTrip(t *testing.T) {
 		b.discard(path...)
 	}
 
-	b.put(`{"description": "By hand", "tags": ["prod"], "default_queue_type": "classic"}`, "vhosts", vhost)
+	b.put(`{"description": "{\"by\": \"hand\"}", "tags": ["prod"], "default_queue_type": "classic"}`, "vhosts", vhost)
 	b.put(`{"value": 100}`, "vhost-limits", vhost, "max-queues")
 	b.put(`{"password": "by-hand", "tags": "management", "limits": {"max-channels": 9}}`, "users", user)
 	b.put(`{"configure": "", "write": "^orders\\.", "read": ".*"}`, "permissions", vhost, user)
@@ -47,15 +51,7 @@ func TestAccRabbitMQ_roundTrip(t *testing.T) {
 	before := b.definitions(prefix)
 
 	acctest.RoundTrip{
-		Source: suite, Target: suite,
-		Between: func() {
-			b.as(user, "by-hand").exists("whoami")
-			// On 3.13, a shovel declares its queues again while their vhost is being deleted.
-			b.remove("parameters", "shovel", vhost, "drain")
-			for _, path := range global {
-				b.remove(path...)
-			}
-		},
+		Source: suite, Target: suite.At(targetURL),
 		Stages: [][]string{{"datatier_rabbitmq_vhost", "datatier_rabbitmq_user"}, {"datatier_rabbitmq_exchange", "datatier_rabbitmq_queue"}},
 		Edit: func(_ string, body *hclwrite.Body) bool {
 			for _, name := range []string{"uris", "source_uris", "destination_uris"} {
@@ -67,8 +63,11 @@ func TestAccRabbitMQ_roundTrip(t *testing.T) {
 		},
 	}.Run(t)
 
-	if missing, extra := convert.Difference(b.definitions(prefix), before); len(missing)+len(extra) > 0 || len(before) < 15 {
-		t.Errorf("of %d objects, the copy lacks\n%s\nand has\n%s", len(before), strings.Join(missing, "\n"), strings.Join(extra, "\n"))
+	b.as(user, "by-hand").exists("whoami")
+	for label, server := range map[string]broker{"source": b, "copy": target} {
+		if missing, extra := convert.Difference(server.definitions(prefix), before); len(missing)+len(extra) > 0 || len(before) < 15 {
+			t.Errorf("of %d objects, the %s lacks\n%s\nand has\n%s", len(before), label, strings.Join(missing, "\n"), strings.Join(extra, "\n"))
+		}
 	}
 }
 

@@ -1,8 +1,6 @@
 package acctest
 
 import (
-	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -14,18 +12,14 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/datatier/terraform-provider-datatier/internal/sandbox"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/cli"
-	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // RoundTrip copies a server that was built by hand to an empty one, through generated configuration.
 // The test then compares the two with the raw driver.
 type RoundTrip struct {
-	// Source and Target are suites whose default servers are the two. They may be one server, if Between empties it.
+	// Source and Target are suites whose default servers are the two.
 	Source, Target *Suite
-	// Between is optional, and runs after the import and before the copy.
-	Between func()
 	// Stages lists the resource types in groups, each applied after the one before.
 	// Types that it leaves out come last.
 	Stages [][]string
@@ -42,10 +36,8 @@ type RoundTrip struct {
 func (r RoundTrip) Run(t *testing.T) {
 	t.Helper()
 	service := r.Source.Service
-	query, err := os.ReadFile(filepath.Join("..", "..", "..", "examples", "query", service.Name, "adopt.tfquery.hcl"))
-	Must(t, err)
 	source := r.Source.WorkspaceOn(t, cli.Terraform)
-	Must(t, source.Write("adopt.tfquery.hcl", string(query)))
+	Must(t, source.Write("adopt.tfquery.hcl", r.Source.Query(t)))
 	source.Succeed("query", "-generate-config-out=adopted.tf")
 	generated := source.Read("adopted.tf")
 
@@ -63,9 +55,6 @@ func (r RoundTrip) Run(t *testing.T) {
 	}
 	source.Apply("plan")
 	source.Settled()
-	if r.Between != nil {
-		r.Between()
-	}
 
 	target := r.Target.WorkspaceOn(t, cli.Terraform)
 	var applied []string
@@ -80,6 +69,14 @@ func (r RoundTrip) Run(t *testing.T) {
 	target.Settled()
 }
 
+// Query returns the service's query file from examples/.
+func (s *Suite) Query(t testing.TB) string {
+	t.Helper()
+	query, err := os.ReadFile(filepath.Join("..", "..", "..", "examples", "query", s.Service.Name, "adopt.tfquery.hcl"))
+	Must(t, err)
+	return string(query)
+}
+
 func (r RoundTrip) resources(t *testing.T, generated string, wanted func(resourceType string) bool) string {
 	t.Helper()
 	file, diags := hclwrite.ParseConfig([]byte(generated), "adopted.tf", hcl.InitialPos)
@@ -92,59 +89,6 @@ func (r RoundTrip) resources(t *testing.T, generated string, wanted func(resourc
 		}
 	}
 	return string(file.Bytes())
-}
-
-// Moved is one resource in another provider's state.
-type Moved struct {
-	// From is its address there, such as "postgresql_role.app", and To ours.
-	From, To string
-	// Attributes is the JSON object that the other provider wrote.
-	Attributes string
-	// Alias is the provider alias that it is under, if any.
-	Alias string
-	// Recorded lists the attributes that the plan may change, because that changes only state.
-	Recorded []string
-}
-
-// Move demands, on both CLIs, that moved blocks take the resources over with no change on the server.
-// provider is the other one's source, such as "cyrilgdn/postgresql", and config has our resources.
-func (s *Suite) Move(t *testing.T, provider, config string, resources ...Moved) {
-	t.Helper()
-	for _, program := range []sandbox.Program{cli.Terraform, cli.OpenTofu} {
-		workspace := s.MoveWorkspace(t, program, provider, config, resources...)
-		changes := workspace.Changes()
-		for _, moved := range resources {
-			i := slices.IndexFunc(changes, func(change *tfjson.ResourceChange) bool { return change.Address == moved.To })
-			if i < 0 || changes[i].PreviousAddress != moved.From {
-				t.Fatalf("%s: %s did not move to %s", program.Name, moved.From, moved.To)
-			}
-			changed := slices.DeleteFunc(changedAttributes(changes[i]), func(name string) bool { return slices.Contains(moved.Recorded, name) })
-			if actions := changes[i].Change.Actions; len(changed) > 0 || !actions.NoOp() && !actions.Update() {
-				t.Fatalf("%s: %s plans %v of %v:\nbefore: %v\nafter:  %v", program.Name, moved.To, actions, changed, changes[i].Change.Before, changes[i].Change.After)
-			}
-		}
-		workspace.Apply("plan")
-		workspace.Settled()
-	}
-}
-
-// MoveWorkspace returns a workspace that is ready to plan the moves, as the guide describes.
-func (s *Suite) MoveWorkspace(t *testing.T, program sandbox.Program, provider, config string, resources ...Moved) *Workspace {
-	t.Helper()
-	source := "registry.terraform.io/" + provider
-	var entries []string
-	for _, moved := range resources {
-		resourceType, name, _ := strings.Cut(moved.From, ".")
-		address, err := json.Marshal(strings.TrimSuffix(fmt.Sprintf("provider[%q].%s", source, moved.Alias), "."))
-		Must(t, err)
-		entries = append(entries, fmt.Sprintf(`{"mode": "managed", "type": %q, "name": %q, "provider": %s, "instances": [{"schema_version": 0, "attributes": %s}]}`,
-			resourceType, name, address, moved.Attributes))
-		config += fmt.Sprintf("\nmoved {\n  from = %s\n  to   = %s\n}\n", moved.From, moved.To)
-	}
-	workspace := s.WorkspaceOn(t, program).Config(config)
-	Must(t, workspace.Write("terraform.tfstate", `{"version": 4, "terraform_version": "1.11.0", "serial": 1, "lineage": "moved", "resources": [`+strings.Join(entries, ",")+`]}`))
-	workspace.Succeed("state replace-provider", source, names.ProviderAddress)
-	return workspace
 }
 
 func changedAttributes(change *tfjson.ResourceChange) []string {
