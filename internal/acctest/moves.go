@@ -48,6 +48,35 @@ func (s *Suite) Move(t *testing.T, provider, config string, resources ...Moved) 
 	}
 }
 
+// MoveInPart moves a resource that covers several parts to one for each part in turn, whose type is moved.To and whose
+// arguments take the part. It demands that the server's description stays the same, with the others left out and written beside it.
+func (s *Suite) MoveInPart(t *testing.T, provider string, parts []string, moved Moved, arguments string, describe func() string) {
+	t.Helper()
+	before, resourceType := describe(), moved.To
+	moved.To += ".part"
+	block := func(name, part string) string {
+		return fmt.Sprintf("resource %q %q {\n%s\n}\n", resourceType, name, fmt.Sprintf(arguments, part))
+	}
+	for _, program := range []sandbox.Program{cli.Terraform, cli.OpenTofu} {
+		for _, part := range parts {
+			var others strings.Builder
+			for i, other := range parts {
+				if other != part {
+					others.WriteString(block(fmt.Sprint("other_", i), other))
+				}
+			}
+			for _, config := range []string{block("part", part), block("part", part) + others.String()} {
+				workspace := s.MoveWorkspace(t, program, provider, config, moved)
+				workspace.Apply().Says("Resource Moved in Part")
+				workspace.Settled()
+				if after := describe(); after != before {
+					t.Fatalf("%s: the move to\n%s\nchanged the server from\n%s\nto\n%s", program.Name, config, before, after)
+				}
+			}
+		}
+	}
+}
+
 // MoveWorkspace returns a workspace that is ready to plan the moves, as the guide describes.
 func (s *Suite) MoveWorkspace(t *testing.T, program sandbox.Program, provider, config string, resources ...Moved) *Workspace {
 	t.Helper()

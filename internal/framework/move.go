@@ -4,12 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
+	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // Move says what becomes of another provider's resource type in a moved block.
@@ -44,6 +47,17 @@ func CannotMove(from, advice string) Move {
 	return Move{from: from, advice: advice}
 }
 
+// FirstOf is for a statement that covers several parts, such as roles, where ours covers one. parts is not empty.
+// The move cannot see which one the configuration names, so it sets skip_destroy: any choice then takes nothing away.
+func FirstOf(ctx context.Context, plural string, parts []string) string {
+	if len(parts) > 1 {
+		current(ctx).movedInPart = true
+		Warn(ctx, "Resource Moved in Part", "The old resource covers the %s %q, and the new one covers one of them. Write a resource for each of the others. "+
+			"The plan shows those as created, which only states again what the server has. This apply takes none of them away.", plural, parts)
+	}
+	return slices.Min(parts)
+}
+
 // MoveState goes by the type's name alone, because each CLI sends another provider address.
 func (r *managedResource[C, M, O]) MoveState(context.Context) []resource.StateMover {
 	return []resource.StateMover{{StateMover: func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
@@ -56,6 +70,7 @@ func (r *managedResource[C, M, O]) MoveState(context.Context) []resource.StateMo
 			return
 		}
 		r.inherit(operation.memory)
+		own[names.AttrSkipDestroy] = tftypes.NewValue(tftypes.Bool, operation.movedInPart)
 		// The identity is left to the refresh, which may complete the key.
 		r.store(r.blank.with(own), &resp.TargetState, nil)
 	}}}

@@ -16,6 +16,7 @@ type operation struct {
 	atPlan       bool
 	replacing    bool
 	forceDestroy bool
+	movedInPart  bool
 }
 
 type operationKey struct{}

@@ -117,15 +117,11 @@ func (s petojuState) target() mysql.Target {
 	return mysql.Target{Pattern: unquote(s.Database)}
 }
 
-func moveMembership(_ context.Context, source petojuState, model *roleMembershipResourceModel) error {
-	switch len(source.Roles) {
-	case 0:
+func moveMembership(ctx context.Context, source petojuState, model *roleMembershipResourceModel) error {
+	if len(source.Roles) == 0 {
 		return client.Errorf(nil, "it grants privileges, not a role").WithRemedy("Move it to %s instead.", typeGrant)
-	case 1:
-		source.moveGrantee(&model.granteeModel)
-		model.GrantedRole = types.StringValue(source.Roles[0])
-		return nil
 	}
-	return client.Errorf(nil, "it grants %d roles, and a membership is of one", len(source.Roles)).
-		WithRemedy("Forget it with a removed block that sets destroy = false, and write a %s for each role. Creating one that exists changes nothing.", typeRoleMembership)
+	source.moveGrantee(&model.granteeModel)
+	model.GrantedRole = types.StringValue(framework.FirstOf(ctx, "roles", source.Roles))
+	return nil
 }

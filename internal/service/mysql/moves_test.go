@@ -48,8 +48,12 @@ func TestAccMySQL_movesFromPetoju(t *testing.T) {
 	}
 	s.expectLogin("app", 1, "secret", "unsent")
 
-	suite.At(s.adminURL).MoveWorkspace(t, acctest.CLI(), "petoju/mysql", testAccRoleMembershipConfig("readers", "app", false)+testAccUserConfig("app", ""),
-		acctest.Moved{From: "mysql_grant.roles", To: membershipAddress, Attributes: `{"user": "app", "host": "%", "roles": ["readers", "writers"]}`},
+	suite.At(s.adminURL).MoveWorkspace(t, acctest.CLI(), "petoju/mysql", testAccUserConfig("app", ""),
 		acctest.Moved{From: "mysql_user_password.app", To: userAddress, Attributes: `{"user": "app"}`},
-	).Fail("plan").Says("for each role", "Set password_wo on the datatier_mysql_user")
+	).Fail("plan").Says("Set password_wo on the datatier_mysql_user")
+
+	s.exec("CREATE ROLE writers; GRANT writers TO app")
+	suite.At(s.adminURL).MoveInPart(t, "petoju/mysql", []string{"readers", "writers"},
+		acctest.Moved{From: "mysql_grant.roles", To: "datatier_mysql_role_membership", Attributes: `{"user": "app", "host": "%", "roles": ["writers", "readers"]}`},
+		"user = \"app\"\ngranted_role = %q", func() string { return snapshot(s) })
 }

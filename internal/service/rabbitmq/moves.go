@@ -89,13 +89,16 @@ func moves() []framework.Move {
 	}
 }
 
-func moveTopicPermissions(_ context.Context, s incumbentState, m *topicPermissionResourceModel) error {
-	if len(s.Permissions) != 1 {
-		return client.Errorf(nil, "it covers %d exchanges, and a %s covers one", len(s.Permissions), typeTopicPermission).
-			WithRemedy("Forget it with a removed block that sets destroy = false, and import one resource per exchange, with the ID <vhost>,<user>,<exchange>.")
+func moveTopicPermissions(ctx context.Context, s incumbentState, m *topicPermissionResourceModel) error {
+	var exchanges []string
+	for _, permission := range s.Permissions {
+		exchanges = append(exchanges, permission.Exchange)
+	}
+	if len(exchanges) == 0 {
+		return client.Errorf(nil, "it covers no exchange").WithRemedy("Forget it with a removed block that sets destroy = false.")
 	}
 	m.Vhost, _ = s.key()
-	m.User, m.Exchange = types.StringValue(s.User), types.StringValue(s.Permissions[0].Exchange)
+	m.User, m.Exchange = types.StringValue(s.User), types.StringValue(framework.FirstOf(ctx, "exchanges", exchanges))
 	return nil
 }
 

@@ -3,6 +3,7 @@ package rabbitmq_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -77,11 +78,19 @@ func TestAccRabbitMQ_moves(t *testing.T) {
 	}
 }
 
-func TestAccRabbitMQ_moveOfSeveralTopicPermissions(t *testing.T) {
-	acctest.PreCheck(t)
-	t.Parallel()
-	suite.MoveWorkspace(t, acctest.CLI(), incumbent, testAccTopicPermissionConfig_basic("/", "app", ""), acctest.Moved{
-		From: "rabbitmq_topic_permissions.app", To: topicPermissionAddress,
-		Attributes: `{"user": "app", "vhost": "/", "permissions": [{"exchange": "a"}, {"exchange": "b"}]}`,
-	}).Fail("plan").Says("covers 2 exchanges", "import one resource per exchange")
+func TestAccRabbitMQ_movesTopicPermissionsOfSeveralExchanges(t *testing.T) {
+	b, name := parallelBroker(t), acctest.Name()
+	b.discard("vhosts", name)
+	b.discard("users", name)
+	b.put(`{}`, "vhosts", name)
+	b.put(`{"password": "example-only", "tags": ""}`, "users", name)
+	exchanges := []string{"a", "b"}
+	for _, exchange := range exchanges {
+		b.put(fmt.Sprintf(`{"exchange": %q, "write": "^order", "read": ""}`, exchange), "topic-permissions", name, name)
+	}
+	suite.MoveInPart(t, incumbent, exchanges, acctest.Moved{
+		From: "rabbitmq_topic_permissions.app", To: "datatier_rabbitmq_topic_permission",
+		Attributes: fmt.Sprintf(`{"user": %[1]q, "vhost": %[1]q, "permissions": [{"exchange": "b"}, {"exchange": "a"}]}`, name),
+	}, fmt.Sprintf("user = %[1]q\nvhost = %[1]q\nwrite = \"^order\"\nexchange = %%q", name),
+		func() string { return fmt.Sprint(slices.Sorted(slices.Values(b.definitions(name)))) })
 }
