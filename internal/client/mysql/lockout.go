@@ -54,6 +54,14 @@ func (c *Client) checkOwnPassword(ctx context.Context, own User) error {
 	return err
 }
 
+// CheckOptions refuses to lock the client's login, or to demand more of its connections.
+func (c *Client) CheckOptions(account Account, current, wanted UserOptions) error {
+	if c.Server().actsAs(account) && (wanted.Locked || wanted.TLS != current.TLS && wanted.TLS.Kind != TLSNone) {
+		return lockout("locking the user, or changing what it needs to log in,", account)
+	}
+	return nil
+}
+
 // CheckDrop refuses to drop the client's login, or a role that it needs.
 func (c *Client) CheckDrop(ctx context.Context, account Account) error {
 	return c.checkLosing(ctx, "dropping it", account)

@@ -82,10 +82,12 @@ func (c *Client) AlterUser(ctx context.Context, account Account, options UserOpt
 		return err
 	}
 	discard := credential.DiscardOld && current.HasOldPassword
+	if err := c.CheckOptions(account, current.UserOptions, options); err != nil {
+		return err
+	}
 	if server.actsAs(account) {
-		tightens := options.Locked || options.TLS != current.TLS && options.TLS.Kind != TLSNone
-		if tightens || identified != "" && !credential.RetainOld {
-			return lockout("locking the user, or changing its password or what it needs to log in,", account)
+		if identified != "" && !credential.RetainOld {
+			return lockout("changing the password", account)
 		}
 		if discard || identified != "" {
 			if err := c.checkOwnPassword(ctx, current); err != nil {

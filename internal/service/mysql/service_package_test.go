@@ -127,6 +127,8 @@ func TestAccMySQL_neverLocksItselfOut(t *testing.T) {
 			t.Errorf("%s gives %v", change, err)
 		}
 	}
+	suite.At(s.urlOf(user, "secret")).Workspace(t).Config(testAccUserConfig(user, "locked = true") + acctest.ImportBlock(userAddress, user+",%")).
+		Fail("plan").Says("locking the user")
 	s.expectGrants(user, before...)
 	acctest.Must(t, c.AlterUser(ctx, own, usual, mysql.Credential{Password: "secret"}))
 	acctest.Must(t, revoke(own, "shop", "SELECT"))

@@ -152,6 +152,11 @@ func (userResource) checkPlan(ctx context.Context, c *mysql.Client, prior, plan 
 	if err := c.Server().CheckName(plan.Name.ValueString()); err != nil {
 		return framework.AttributeError(names.AttrName, err)
 	}
+	if prior != nil && convert.Known(plan.TLSOption, plan.TLSCipher, plan.TLSIssuer, plan.TLSSubject) {
+		if err := c.CheckOptions(prior.account(), expandUserOptions(prior), expandUserOptions(plan)); err != nil {
+			return err
+		}
+	}
 	return c.Server().CheckUser(expandUserOptions(plan), mysql.Credential{RetainOld: plan.RetainOldPassword.ValueBool()})
 }
 
