@@ -1,6 +1,7 @@
 package framework_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -51,6 +52,28 @@ func TestAccResource_settles(t *testing.T) {
 			Config:    boxConfig(`rule = "x"`),
 			Check:     server.wrote("update"),
 		},
+	)
+}
+
+// afterPlan runs between a step's plan and its apply.
+type afterPlan func()
+
+func (f afterPlan) CheckPlan(context.Context, plancheck.CheckPlanRequest, *plancheck.CheckPlanResponse) {
+	f()
+}
+
+func TestAccResource_changeByHandAfterThePlanStaysDrift(t *testing.T) {
+	server, suite := newFakeServer(t)
+	config := boxConfig(`rule = "x"`, `password = "new"`)
+	suite.ParallelTest(t, server.destroyed(),
+		resource.TestStep{Config: boxConfig(`rule = "x"`), Check: server.wrote("create")},
+		resource.TestStep{
+			Config:             config,
+			ConfigPlanChecks:   resource.ConfigPlanChecks{PreApply: []plancheck.PlanCheck{afterPlan(func() { server.edit(boxName, func(b *box) { b.Rule = "Y" }) })}},
+			Check:              server.wrote("password"),
+			ExpectNonEmptyPlan: true,
+		},
+		resource.TestStep{Config: config, Check: server.wrote("update")},
 	)
 }
 

@@ -37,6 +37,10 @@ func (r *managedResource[C, M, O]) update(ctx context.Context, prior, plan, conf
 	for _, secret := range due {
 		secrets[secret.Name] = null(wanted[secret.Name])
 	}
+	unplanned, err := r.respelledSincePlan(ctx, server, prior, changed)
+	if err != nil {
+		return nil, err
+	}
 	if r.definition.Update != nil && len(changed)+len(due) > 0 {
 		if err := r.sendUpdate(ctx, server, prior, secrets, model); err != nil {
 			return nil, err
@@ -50,7 +54,24 @@ func (r *managedResource[C, M, O]) update(ctx context.Context, prior, plan, conf
 	for _, secret := range due {
 		secret.recordSent(memory, state)
 	}
-	return r.readBack(ctx, server, state)
+	state, err = r.readBack(ctx, server, state)
+	for _, name := range unplanned {
+		delete(memory, answered+name)
+	}
+	return state, err
+}
+
+// respelledSincePlan names the Respelled attributes that this update leaves alone and that someone has changed since the
+// plan. Reading back would take their new value for the server's spelling of ours, and hide the drift for good.
+func (r *managedResource[C, M, O]) respelledSincePlan(ctx context.Context, server *server[C], prior values, changed []string) ([]string, error) {
+	kept := client.Without(r.definition.Respelled, changed)
+	if len(kept) == 0 {
+		return nil, nil
+	}
+	_, now, err := r.fetch(ctx, server, prior)
+	return slices.DeleteFunc(kept, func(name string) bool {
+		return current(ctx).memory[answered+name] == digest(now[name]) || same(prior[name], now[name])
+	}), err
 }
 
 // sendUpdate reads the object again before it repeats an update, so that only what is still missing is sent.
