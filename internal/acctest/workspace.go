@@ -147,6 +147,15 @@ func (o Output) Says(patterns ...string) Output {
 	return o
 }
 
+// SaysOnce demands that the text appears exactly once.
+func (o Output) SaysOnce(text string) Output {
+	o.t.Helper()
+	if count := strings.Count(o.Text, text); count != 1 {
+		o.t.Fatalf("%q appears %d times in: %s", text, count, o.Text)
+	}
+	return o
+}
+
 // Omits demands that none of the texts appears.
 func (o Output) Omits(texts ...string) Output {
 	o.t.Helper()

@@ -45,6 +45,12 @@ func (s *Server[C]) Usable() error {
 	return nil
 }
 
+// HasFailed reports whether the server has been given up on, so that every operation fails at once.
+func (s *Server[C]) HasFailed() bool {
+	_, failure := s.status()
+	return failure != nil
+}
+
 // Do runs an operation that is safe to repeat, and repeats it while it fails transiently.
 func (s *Server[C]) Do(ctx context.Context, operation func(C) error) error {
 	if err := s.connect(ctx); err != nil {

@@ -96,6 +96,11 @@ func (r *managedResource[C, M, O]) Read(ctx context.Context, req resource.ReadRe
 	case errors.Is(err, client.ErrNotFound):
 		tflog.Warn(ctx, "Object is gone; removing it from state", map[string]any{"object": r.subject(prior)})
 		resp.State.RemoveResource(ctx)
+	case err != nil && server.HasFailed() && !Importing(ctx):
+		// One error fails the run, and state stays as it is either way.
+		if !server.failureShown.Swap(true) {
+			r.fail(&resp.Diagnostics, "Read", prior, advise(err, "%s", strings.TrimSpace(client.Remedy(err)+" This also stops the refresh of the server's other resources.")), nil)
+		}
 	case err != nil:
 		r.fail(&resp.Diagnostics, "Read", prior, err, nil)
 	default:

@@ -37,7 +37,8 @@ type server[C client.Client] struct {
 	name     string
 	listings refresh.Cache
 	claims   claims
-	warned   atomic.Bool
+	// warned and failureShown keep a refresh from saying of each resource what is true of the server.
+	warned, failureShown atomic.Bool
 }
 
 func (s *serverSet[C]) get(name string) (*server[C], error) {

@@ -29,18 +29,18 @@ func (s Service) outages(t *testing.T) {
 
 	r.connect(r.relay.Address, `connect_timeout = "1s"`)
 	acctest.Must(t, r.relay.Set(relay.Down))
-	r.Fail("apply").Says(`server "default" could not be reached within 1s`, `refused`)
+	r.Fail("apply").Says(`server "default" could not be reached within 1s`, `refused`).SaysOnce("Error: ")
 
 	acctest.Must(t, r.relay.Set(relay.Silent))
 	r.relay.Reset()
-	r.Fail("apply", "-parallelism=1").Says(`server "default" could not be reached within 1s`)
+	r.Fail("apply", "-parallelism=1").Says(`server "default" could not be reached within 1s`).SaysOnce("Error: ")
 	if waits := r.relay.Reset().Connections; waits > 4 {
 		t.Errorf("a silent server was dialled %d times: it must be awaited once, not once per resource", waits)
 	}
 
 	acctest.Must(t, r.relay.Set(relay.Up))
 	r.connect(r.relay.Address, `password = "not-the-password"`)
-	r.Fail("apply").Says(`connecting to server "default"`).Omits("not-the-password", "could not be reached")
+	r.Fail("apply").Says(`connecting to server "default"`).Omits("not-the-password", "could not be reached").SaysOnce("Error: ")
 	if attempts := r.relay.Reset().Connections; attempts > 4 {
 		t.Errorf("a refused password was tried on %d connections", attempts)
 	}
