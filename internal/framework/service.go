@@ -54,6 +54,8 @@ type ServicePackage struct {
 	Actions            []func() action.Action
 	// Keys holds the attributes that make up each resource type's import ID.
 	Keys map[string][]string
+	// NewClient builds a client with none of the service's own options.
+	NewClient func(client.Settings) (client.Client, error)
 	// Sweepers returns the service's sweepers for the server at url.
 	Sweepers func(url string) []sweep.Task
 	// Configure builds the clients of the service's blocks.
@@ -77,6 +79,7 @@ func NewServicePackage[C client.Client](service Service[C], types ...Registratio
 		Service:   service.Service,
 		Block:     service.block(),
 		Keys:      map[string][]string{},
+		NewClient: func(settings client.Settings) (client.Client, error) { return service.NewClient(settings, nil) },
 		Sweepers:  service.sweepers,
 		Configure: service.configure,
 	}

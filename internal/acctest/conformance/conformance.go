@@ -41,6 +41,8 @@ type Service struct {
 func (s Service) Run(t *testing.T) {
 	// Alone, because it demands that nothing else on the server changes.
 	t.Run("awkwardNames", s.awkwardNames)
+	// Alone, because it takes many of the server's connections.
+	t.Run("cutLogins", s.cutLogins)
 	for name, test := range map[string]func(*testing.T){
 		"tunnels":          s.tunnels,
 		"passwordCommand":  s.passwordCommand,

@@ -115,9 +115,13 @@ var neededRights = map[string]string{
 }
 
 // classify gives the failure of a command its kind.
-func classify(err error, database, commandName string) error {
-	if err == nil || errors.Is(err, context.Canceled) {
+func classify(ctx context.Context, err error, database, commandName string) error {
+	if err == nil || errors.Is(err, context.Canceled) && ctx.Err() != nil {
 		return err
+	}
+	if errors.Is(err, context.Canceled) {
+		// The driver cancels a handshake whose connection breaks, and at times reports that instead of the break.
+		return client.Errorf(client.ErrUnreachable, "the connection was closed during its handshake")
 	}
 	if selection, ok := errors.AsType[topology.ServerSelectionError](err); ok {
 		return classifySelection(selection)

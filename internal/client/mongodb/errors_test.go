@@ -1,6 +1,7 @@
 package mongodb
 
 import (
+	"context"
 	"errors"
 	"io"
 	"testing"
@@ -28,15 +29,27 @@ func TestClassify(t *testing.T) {
 		{mongo.CommandError{Labels: []string{"NetworkError"}}, client.ErrUnreachable},
 		{topology.ConnectionError{Wrapped: io.EOF}, client.ErrUnreachable},
 	} {
-		got, ok := errors.AsType[*client.Error](classify(c.err, "shop", "create"))
+		got, ok := errors.AsType[*client.Error](classify(t.Context(), c.err, "shop", "create"))
 		if !ok || !errors.Is(got.Kind, c.kind) {
 			t.Errorf("%#v: got %#v, want the kind %v", c.err, got, c.kind)
 		}
 	}
 }
 
+func TestOnlyTheCallersCancellationIsFinal(t *testing.T) {
+	cancelled := topology.ConnectionError{Wrapped: context.Canceled}
+	ctx, cancel := context.WithCancel(t.Context())
+	if err := classify(ctx, cancelled, "shop", "create"); !errors.Is(err, client.ErrUnreachable) || errors.Is(err, context.Canceled) {
+		t.Errorf("the driver's own cancellation gave %#v, want ErrUnreachable", err)
+	}
+	cancel()
+	if err := classify(ctx, cancelled, "shop", "create"); client.IsTransient(err) || !errors.Is(err, context.Canceled) {
+		t.Errorf("the caller's cancellation gave %#v, want it as it is", err)
+	}
+}
+
 func TestOnlyTheGivenCodesMeanAbsent(t *testing.T) {
-	err := classify(mongo.CommandError{Code: codeRoleNotFound}, "shop", "dropRole")
+	err := classify(t.Context(), mongo.CommandError{Code: codeRoleNotFound}, "shop", "dropRole")
 	if !errors.Is(absentIf(err, codeRoleNotFound), client.ErrNotFound) || errors.Is(absentIf(err, codeUserNotFound), client.ErrNotFound) {
 		t.Error("a missing role was not told from a missing user")
 	}

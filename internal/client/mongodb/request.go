@@ -79,7 +79,7 @@ func (c *Client) runLong(ctx context.Context, database string, request bson.D, r
 func send(ctx context.Context, database *mongo.Database, request bson.D, reply any) error {
 	result := database.RunCommand(ctx, request)
 	if err := result.Err(); err != nil || reply == nil {
-		return classify(err, database.Name(), request[0].Key)
+		return classify(ctx, err, database.Name(), request[0].Key)
 	}
 	return result.Decode(reply)
 }
@@ -94,14 +94,14 @@ func query[T any](ctx context.Context, c *Client, database string, request bson.
 				return err
 			})
 			if err != nil {
-				return classify(err, database, request[0].Key)
+				return classify(ctx, err, database, request[0].Key)
 			}
 			defer closeCursor(ctx, cursor)
 
 			cursor.SetBatchSize(batchSize)
 			for {
 				if more, err := advance(ctx, driver, cursor); !more {
-					return classify(err, database, request[0].Key)
+					return classify(ctx, err, database, request[0].Key)
 				}
 				var document T
 				if err := cursor.Decode(&document); err != nil || !yield(document) {
