@@ -29,6 +29,8 @@ type Server[C client.Client] struct {
 	connected bool
 	// lastAnswer and outageStart time an outage once, for all who meet it.
 	lastAnswer, outageStart time.Time
+	// interrupted says that an operation was cancelled, after which no outage is awaited.
+	interrupted bool
 	// failure, once set, fails every later operation at once.
 	failure error
 }
@@ -169,8 +171,7 @@ func (s *Server[C]) repeat(ctx context.Context, operation func() error) error {
 		}
 		return gaveUp == nil && client.IsTransient(err) && time.Since(firstFailure) < max(busyTimeout, s.config.ConnectTimeout)
 	}
-	defer s.stopWaitingIfCancelled(ctx)
-	return client.Retry(ctx, s.log, math.MaxInt64, again, func() error {
+	err := client.Retry(ctx, s.log, math.MaxInt64, again, func() error {
 		started = time.Now()
 		err := operation()
 		if ctx.Err() != nil {
@@ -181,23 +182,29 @@ func (s *Server[C]) repeat(ctx context.Context, operation func() error) error {
 		}
 		return err
 	})
+	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
+		s.interrupt()
+	}
+	return err
 }
 
-// stopWaitingIfCancelled ends the wait for everyone. Ctrl-C cancels only the requests
-// that have arrived, and one that was on its way would otherwise sit out the outage.
-func (s *Server[C]) stopWaitingIfCancelled(ctx context.Context) {
-	if !errors.Is(ctx.Err(), context.Canceled) {
-		return
-	}
+// interrupt ends the wait for everyone, now or at the next failure. Ctrl-C cancels only the
+// requests that have arrived, and one that was on its way would otherwise sit out the outage.
+func (s *Server[C]) interrupt() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	s.interrupted = true
 	if s.failure == nil && !s.outageStart.IsZero() {
-		s.failure = client.Errorf(client.ErrUnreachable, "the wait for server %q was cancelled", s.config.Name)
+		s.failure = s.waitCancelled()
 	}
+}
+
+func (s *Server[C]) waitCancelled() error {
+	return client.Errorf(client.ErrUnreachable, "the wait for server %q was cancelled", s.config.Name)
 }
 
 // observe keeps the outage clock, and returns an error once the server has been
-// unreachable for connect_timeout.
+// unreachable for connect_timeout, or at all after an interruption.
 func (s *Server[C]) observe(started time.Time, err error) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -209,7 +216,11 @@ func (s *Server[C]) observe(started time.Time, err error) error {
 		// A long statement that breaks off was not an outage from its start.
 		s.outageStart = latest(started, s.lastAnswer, time.Now().Add(-min(client.RequestTimeout, s.config.ConnectTimeout/2)))
 	}
-	if s.failure == nil && time.Since(s.outageStart) >= s.config.ConnectTimeout {
+	switch {
+	case s.failure != nil:
+	case s.interrupted:
+		s.failure = s.waitCancelled()
+	case time.Since(s.outageStart) >= s.config.ConnectTimeout:
 		s.failure = s.unreachable(err)
 	}
 	return s.failure

@@ -263,3 +263,27 @@ func TestCancellingOneWaitEndsThoseThatComeLater(t *testing.T) {
 		expectError(t, server.Do(t.Context(), down), "was cancelled")
 	})
 }
+
+func TestCancelledWaitIsNotForgottenAfterAnAnswerThatWasOnItsWay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		server := newServer(t, Config{ConnectTimeout: time.Hour}, nil)
+		ctx, cancel := context.WithCancel(t.Context())
+		time.AfterFunc(time.Millisecond, func() {
+			_ = server.Do(t.Context(), func(*fakeClient) error { return nil })
+			cancel()
+		})
+		down := func(*fakeClient) error { return errDown }
+		expectError(t, server.Do(ctx, down), "connection refused")
+		expectError(t, server.Do(t.Context(), down), "was cancelled")
+	})
+}
+
+// Terraform cancels a list that has reached its limit, and goes on with the others.
+func TestCancellingWhatSucceededEndsNoWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		server := newServer(t, Config{ConnectTimeout: time.Hour}, nil)
+		ctx, cancel := context.WithCancel(t.Context())
+		must(t, server.Do(ctx, func(*fakeClient) error { cancel(); return nil }))
+		expectError(t, server.Do(t.Context(), func(*fakeClient) error { return errDown }), "could not be reached within 1h")
+	})
+}
