@@ -2,15 +2,15 @@ package conformance
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/client"
+	"github.com/datatier/terraform-provider-datatier/internal/sandbox"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/relay"
 )
 
@@ -134,18 +134,20 @@ func (r *rig) awaitCreation() { r.awaitText("output", "Creation complete") }
 
 func (r *rig) awaitRetry() { r.awaitText("log", "Retrying") }
 
+// awaitText looks more often than a round trip takes, so that the command cannot get far meanwhile.
 func (r *rig) awaitText(file, text string) {
 	r.t.Helper()
-	ended := false
-	acctest.Eventually(r.t, fmt.Sprintf("%q in the %s", text, file), func() error {
+	ctx, cancel := context.WithTimeout(r.t.Context(), sandbox.StartTimeout)
+	defer cancel()
+	looks := time.NewTicker(latency / 2)
+	defer looks.Stop()
+	for range looks.C {
 		output := r.Read("output")
-		found := strings.Contains(r.Read(file), text)
-		if ended = !found && (strings.Contains(output, "Error:") || strings.Contains(output, "Apply complete")); found || ended {
-			return nil
+		if strings.Contains(r.Read(file), text) {
+			return
 		}
-		return errors.New("it has not appeared")
-	})
-	if ended {
-		r.t.Fatalf("the command ended before %q appeared:\n%s", text, r.Read("output"))
+		if ctx.Err() != nil || strings.Contains(output, "Error:") || strings.Contains(output, "Apply complete") {
+			r.t.Fatalf("%q did not appear in the %s:\n%s", text, file, output)
+		}
 	}
 }

@@ -92,7 +92,7 @@ func TestAccMongoDBIndex_interruptedBuildIsPickedUp(t *testing.T) {
 	if err == nil || !strings.Contains(output, "run terraform untaint") {
 		t.Fatalf("want an error that says how to go on, got %v: %s", err, output)
 	}
-	stored{workspace.Read("terraform.tfstate"), t}.has(`"ready": false`, `"tainted"`)
+	workspace.Succeed("state show", indexAddress).Says(`ready\s+= false`, `tainted`)
 	build := server.buildID(db, "orders")
 
 	// A run that has lost its state is told too.
