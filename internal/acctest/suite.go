@@ -6,10 +6,10 @@ import (
 	"crypto/rand"
 	"log"
 	"maps"
-	"math"
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -33,6 +33,8 @@ const CLIVariable = "DATATIER_TEST_CLI"
 
 // Password has what breaks careless quoting.
 const Password = `it's a "pä\ss" $1%`
+
+const gcPercent = 400
 
 // chosenCLI is read before Main clears the environment.
 var chosenCLI = os.Getenv(CLIVariable)
@@ -105,11 +107,11 @@ func prepareEnvironment() error {
 			_ = os.Unsetenv(name)
 		}
 	}
-	core.SetUpProcess()
-	// Unlike the provider, this process holds servers too.
-	debug.SetMemoryLimit(math.MaxInt64)
+	// Unlike the provider, this process holds servers too, so it gets no memory limit.
+	core.QuietLibraries()
+	debug.SetGCPercent(gcPercent)
 	// The CLI runs for a moment, thousands of times, so collecting its garbage is wasted.
-	variables := map[string]string{"TF_ACC_TERRAFORM_PATH": program, "TF_CLI_CONFIG_FILE": os.DevNull, "CHECKPOINT_DISABLE": "1", "GOGC": "400"}
+	variables := map[string]string{"TF_ACC_TERRAFORM_PATH": program, "TF_CLI_CONFIG_FILE": os.DevNull, "CHECKPOINT_DISABLE": "1", "GOGC": strconv.Itoa(gcPercent)}
 	if OnOpenTofu() {
 		variables["TF_ACC_PROVIDER_HOST"] = "registry.opentofu.org"
 	}
