@@ -21,6 +21,11 @@ PACKAGES = ./internal/service/$(PKG) ./internal/client/$(PKG)
 SERVER_VERSION = $(if $(VERSION),DATATIER_TEST_$(shell echo $(PKG) | tr a-z A-Z)_VERSION=$(VERSION))
 endif
 
+# The CLI hides what its provider prints, so a race there must end the process.
+ifdef RACE
+RACE_SETTINGS = GORACE='halt_on_error=1 atexit_sleep_ms=0' DATATIER_TEST_PARALLELISM=50
+endif
+
 .PHONY: help build demo test testacc sandbox sweep bench fmt vet lint gen docs check-generated install dist changelog changelog-check release
 
 help: ## List the targets
@@ -36,7 +41,7 @@ test: ## Run the tests that need no server
 	TF_ACC= go test $(PACKAGES) $(if $(TESTS),-run '$(TESTS)')
 
 testacc: ## Run all tests, on real servers [PKG= TESTS= VERSION= CLI=tofu RACE=1]
-	TF_ACC=1 DATATIER_TEST_CLI=$(CLI) $(SERVER_VERSION) go test -count=1 -timeout=60m $(if $(RACE),-race) $(PACKAGES) $(if $(TESTS),-v -run '$(TESTS)')
+	TF_ACC=1 DATATIER_TEST_CLI=$(CLI) $(SERVER_VERSION) $(RACE_SETTINGS) go test -count=1 -timeout=60m $(if $(RACE),-race) $(PACKAGES) $(if $(TESTS),-v -run '$(TESTS)')
 
 sandbox: ## Keep servers up, and print the variables that point tests at them [PKG= VERSION=]
 	@$(SERVER_VERSION) go run ./internal/sandbox/cmd/sandbox $(PKG)

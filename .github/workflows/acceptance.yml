@@ -15,6 +15,10 @@ on:
         description: terraform or tofu.
         type: string
         default: terraform
+      race:
+        description: Whether to run under the race detector.
+        type: boolean
+        default: false
 
 permissions:
   contents: read
@@ -28,8 +32,9 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/setup
-      - run: make testacc PKG="$PACKAGE" CLI="$PROGRAM" ${SERVER_VERSION:+VERSION="$SERVER_VERSION"}
+      - run: make testacc PKG="$PACKAGE" CLI="$PROGRAM" RACE="$RACE" ${SERVER_VERSION:+VERSION="$SERVER_VERSION"}
         env:
           PACKAGE: ${{ inputs.package }}
+          RACE: ${{ inputs.race && '1' || '' }}
           PROGRAM: ${{ inputs.cli }}
           SERVER_VERSION: ${{ inputs.version }}

@@ -1,4 +1,4 @@
-name: Other server versions
+name: Other server versions, and races
 
 on:
   schedule:
@@ -26,3 +26,14 @@ jobs:
     with:
       package: ${{ matrix.package }}
       version: ${{ matrix.version }}
+
+  race:
+    name: ${{ matrix.package }} race
+    strategy:
+      fail-fast: false
+      matrix:
+        package: [provider, postgresql, mysql, mongodb, valkey, rabbitmq, nats, etcd]
+    uses: ./.github/workflows/acceptance.yml
+    with:
+      package: ${{ matrix.package }}
+      race: true

@@ -88,7 +88,7 @@ func Main(m *testing.M, box *sandbox.Sandbox) {
 	defer box.Close()
 
 	if os.Getenv(resource.EnvTfAcc) != "" {
-		if err := prepareEnvironment(); err != nil {
+		if err := prepareEnvironment(box); err != nil {
 			log.Fatal(err)
 		}
 	}
@@ -96,9 +96,12 @@ func Main(m *testing.M, box *sandbox.Sandbox) {
 }
 
 // prepareEnvironment points terraform-plugin-testing at the CLI, and removes what could point anything at a real server.
-func prepareEnvironment() error {
+func prepareEnvironment(box *sandbox.Sandbox) error {
 	program, err := CLI().Locate(context.Background())
 	if err != nil {
+		return err
+	}
+	if program, err = cliForSteps(box, program); err != nil {
 		return err
 	}
 	for name := range conns.ParseEnvironment(os.Environ()) {

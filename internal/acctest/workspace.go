@@ -56,6 +56,7 @@ func NewWorkspace(t testing.TB, program sandbox.Program, binary string) *Workspa
 	Must(t, err)
 	inner, err := cli.NewWorkspace(t.TempDir(), path, binary)
 	Must(t, err)
+	setParallelism(inner.Env)
 	Must(t, inner.Write("versions.tf", cli.Requirements))
 	return &Workspace{Workspace: inner, t: t}
 }
