@@ -27,6 +27,8 @@ const (
 	fewSize   = 6
 	crowdSize = 20000
 	planRuns  = 3
+	// shownOutput is how many bytes a failure shows, from the end.
+	shownOutput = 4000
 	// parallelism is the CLI's default, which the server's share of a run is divided by.
 	parallelism = 10
 )
@@ -56,6 +58,7 @@ func (s Service) benchCycle(b *testing.B) {
 
 	write("apply")
 	r.expectOnServer(benchSize)
+	b.ReportMetric(float64(len(r.Read("terraform.tfstate")))/float64(len(alone.Read("terraform.tfstate"))), "state-ratio")
 	r.comparePlans(b, alone, planRuns)
 	write("destroy")
 	r.expectOnServer(0)
@@ -101,6 +104,12 @@ func (s Service) benchCrowd(b *testing.B) {
 	b.ReportMetric(crowded/empty, "crowded-ratio")
 	b.ReportMetric(float64(emptyTrips), "empty-round-trips")
 	b.ReportMetric(float64(crowdedTrips), "crowded-round-trips")
+
+	acctest.Must(b, r.Write("adopt.tfquery.hcl", s.Suite.Query(b)))
+	output, megabytes := r.sampled("query", "-json")
+	b.ReportMetric(float64(strings.Count(output, `"type":"list_resource_found"`)), "query-results")
+	b.ReportMetric(float64(r.relay.Reset().RoundTrips), "query-round-trips")
+	b.ReportMetric(megabytes, "query-provider-MB")
 }
 
 // comparePlans takes turns, so that a busy moment slows both alike.
@@ -110,7 +119,10 @@ func (r *rig) comparePlans(b *testing.B, alone *acctest.Workspace, runs int) {
 	for range runs {
 		base = append(base, timed(func() { alone.Settled() }))
 		r.relay.Reset()
-		ours = append(ours, timed(func() { megabytes = max(megabytes, r.sampledPlan()) }))
+		ours = append(ours, timed(func() {
+			_, held := r.sampled("plan", "-detailed-exitcode")
+			megabytes = max(megabytes, held)
+		}))
 	}
 	counts := r.relay.Reset()
 	b.ReportMetric(0, "ns/op")
@@ -121,26 +133,30 @@ func (r *rig) comparePlans(b *testing.B, alone *acctest.Workspace, runs int) {
 	b.ReportMetric(megabytes, "plan-provider-MB")
 }
 
-// sampledPlan demands an empty plan, and returns the most memory that the provider was seen to hold.
-func (r *rig) sampledPlan() (megabytes float64) {
-	plan := r.Command(context.Background(), "plan", "-detailed-exitcode")
-	acctest.Must(r.t, plan.Start())
+// sampled runs a command that must succeed, and also returns the most memory that the provider was seen to hold.
+func (r *rig) sampled(arguments ...string) (output string, megabytes float64) {
+	var printed strings.Builder
+	command := r.Command(context.Background(), arguments...)
+	command.Stdout, command.Stderr = &printed, &printed
+	acctest.Must(r.t, command.Start())
 	ended := make(chan error, 1)
-	go func() { ended <- plan.Wait() }()
+	go func() { ended <- command.Wait() }()
 
 	peakKilobytes := 0
 	for {
 		select {
 		case err := <-ended:
-			acctest.Must(r.t, err)
-			return float64(peakKilobytes) / 1024
+			if output = printed.String(); err != nil {
+				r.t.Fatalf("%v: %s", err, output[max(0, len(output)-shownOutput):])
+			}
+			return output, float64(peakKilobytes) / 1024
 		case <-time.After(250 * time.Millisecond):
 		}
 		processes, err := exec.Command("ps", "-A", "-o", "ppid=,rss=").Output()
 		acctest.Must(r.t, err)
 		for line := range strings.Lines(string(processes)) {
 			var parent, kilobytes int
-			if _, err := fmt.Sscan(line, &parent, &kilobytes); err == nil && parent == plan.Process.Pid {
+			if _, err := fmt.Sscan(line, &parent, &kilobytes); err == nil && parent == command.Process.Pid {
 				peakKilobytes = max(peakKilobytes, kilobytes)
 			}
 		}
