@@ -10,6 +10,7 @@ linters:
     - errorlint
     - forbidigo
     - forcetypeassert
+    - lll
     - misspell
     - noctx
     - nolintlint
@@ -41,7 +42,7 @@ linters:
           files: ["**/internal/service/**", "!$test"]
           deny:
             - { pkg: github.com/datatier/terraform-provider-datatier/internal/conns, desc: a service gets its client from the framework }
-            - { pkg: github.com/hashicorp/terraform-plugin-sdk, desc: use framework.Waiter }
+            - { pkg: github.com/hashicorp/terraform-plugin-sdk, desc: use wait.Waiter }
     errcheck:
       exclude-functions:
         - fmt.Fprintf
@@ -50,6 +51,11 @@ linters:
       forbid:
         - { pattern: '^(fmt|log)\.Print', msg: log through tflog }
         - { pattern: '^time\.Sleep$', msg: wait for a condition }
+    lll:
+      line-length: 140
+    staticcheck:
+      # QF1008 would turn model.Notes.Get() into model.Get(), which says less.
+      checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     misspell:
       mode: restricted
   exclusions:
@@ -64,6 +70,7 @@ linters:
 formatters:
   enable: [gofmt, goimports]
   settings:
+    golines: { max-len: 120, tab-len: 1, reformat-tags: false }
     goimports:
       local-prefixes: [github.com/datatier/terraform-provider-datatier]
 

@@ -1,10 +1,12 @@
 package names
 
-// Attributes that the base types add.
+// Attributes that the frame adds.
 const (
 	AttrAdoptExisting = "adopt_existing"
+	AttrAllowDataLoss = "allow_data_loss"
 	AttrForceDestroy  = "force_destroy"
 	AttrNamePrefix    = "name_prefix"
+	AttrRestoredAt    = "restored_at"
 	AttrServer        = "server"
 	AttrSkipDestroy   = "skip_destroy"
 	AttrTimeout       = "timeout"

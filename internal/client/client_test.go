@@ -35,7 +35,8 @@ func TestClassifyNetwork(t *testing.T) {
 
 func TestConcealKeepsKindAndRemedy(t *testing.T) {
 	err := Conceal(Errorf(ErrPermission, "bad amqp://u:p&lt;ss@h and p<ss").WithRemedy("Not p<ss."), "amqp://u:p%3Css@h")
-	if err.Error() != "bad amqp://u:[redacted]@h and [redacted]" || !errors.Is(err, ErrPermission) || Remedy(err) != "Not [redacted]." {
+	if err.Error() != "bad amqp://u:[redacted]@h and [redacted]" || !errors.Is(err, ErrPermission) ||
+		Remedy(err) != "Not [redacted]." {
 		t.Errorf("got %q with remedy %q", err, Remedy(err))
 	}
 }

@@ -52,6 +52,12 @@ func Errorf(kind error, format string, args ...any) *Error {
 	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
 }
 
+// Lockout refuses a change that would take away the client's own access. The message is
+// used as it is, so it names the change and says that it "would lock the provider out".
+func Lockout(format string, args ...any) *Error {
+	return Errorf(ErrLockout, format, args...)
+}
+
 // WithRemedy returns a copy of the error that says what to do about it.
 func (e *Error) WithRemedy(format string, args ...any) *Error {
 	advised := *e

@@ -12,7 +12,7 @@ type Locks struct {
 }
 
 type keyLock struct {
-	turn  chan struct{}
+	taken chan struct{}
 	users int
 }
 
@@ -20,9 +20,9 @@ type keyLock struct {
 func (l *Locks) Lock(ctx context.Context, key string) (unlock func(), err error) {
 	lock := l.join(key)
 	select {
-	case lock.turn <- struct{}{}:
+	case lock.taken <- struct{}{}:
 		return func() {
-			<-lock.turn
+			<-lock.taken
 			l.leave(key, lock)
 		}, nil
 	case <-ctx.Done():
@@ -38,7 +38,7 @@ func (l *Locks) join(key string) *keyLock {
 		l.held = map[string]*keyLock{}
 	}
 	if l.held[key] == nil {
-		l.held[key] = &keyLock{turn: make(chan struct{}, 1)}
+		l.held[key] = &keyLock{taken: make(chan struct{}, 1)}
 	}
 	l.held[key].users++
 	return l.held[key]

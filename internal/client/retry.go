@@ -16,7 +16,13 @@ const (
 
 // Retry runs attempt until it succeeds, fails in a way that again rejects, or
 // limit has passed. It returns the last attempt's error, also on cancellation.
-func Retry(ctx context.Context, log *slog.Logger, limit time.Duration, again func(error) bool, attempt func() error) error {
+func Retry(
+	ctx context.Context,
+	log *slog.Logger,
+	limit time.Duration,
+	again func(error) bool,
+	attempt func() error,
+) error {
 	delays := backoff.NewExponentialBackOff()
 	delays.InitialInterval, delays.MaxInterval, delays.Multiplier = firstRetryDelay, lastRetryDelay, 2
 

@@ -40,7 +40,12 @@ func startBastion(t *testing.T) (*sandbox.Sandbox, *tunnel.Bastion, SSHConfig) {
 	echo := listen(t, "tcp", sandbox.Address(0), func(conn net.Conn) { _, _ = io.Copy(conn, conn) })
 	bastion, err := tunnel.StartBastion(box, tunnel.Routes{hidden: echo})
 	must(t, err)
-	return box, bastion, SSHConfig{Host: bastion.Host, Username: bastion.Username, PrivateKey: bastion.UserKey.Private, HostKey: bastion.HostKey.Public}
+	return box, bastion, SSHConfig{
+		Host:       bastion.Host,
+		Username:   bastion.Username,
+		PrivateKey: bastion.UserKey.Private,
+		HostKey:    bastion.HostKey.Public,
+	}
 }
 
 func echo(t *testing.T, server *Server[*fakeClient]) error {
@@ -112,7 +117,8 @@ func TestAgentAndKnownHosts(t *testing.T) {
 	socket := listen(t, "unix", filepath.Join(dir, "socket"), func(conn net.Conn) { _ = agent.ServeAgent(keyring, conn) })
 
 	config.PrivateKey, config.HostKey, config.KnownHostsFile = "", "", filepath.Join(dir, "known_hosts")
-	must(t, os.WriteFile(config.KnownHostsFile, []byte(knownhosts.Normalize(bastion.Host)+" "+bastion.HostKey.Public+"\r\n"), 0o600))
+	knownHost := knownhosts.Normalize(bastion.Host) + " " + bastion.HostKey.Public + "\r\n"
+	must(t, os.WriteFile(config.KnownHostsFile, []byte(knownHost), 0o600))
 	must(t, echo(t, newServer(t, Config{SSH: &config}, Environment{"SSH_AUTH_SOCK": socket})))
 }
 

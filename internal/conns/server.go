@@ -47,6 +47,9 @@ func (s *Server[C]) Usable() error {
 	return nil
 }
 
+// Client returns the client of a usable server, for what it knows without connecting.
+func (s *Server[C]) Client() C { return s.client }
+
 // HasFailed reports whether the server has been given up on, so that every operation fails at once.
 func (s *Server[C]) HasFailed() bool {
 	_, failure := s.status()
@@ -76,7 +79,12 @@ func (s *Server[C]) DoOnce(ctx context.Context, operation func(C) error) error {
 }
 
 func (s *Server[C]) build(environment Environment, newClient NewClientFunc[C]) error {
-	settings := client.Settings{URL: s.config.URL, Username: s.config.Username, MaxConnections: s.config.MaxConnections, Log: s.log}
+	settings := client.Settings{
+		URL:            s.config.URL,
+		Username:       s.config.Username,
+		MaxConnections: s.config.MaxConnections,
+		Log:            s.log,
+	}
 	if len(s.config.PasswordCommand) > 0 {
 		s.command = &passwordCommand{arguments: s.config.PasswordCommand}
 		settings.Password = s.command.password
@@ -169,7 +177,8 @@ func (s *Server[C]) repeat(ctx context.Context, operation func() error) error {
 		if firstFailure.IsZero() {
 			firstFailure = time.Now()
 		}
-		return gaveUp == nil && client.IsTransient(err) && time.Since(firstFailure) < max(busyTimeout, s.config.ConnectTimeout)
+		return gaveUp == nil && client.IsTransient(err) &&
+			time.Since(firstFailure) < max(busyTimeout, s.config.ConnectTimeout)
 	}
 	err := client.Retry(ctx, s.log, math.MaxInt64, again, func() error {
 		started = time.Now()
@@ -236,10 +245,12 @@ func latest(first time.Time, others ...time.Time) time.Time {
 }
 
 func (s *Server[C]) unreachable(cause error) error {
-	failure := client.Errorf(client.ErrUnreachable, "server %q could not be reached within %s: %v", s.config.Name, s.config.ConnectTimeout, cause)
+	failure := client.Errorf(client.ErrUnreachable, "server %q could not be reached within %s: %v",
+		s.config.Name, s.config.ConnectTimeout, cause)
 	failure.Remedy = client.Remedy(cause)
 	if failure.Remedy == "" {
-		failure.Remedy = "Check its url and the network. Raise connect_timeout if it needs longer to start, or set decommissioned if it is gone for good."
+		failure.Remedy = "Check its url and the network. Raise connect_timeout if it needs longer to start, " +
+			"or set decommissioned if it is gone for good."
 	}
 	return s.conceal(failure)
 }

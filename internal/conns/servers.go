@@ -37,8 +37,19 @@ type Servers[C client.Client] struct {
 }
 
 // NewServers returns the servers that the environment describes. Add brings in the rest.
-func NewServers[C client.Client](service names.Service, environment Environment, log *slog.Logger, newClient NewClientFunc[C]) *Servers[C] {
-	return &Servers[C]{service: service, environment: environment, log: log, newClient: newClient, byName: map[string]*Server[C]{}}
+func NewServers[C client.Client](
+	service names.Service,
+	environment Environment,
+	log *slog.Logger,
+	newClient NewClientFunc[C],
+) *Servers[C] {
+	return &Servers[C]{
+		service:     service,
+		environment: environment,
+		log:         log,
+		newClient:   newClient,
+		byName:      map[string]*Server[C]{},
+	}
 }
 
 // Add validates a server's settings and builds its client.

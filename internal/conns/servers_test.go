@@ -79,7 +79,11 @@ func TestConfigurationBeatsEnvironment(t *testing.T) {
 	must(t, servers.Add(Config{Name: "default", Username: "configured"}, newFakeClient))
 	must(t, servers.Add(Config{Name: "us", URL: "nats://configured"}, newFakeClient))
 
-	for name, want := range map[string]string{"default": "nats://default configured secret", "eu-1": "nats://eu  none", "us": "nats://configured  none"} {
+	for name, want := range map[string]string{
+		"default": "nats://default configured secret",
+		"eu-1":    "nats://eu  none",
+		"us":      "nats://configured  none",
+	} {
 		server, err := servers.Get(name)
 		must(t, err)
 		password, err := server.client.PasswordOr(t.Context(), "none")
@@ -91,7 +95,10 @@ func TestConfigurationBeatsEnvironment(t *testing.T) {
 }
 
 func TestMissingServerNamesTheBlockTheVariableAndTheOthers(t *testing.T) {
-	servers := newServers(t, Environment{"DATATIER_NATS_US_URL": "nats://us", "DATATIER_NATS_US_PROXY_URL": "socks5://proxy"})
+	servers := newServers(t, Environment{
+		"DATATIER_NATS_US_URL":       "nats://us",
+		"DATATIER_NATS_US_PROXY_URL": "socks5://proxy",
+	})
 	must(t, servers.Add(Config{Name: "Eu", URL: "nats://eu"}, newFakeClient))
 	_, err := servers.Get("default")
 	expectError(t, err, "nats { url = ... }", "DATATIER_NATS_URL", `Known servers: "Eu", "us".`)
@@ -155,7 +162,8 @@ func TestOutageInTheMiddleIsAwaitedOnceForAll(t *testing.T) {
 		server := newServer(t, Config{}, nil)
 		started := time.Now()
 		for range 50 {
-			expectError(t, server.Do(t.Context(), func(*fakeClient) error { return errDown }), "could not be reached", "connection refused")
+			err := server.Do(t.Context(), func(*fakeClient) error { return errDown })
+			expectError(t, err, "could not be reached", "connection refused")
 		}
 		if waited := time.Since(started); waited > DefaultConnectTimeout+2*time.Second {
 			t.Errorf("waited %s", waited)
@@ -180,7 +188,9 @@ func TestLateServerIsAwaited(t *testing.T) {
 func TestOnlyTransientErrorsAreRepeated(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := newServer(t, Config{}, nil)
-		for kind, want := range map[error]int{client.ErrBusy: 2, client.ErrUnreachable: 2, client.ErrPermission: 1, client.ErrAuthentication: 1} {
+		for kind, want := range map[error]int{
+			client.ErrBusy: 2, client.ErrUnreachable: 2, client.ErrPermission: 1, client.ErrAuthentication: 1,
+		} {
 			attempts := 0
 			failOnce := func(*fakeClient) error {
 				if attempts++; attempts == 1 {
@@ -201,7 +211,8 @@ func TestOnlyTransientErrorsAreRepeated(t *testing.T) {
 
 func TestExpiredTokenIsRenewedOnceForAll(t *testing.T) {
 	runs := filepath.Join(t.TempDir(), "runs")
-	server := newServer(t, Config{PasswordCommand: []string{"sh", "-c", `echo >> "$0"; echo token-$(grep -c '' "$0")`, runs}}, nil)
+	command := []string{"sh", "-c", `echo >> "$0"; echo token-$(grep -c '' "$0")`, runs}
+	server := newServer(t, Config{PasswordCommand: command}, nil)
 	loginWith := func(valid string) func(*fakeClient) error {
 		return func(c *fakeClient) error {
 			token, err := c.Password(t.Context())

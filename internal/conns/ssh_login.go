@@ -79,7 +79,8 @@ func (l *sshLogin) trustKnownHosts(path string) error {
 	}
 	check, err := knownhosts.New(path)
 	if err != nil {
-		return client.Errorf(nil, "the bastion's host key cannot be checked: %v", err).WithRemedy("Set host_key or known_hosts_file.")
+		return client.Errorf(nil, "the bastion's host key cannot be checked: %v", err).
+			WithRemedy("Set host_key or known_hosts_file.")
 	}
 	l.config.HostKeyCallback = check
 

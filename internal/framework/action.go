@@ -13,6 +13,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/servers"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -31,7 +35,7 @@ const (
 	longestActionTimeout  = 86400
 )
 
-// Action defines an action. M has a field for each attribute of Schema; the base type adds server and timeout.
+// Action defines an action. M has a field for each attribute of Schema; the frame adds server and timeout.
 type Action[C client.Client, M any] struct {
 	// Verb and Object make the error summary: "Purge" and "Queue" give "Unable to Purge RabbitMQ Queue".
 	Verb, Object     string
@@ -45,86 +49,98 @@ type Action[C client.Client, M any] struct {
 }
 
 // AddTo implements Type.
-func (d Action[C, M]) AddTo(servicePackage *ServicePackage, service *Service[C], name string) {
-	info := typeInfo[C]{service: service, name: name}
+func (d Action[C, M]) AddTo(servicePackage *ServicePackage, base Base[C]) {
 	servicePackage.Actions = append(servicePackage.Actions, func() action.Action {
-		return &serverAction[C, M]{base: base[C]{typeInfo: info}, definition: d}
+		return &serverAction[C, M]{Base: base, definition: d}
 	})
 }
 
 type serverAction[C client.Client, M any] struct {
-	base[C]
+	Base[C]
 	definition Action[C, M]
 }
 
 func (a *serverAction[C, M]) Metadata(_ context.Context, _ action.MetadataRequest, resp *action.MetadataResponse) {
-	resp.TypeName = a.name
+	resp.TypeName = a.Name
 }
 
 func (a *serverAction[C, M]) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	resp.Schema = a.definition.Schema
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		names.AttrServer: schema.StringAttribute{MarkdownDescription: serverDescription, Optional: true},
+		names.AttrServer: attribute.OptionalString(servers.Description),
 		names.AttrTimeout: schema.Int64Attribute{
-			MarkdownDescription: fmt.Sprintf("How many seconds it may take, from %d to %d. Defaults to `%d`.", shortestActionTimeout, longestActionTimeout, defaultActionTimeout),
-			Optional:            true,
-			Validators:          []validator.Int64{int64validator.Between(shortestActionTimeout, longestActionTimeout)},
+			MarkdownDescription: fmt.Sprintf("How many seconds it may take, from %d to %d. Defaults to `%d`.",
+				shortestActionTimeout, longestActionTimeout, defaultActionTimeout),
+			Optional:   true,
+			Validators: []validator.Int64{int64validator.Between(shortestActionTimeout, longestActionTimeout)},
 		},
 	}
 	maps.Copy(resp.Schema.Attributes, a.definition.Schema.Attributes)
 }
 
 func (a *serverAction[C, M]) Configure(_ context.Context, req action.ConfigureRequest, resp *action.ConfigureResponse) {
-	a.configure(req.ProviderData, &resp.Diagnostics)
+	a.Accept(req.ProviderData, &resp.Diagnostics)
 }
 
 func (a *serverAction[C, M]) ConfigValidators(context.Context) []action.ConfigValidator {
 	return a.definition.ConfigValidators
 }
 
-func (a *serverAction[C, M]) ValidateConfig(ctx context.Context, req action.ValidateConfigRequest, resp *action.ValidateConfigResponse) {
-	report(&resp.Diagnostics, a.failure(), "", validate(ctx, a.codec(), split(req.Config.Raw), a.definition.Validate, &resp.Diagnostics))
+func (a *serverAction[C, M]) ValidateConfig(
+	ctx context.Context, req action.ValidateConfigRequest, resp *action.ValidateConfigResponse,
+) {
+	if a.definition.Validate == nil {
+		return
+	}
+	model, err := a.codec().Decode(ctx, object.From(req.Config.Raw))
+	if err == nil {
+		err = a.definition.Validate(report.To(ctx, &resp.Diagnostics), model)
+	}
+	report.Error(&resp.Diagnostics, a.failure(), "", err)
 }
 
 // ModifyPlan finds a misnamed server before anything is applied.
-func (a *serverAction[C, M]) ModifyPlan(_ context.Context, req action.ModifyPlanRequest, resp *action.ModifyPlanResponse) {
-	if config := split(req.Config.Raw); config[names.AttrServer].IsKnown() {
-		_, err := a.server(config)
-		report(&resp.Diagnostics, a.failure(), "", err)
+func (a *serverAction[C, M]) ModifyPlan(
+	_ context.Context, req action.ModifyPlanRequest, resp *action.ModifyPlanResponse,
+) {
+	if config := object.From(req.Config.Raw); config.IsKnown(names.AttrServer) {
+		_, err := a.Servers.Get(servers.NameIn(config))
+		report.Error(&resp.Diagnostics, a.failure(), "", err)
 	}
 }
 
 func (a *serverAction[C, M]) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
-	config := split(req.Config.Raw)
+	config := object.From(req.Config.Raw)
 	seconds := int64(defaultActionTimeout)
-	if config.isSet(names.AttrTimeout) {
-		seconds = config.integer(names.AttrTimeout)
+	if config.IsSet(names.AttrTimeout) {
+		seconds = config.Int64(names.AttrTimeout)
 	}
-	ctx, operation := begin(ctx)
+	ctx = report.To(ctx, &resp.Diagnostics)
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(seconds)*time.Second)
 	defer cancel()
 
-	err := a.invoke(ctx, config, newProgress(func(message string) { resp.SendProgress(action.InvokeProgressEvent{Message: message}) }))
-	resp.Diagnostics.Append(operation.warnings...)
-	report(&resp.Diagnostics, a.failure(), fmt.Sprintf("Server %q", config.serverName()), explainStop(ctx, err, names.AttrTimeout))
+	err := a.invoke(ctx, config,
+		newProgress(func(message string) { resp.SendProgress(action.InvokeProgressEvent{Message: message}) }))
+	report.Error(&resp.Diagnostics, a.failure(), servers.Subject(config), report.Stopped(ctx, err, names.AttrTimeout))
 }
 
-func (a *serverAction[C, M]) invoke(ctx context.Context, config values, progress *Progress) error {
-	server, err := a.writableServer(config)
+func (a *serverAction[C, M]) invoke(ctx context.Context, config object.Object, progress *Progress) error {
+	server, err := a.Servers.Get(servers.NameIn(config))
 	if err != nil {
 		return err
 	}
-	model, err := a.codec().decode(ctx, config)
+	model, err := a.codec().Decode(ctx, config)
 	if err != nil {
 		return err
 	}
+	server.Listings.Drop()
 	return server.DoOnce(ctx, func(c C) error { return a.definition.Invoke(ctx, c, model, progress) })
 }
 
-func (a *serverAction[C, M]) codec() codec[M] {
-	return newCodec[M](tfsdk.State{Schema: a.definition.Schema})
+func (a *serverAction[C, M]) codec() object.Codec[M] {
+	return object.NewCodec[M](tfsdk.State{Schema: a.definition.Schema})
 }
 
 func (a *serverAction[C, M]) failure() string {
-	return "Unable to " + a.definition.Verb + " " + a.service.Display + " " + a.definition.Object
+	return "Unable to " + a.definition.Verb + " " + a.Service.Display + " " + a.definition.Object
 }

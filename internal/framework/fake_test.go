@@ -1,6 +1,7 @@
 package framework_test
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -17,11 +18,13 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
-// The base type's tests use a server in memory, because they must fail it at
+// The frame's tests use a server in memory, because they must fail it at
 // exact moments and count what it is sent. Each service tests the same on real ones.
 
 const address = "datatier_fake_box.test"
@@ -32,6 +35,9 @@ var (
 	suite       = acctest.NewSuite(framework.NewServicePackage(
 		framework.Service[*fakeServer]{Service: fakeService, URLDescription: "Any.", NewClient: dialFake},
 		framework.Register("datatier_fake_box", newBoxResource()),
+		framework.Register("datatier_fake_grant", newGrantResource()),
+		framework.Register("datatier_fake_dial", newDialResource(framework.Statement)),
+		framework.Register("datatier_fake_latch", newDialResource(framework.Named)),
 	), sandbox.Service{})
 )
 
@@ -41,6 +47,8 @@ type box struct {
 	Name, Shape, Rule, Password string
 	MaxAge                      timetypes.GoDuration
 	Items                       int
+	Limit                       int64
+	Rights                      []string
 }
 
 type fakeServer struct {
@@ -49,10 +57,13 @@ type fakeServer struct {
 	writes []string
 	// afterWrite is returned, once, by the next write that has been carried out.
 	afterWrite error
+	// countError fails every count.
+	countError error
+	dials      map[string]string
 }
 
 func newFakeServer(t *testing.T) (*fakeServer, *acctest.Suite) {
-	server := &fakeServer{boxes: map[string]box{}}
+	server := &fakeServer{boxes: map[string]box{}, dials: map[string]string{}}
 	fakeServers.Store(t.Name(), server)
 	return server, suite.At(t.Name())
 }
@@ -97,6 +108,13 @@ func (s *fakeServer) find(name string) (box, error) {
 	return found, nil
 }
 
+func (s *fakeServer) count(name string) (int64, error) {
+	found, err := s.find(name)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return int64(found.Items), cmp.Or(err, s.countError)
+}
+
 // takeWrites returns the writes since the last call.
 func (s *fakeServer) takeWrites() string {
 	s.mutex.Lock()
@@ -112,6 +130,7 @@ type boxModel struct {
 	Rule     types.String         `tfsdk:"rule"`
 	MaxAge   timetypes.GoDuration `tfsdk:"max_age"`
 	Password types.String         `tfsdk:"password"`
+	Limit    types.Int64          `tfsdk:"limit"`
 	Items    types.Int64          `tfsdk:"items"`
 }
 
@@ -119,6 +138,9 @@ func newBoxResource() framework.Type[*fakeServer] {
 	store := func(plan *boxModel) func(*box) {
 		return func(b *box) {
 			b.Shape, b.Rule = plan.Shape.ValueString(), strings.ToUpper(plan.Rule.ValueString())
+			if b.Limit = plan.Limit.ValueInt64(); b.Limit > 0 {
+				b.Items = min(b.Items, int(b.Limit))
+			}
 			b.MaxAge = timetypes.NewGoDurationValue(convert.Duration(plan.MaxAge))
 		}
 	}
@@ -131,18 +153,27 @@ func newBoxResource() framework.Type[*fakeServer] {
 			"shape":   attribute.String("Shape.", "round"),
 			"rule":    attribute.OptionalString("The server upper-cases it."),
 			"max_age": attribute.Duration("Age."),
+			"limit":   attribute.OptionalInt64("The server discards the items beyond it."),
 			"items":   schema.Int64Attribute{Computed: true},
 		}},
-		Key:       []string{"name"},
-		Replace:   []string{"shape"},
-		Respelled: []string{"rule"},
-		Secrets:   []framework.Secret[box]{framework.Password(func(b box) framework.StoredSecret { return framework.StoredSecret{Hash: b.Password} })},
+		Key:              []string{"name"},
+		Replace:          []string{"shape"},
+		ServerNormalized: []string{"rule"},
+		Secrets: secret.Set[box]{
+			secret.Password(func(b box) secret.Stored { return secret.Stored{Hash: b.Password} }),
+		},
 		Find: func(_ context.Context, s *fakeServer, model *boxModel) (box, error) {
 			return s.find(model.Name.ValueString())
 		},
 		Flatten: func(_ context.Context, b box, model *boxModel) error {
-			model.Name, model.Shape, model.Items = types.StringValue(b.Name), types.StringValue(b.Shape), types.Int64Value(int64(b.Items))
-			model.Rule, model.MaxAge = convert.OptionalString(model.Rule, b.Rule), convert.OptionalDuration(model.MaxAge, convert.Duration(b.MaxAge))
+			model.Name, model.Shape, model.Items = types.StringValue(b.Name), types.StringValue(
+				b.Shape,
+			), types.Int64Value(int64(b.Items))
+			model.Limit = convert.OptionalInt64(model.Limit, b.Limit, 0)
+			model.Rule, model.MaxAge = convert.OptionalString(model.Rule, b.Rule), convert.OptionalDuration(
+				model.MaxAge,
+				convert.Duration(b.MaxAge),
+			)
 			return nil
 		},
 		Create: func(_ context.Context, s *fakeServer, plan *boxModel) error {
@@ -157,7 +188,7 @@ func newBoxResource() framework.Type[*fakeServer] {
 					return err
 				}
 			}
-			if plan.Rule.Equal(prior.Rule) && plan.MaxAge.Equal(prior.MaxAge) {
+			if plan.Rule.Equal(prior.Rule) && plan.MaxAge.Equal(prior.MaxAge) && plan.Limit.Equal(prior.Limit) {
 				return nil
 			}
 			return s.write("update", plan.Name.ValueString(), store(plan))
@@ -175,9 +206,25 @@ func newBoxResource() framework.Type[*fakeServer] {
 				return slices.Collect(maps.Values(s.boxes)), nil
 			})
 		},
-		Contents: func(_ context.Context, s *fakeServer, state *boxModel) (framework.Contents, error) {
-			found, err := s.find(state.Name.ValueString())
-			return framework.Holding(found.Items, "item", "items"), err
+		Contents: func(_ context.Context, s *fakeServer, change framework.Change[boxModel]) (framework.Contents, error) {
+			found, err := s.count(change.Prior.Name.ValueString())
+			return framework.Holding(found, "item", "items"), err
 		},
+		Discards: discardedItems,
 	}
+}
+
+func discardedItems(_ context.Context, s *fakeServer, change framework.Change[boxModel]) ([]framework.Loss, error) {
+	if change.Action != framework.Updating || change.Planned.Limit.IsNull() ||
+		change.Planned.Limit.Equal(change.Prior.Limit) {
+		return nil, nil
+	}
+	limit := change.Planned.Limit
+	held, err := s.count(change.Prior.Name.ValueString())
+	if err != nil || held <= limit.ValueInt64() {
+		return nil, err
+	}
+	return []framework.Loss{{
+		Attribute: "limit", What: report.Count(held-limit.ValueInt64(), "item", "items"), Undecided: limit.IsUnknown(),
+	}}, nil
 }

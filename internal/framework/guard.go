@@ -4,61 +4,142 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
-// Contents is what would be lost with an object. The zero value is nothing.
-// A count that cannot be had is an error, never zero.
-type Contents struct {
-	// Held completes "it holds ...", as in "3 messages".
-	Held string
-	// MaybeManaged says that other resources of this configuration may own it all.
-	// They are destroyed first, so the plan only warns.
-	MaybeManaged bool
-}
+const (
+	guardRemedy = "Empty it first. Or, to lose the data, set force_destroy = true and apply that on its own. " +
+		"To keep it on the server, do the same with skip_destroy."
+	movedRemedy       = "If only its address has changed, write a moved block."
+	replacementRemedy = movedRemedy + " If it is tainted, run terraform untaint."
+	consentRemedy     = "To accept the loss, set allow_data_loss = true."
+	destroyRemedy     = "To accept the loss, set allow_data_loss = true and apply that before the destroy. " +
+		"To leave it on the server as it is, do the same with skip_destroy."
+)
 
-// Holding returns the contents of an object that holds count things.
-func Holding[N int | int64 | uint64](count N, singular, plural string) Contents {
-	if count == 0 {
-		return Contents{}
-	}
-	return Contents{Held: Count(count, singular, plural)}
-}
-
-// Count writes a number with its noun, as in "1 key" or "3 keys".
-func Count[N int | int64 | uint64](count N, singular, plural string) string {
-	if count == 1 {
-		return "1 " + singular
-	}
-	return fmt.Sprintf("%d %s", count, plural)
-}
-
-const guardRemedy = "Empty it first. Or, to lose the data, set force_destroy = true and apply that on its own. To keep it on the server, do the same with skip_destroy."
-
-// guard refuses to lose an object's contents. replacing names the changes that would.
-func (r *managedResource[C, M, O]) guard(ctx context.Context, c C, state values, model *M, replacing []string) error {
-	if r.definition.Contents == nil || state.flag(names.AttrForceDestroy) {
+// guard refuses to delete an object that holds data. causes are the attributes whose change replaces it, if any.
+func (i instance[C, M, O]) guard(
+	ctx context.Context, c C, state object.Object, change Change[M], causes []string,
+) error {
+	if i.definition.Contents == nil || state.Bool(names.AttrForceDestroy) {
 		return nil
 	}
-	contents, err := r.definition.Contents(ctx, c, model)
-	summary := r.service.Display + " Data May Block This Change"
+	contents, err := i.definition.Contents(ctx, c, change)
 	switch {
-	case errors.Is(err, client.ErrNotFound) || client.IsTransient(err):
+	case errors.Is(err, client.ErrNotFound):
 		return err
-	case err != nil && AtPlan(ctx):
-		Warn(ctx, summary, "%s: its contents could not be counted: %v. The apply counts again, and deletes it only if it is empty.", r.subject(state), err)
 	case err != nil:
-		return advise(fmt.Errorf("it may hold data, and its contents could not be counted: %w", err), "%s", strings.TrimSpace(client.Remedy(err)+" "+guardRemedy))
+		return i.uncounted(ctx, state, change, err, guardRemedy)
 	case contents.Held == "":
-	case contents.MaybeManaged && AtPlan(ctx):
-		Warn(ctx, summary, "%s holds %s. The apply deletes it only if nothing is left once the resources that depend on it are destroyed.", r.subject(state), contents.Held)
-	case len(replacing) > 0:
-		return AttributeError(replacing[0], client.Errorf(nil, "changing %s replaces it, and it holds %s", strings.Join(replacing, " and "), contents.Held).WithRemedy(guardRemedy))
-	default:
-		return client.Errorf(nil, "it holds %s", contents.Held).WithRemedy(guardRemedy)
+		return nil
+	case contents.MaybeManaged && change.AtPlan && (!change.Replacing || i.renames(causes)):
+		// Under the same key, the dependents of a replaced object do not change, and so are not destroyed first.
+		i.warnOfBlock(ctx, "%s holds %s. The apply deletes it only if nothing is left once the resources "+
+			"that depend on it are destroyed.", i.subject(state), contents.Held)
+		return nil
+	case len(causes) > 0:
+		return report.AttributeError(causes[0], client.Errorf(nil, "changing %s replaces it, and it holds %s",
+			strings.Join(causes, " and "), contents.Held).WithRemedy(guardRemedy))
+	case change.Replacing:
+		return client.Errorf(nil, "it would be deleted and made again, and it holds %s", contents.Held).
+			WithRemedy("%s %s", guardRemedy, replacementRemedy)
 	}
-	return nil
+	return client.Errorf(nil, "it holds %s", contents.Held).WithRemedy("%s %s", guardRemedy, movedRemedy)
+}
+
+// refuseLosses refuses a change that would discard data, unless allow_data_loss is set.
+func (i instance[C, M, O]) refuseLosses(
+	ctx context.Context, c C, o object.Object, change Change[M], allowed bool,
+) error {
+	// Terraform has just planned such a change again, and shown the warning.
+	warned := !change.AtPlan && change.Action != Deleting && !change.Replacing
+	if i.definition.Discards == nil || allowed && warned {
+		return nil
+	}
+	remedy := consentRemedy
+	if change.Action == Deleting && !change.Replacing {
+		remedy = destroyRemedy
+	}
+	losses, err := i.definition.Discards(ctx, c, change)
+	switch err = client.IgnoreNotFound(err); {
+	case err == nil:
+	case allowed && !client.IsTransient(err):
+		losses = append(losses, Loss{What: fmt.Sprintf("data that could not be counted (%v)", err), Undecided: true})
+	default:
+		if err := i.uncounted(ctx, o, change, err, remedy); err != nil {
+			return err
+		}
+	}
+
+	var refused []Loss
+	for _, loss := range losses {
+		switch {
+		case allowed:
+			report.Warn(ctx, i.service.Display+" Data Will Be Discarded", "%s: %s. allow_data_loss = true lets the apply do so.",
+				i.subject(o), loss.describe(change.Action))
+		case loss.Undecided && change.AtPlan:
+			i.warnOfBlock(ctx, "%s: %s. The apply checks again, and fails rather than discard anything.",
+				i.subject(o), loss.describe(change.Action))
+		default:
+			refused = append(refused, loss)
+		}
+	}
+	return refusal(refused, change.Action, remedy)
+}
+
+// uncounted never takes a failed count for zero. Only a login that may plan and not count gets by, until the apply.
+func (i instance[C, M, O]) uncounted(
+	ctx context.Context, o object.Object, change Change[M], err error, remedy string,
+) error {
+	switch {
+	case client.IsTransient(err):
+		return err
+	case change.AtPlan && errors.Is(err, client.ErrPermission):
+		i.warnOfBlock(ctx, "%s: its data could not be counted: %v. The apply counts again, and fails rather than lose any.",
+			i.subject(o), err)
+		return nil
+	}
+	return report.Advise(fmt.Errorf("data may be lost, and it could not be counted: %w", err), remedy)
+}
+
+func (i instance[C, M, O]) warnOfBlock(ctx context.Context, format string, args ...any) {
+	report.Warn(ctx, i.service.Display+" Data May Block This Change", format, args...)
+}
+
+func refusal(losses []Loss, action Operation, remedy string) error {
+	if len(losses) == 0 {
+		return nil
+	}
+	var descriptions, remedies []string
+	for _, loss := range losses {
+		descriptions = append(descriptions, loss.describe(action))
+		if loss.Remedy != "" && !slices.Contains(remedies, loss.Remedy) {
+			remedies = append(remedies, loss.Remedy)
+		}
+	}
+	refused := &client.Error{
+		Message: strings.Join(descriptions, "; "),
+		Remedy:  strings.Join(append(remedies, remedy), " "),
+	}
+	return report.AttributeError(losses[0].Attribute, refused)
+}
+
+func (l Loss) describe(action Operation) string {
+	cause, verb := "this change", "would"
+	switch {
+	case action == Deleting:
+		cause = "deleting it"
+	case l.Attribute != "":
+		cause = "the planned " + l.Attribute
+	}
+	if l.Undecided {
+		verb = "may"
+	}
+	return fmt.Sprintf("%s %s discard %s", cause, verb, l.What)
 }

@@ -2,21 +2,19 @@ package framework
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
-	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/importid"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/move"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/servers"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/verbatim"
-	"github.com/datatier/terraform-provider-datatier/names"
 )
+
+// These are the ways into state other than a create: an import, a move and an upgrade. A Read follows each.
 
 var (
 	_ resource.ResourceWithIdentity    = importableResource[client.Client, struct{}, struct{}]{}
@@ -28,162 +26,83 @@ type importableResource[C client.Client, M, O any] struct {
 	*managedResource[C, M, O]
 }
 
-func (r importableResource[C, M, O]) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
-	attributes := map[string]identityschema.Attribute{
-		names.AttrServer: identityschema.StringAttribute{Description: serverDescription, OptionalForImport: true},
-	}
-	for _, name := range r.definition.Key {
-		description, required := "The resource's `"+name+"`.", r.isRequired(name)
-		if r.isCollection(name) {
-			attributes[name] = identityschema.ListAttribute{Description: description, ElementType: types.StringType, RequiredForImport: required, OptionalForImport: !required}
-		} else {
-			attributes[name] = identityschema.StringAttribute{Description: description, RequiredForImport: required, OptionalForImport: !required}
-		}
-	}
-	resp.IdentitySchema.Attributes = attributes
+func (r importableResource[C, M, O]) IdentitySchema(
+	_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse,
+) {
+	resp.IdentitySchema = r.key.IdentitySchema()
 }
 
-func (r importableResource[C, M, O]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	ctx, operation := begin(ctx)
-	defer operation.finish(ctx, resp.Private, &resp.Diagnostics)
-
-	var (
-		key values
-		err error
-	)
+func (r importableResource[C, M, O]) ImportState(
+	ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse,
+) {
+	state, err := r.key.FromID(req.ID)
 	if req.ID == "" && req.Identity != nil {
-		key = split(req.Identity.Raw).withTexts(verbatim.Strip)
-	} else if key, err = r.parseID(req.ID); err != nil {
-		report(&resp.Diagnostics, r.summary("Import"), "", err)
+		state, err = r.key.FromIdentity(object.From(req.Identity.Raw))
+	}
+	if err != nil {
+		report.Error(&resp.Diagnostics, r.Summary("Import"), "", err)
 		return
 	}
 
-	state := r.blank.with(nil)
-	for name, value := range key {
-		switch {
-		case isBlank(value) && r.isRequired(name):
-			err = client.Errorf(nil, "%s is empty", name).WithRemedy("%s", r.idForm())
-		case isBlank(value):
-		case r.isCollection(name):
-			state[name] = tftypes.NewValue(state[name].Type(), elements(value))
-		default:
-			state[name], _ = withTexts(value, verbatim.Escape)
-		}
-	}
+	// Read keeps the state of a server that it cannot ask, which would import anything.
+	server, err := r.Servers.Get(servers.NameIn(state))
 	if err == nil {
-		// Read keeps the state of a server that it cannot ask, which would import anything.
-		var server *server[C]
-		if server, err = r.server(state); err == nil {
-			err = server.Usable()
-		}
+		err = server.Usable()
 	}
-	r.fail(&resp.Diagnostics, "Import", state, err, nil)
-	r.inherit(operation.memory)
-	operation.memory[importing] = marked
+	if err == nil && r.definition.ValidateImport != nil {
+		err = r.validate(ctx, state, r.definition.ValidateImport)
+	}
+	r.fail(&resp.Diagnostics, "Import", err, state)
+
+	saved := private.New()
+	saved.Importing = true
+	r.definition.Secrets.Inherit(saved)
+	saved.Save(ctx, resp.Private, &resp.Diagnostics)
 	r.store(state, &resp.State, resp.Identity)
 }
 
-func (t *resourceType[C, M, O]) parseID(id string) (values, error) {
-	parts, err := importid.Parse(id)
-	attributes := t.definition.Key
-	if len(parts) == len(attributes)+1 {
-		attributes = append([]string{names.AttrServer}, attributes...)
-	}
-	if err == nil && len(parts) != len(attributes) {
-		err = fmt.Errorf("it has %s", Count(len(parts), "part", "parts"))
-	}
-
-	key := values{}
-	for i := 0; err == nil && i < len(parts); i++ {
-		key[attributes[i]] = text(parts[i])
-		if t.isCollection(attributes[i]) {
-			var list []string
-			list, err = importid.Parse(parts[i])
-			key[attributes[i]] = textList(list)
+func (r *managedResource[C, M, O]) MoveState(context.Context) []resource.StateMover {
+	mover := func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+		target := move.Target{Name: r.Name, Fields: r.fields, Defaults: r.schema.Defaults(), Private: private.New()}
+		state, err := move.State(report.To(ctx, &resp.Diagnostics), r.Service.Moves, req.SourceTypeName,
+			req.SourceRawState.JSON, target)
+		if err != nil {
+			report.Error(&resp.Diagnostics, r.Summary("Move"), "", err)
+			return
 		}
+		r.definition.Secrets.Inherit(target.Private)
+		target.Private.Save(ctx, resp.TargetPrivate, &resp.Diagnostics)
+		// The identity is left to the refresh, which may complete the key.
+		r.store(r.definition.Opaque.Escape(state), &resp.TargetState, nil)
 	}
+	return []resource.StateMover{{StateMover: mover}}
+}
+
+func (r *managedResource[C, M, O]) UpgradeState(context.Context) map[int64]resource.StateUpgrader {
+	upgrader := func(ctx context.Context, req resource.UpgradeStateRequest, resp *resource.UpgradeStateResponse) {
+		state, err := r.upgradeV0(ctx, req.RawState.JSON)
+		report.Error(&resp.Diagnostics, r.Summary("Upgrade"), "", err)
+		r.store(state, &resp.State, nil)
+	}
+	return map[int64]resource.StateUpgrader{0: {StateUpgrader: upgrader}}
+}
+
+// upgradeV0 gives new attributes their defaults. Version 0 took verbatim.Mark on any string, so that is dropped
+// wherever it would now be part of the value.
+func (r *managedResource[C, M, O]) upgradeV0(ctx context.Context, encoded []byte) (object.Object, error) {
+	state, err := r.schema.Parse(encoded)
 	if err != nil {
-		return nil, client.Errorf(nil, "the import ID %q is malformed: %v", id, err).WithRemedy("%s", t.idForm())
+		return nil, err
 	}
-	return key, nil
-}
-
-func (t *resourceType[C, M, O]) idForm() string {
-	form := "<" + strings.Join(t.definition.Key, ">,<") + ">"
-	return fmt.Sprintf("The ID is %s, or <server>,%[1]s for a named server. It is one CSV record: leave an optional part empty, "+
-		"and put double quotes around a part that holds a comma or a quote, such as a list.", form)
-}
-
-func (t *resourceType[C, M, O]) keyParts(object values) []string {
-	var parts []string
-	for _, name := range t.definition.Key {
-		if t.isCollection(name) {
-			parts = append(parts, importid.Format(t.keyList(object, name)...))
-		} else {
-			parts = append(parts, verbatim.Strip(object.text(name)))
-		}
+	state = verbatim.Attributes(client.Without(state.Names(), r.definition.Opaque)).Strip(state)
+	if r.definition.UpgradeV0 == nil {
+		return state, nil
 	}
-	return parts
-}
-
-// keyList sorts a set, so that one set has one identity.
-func (t *resourceType[C, M, O]) keyList(object values, name string) []string {
-	list := object.texts(name)
-	if _, isSet := t.blank[name].Type().(tftypes.Set); isSet {
-		slices.Sort(list)
+	model, err := r.codec.Decode(ctx, state)
+	if err != nil {
+		return nil, err
 	}
-	return list
-}
-
-// identify gives an object one identity, whether or not its key is marked.
-func (t *resourceType[C, M, O]) identify(object values, identity *tfsdk.ResourceIdentity) {
-	if identity != nil {
-		identity.Raw = t.identity(object).withTexts(verbatim.Strip).withTexts(verbatim.Escape).join(identityType(identity))
-	}
-}
-
-func identityType(identity *tfsdk.ResourceIdentity) tftypes.Type {
-	return identity.Schema.Type().TerraformType(context.Background())
-}
-
-func (t *resourceType[C, M, O]) identity(object values) values {
-	key := values{names.AttrServer: text(object.serverName())}
-	for _, name := range t.definition.Key {
-		switch {
-		case isBlank(object[name]):
-		case t.isCollection(name):
-			key[name] = textList(t.keyList(object, name))
-		default:
-			key[name] = object[name]
-		}
-	}
-	return key
-}
-
-// alreadyExists shows the import block to paste.
-func (r *managedResource[C, M, O]) alreadyExists(object values, description string) error {
-	parts := r.keyParts(object)
-	if object.serverName() != names.DefaultServer {
-		parts = append([]string{object.serverName()}, parts...)
-	}
-	id := strings.NewReplacer("${", "$${", "%{", "%%{").Replace(fmt.Sprintf("%q", importid.Format(parts...)))
-	return client.Errorf(client.ErrAlreadyExists, "it already exists%s", description).WithRemedy(
-		"To manage it, import it:\n\n  import {\n    to = %s.<resource name>\n    id = %s\n  }\n\nOr set adopt_existing = true to take it over and update it.", r.name, id)
-}
-
-func (t *resourceType[C, M, O]) isRequired(name string) bool {
-	definition, ok := t.schema.Attributes[name]
-	return ok && definition.IsRequired()
-}
-
-func (t *resourceType[C, M, O]) isCollection(name string) bool {
-	return !t.blank[name].Type().Is(tftypes.String)
-}
-
-func textList(texts []string) tftypes.Value {
-	list := make([]tftypes.Value, len(texts))
-	for i, element := range texts {
-		list[i] = text(element)
-	}
-	return tftypes.NewValue(tftypes.List{ElementType: tftypes.String}, list)
+	r.definition.UpgradeV0(model)
+	upgraded, err := r.codec.Encode(ctx, model)
+	return state.With(upgraded), err
 }

@@ -2,16 +2,20 @@ package framework
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/list/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/importid"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/servers"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/verbatim"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -27,54 +31,48 @@ type ListFilter struct {
 type Filter map[string]string
 
 type listResource[C client.Client, M, O any] struct {
-	resource *managedResource[C, M, O]
+	*managedResource[C, M, O]
 }
 
-func (l listResource[C, M, O]) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
-	l.resource.Metadata(ctx, req, resp)
-}
-
-func (l listResource[C, M, O]) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
-	r := l.resource
-	attributes := map[string]schema.Attribute{names.AttrServer: schema.StringAttribute{MarkdownDescription: serverDescription, Optional: true}}
-	if slices.Contains(r.definition.Key, names.AttrName) {
-		attributes[names.AttrNamePrefix] = schema.StringAttribute{MarkdownDescription: "Lists only those whose `name` starts with this.", Optional: true}
+func (l listResource[C, M, O]) ListResourceConfigSchema(
+	_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse,
+) {
+	attributes := map[string]schema.Attribute{names.AttrServer: attribute.OptionalString(servers.Description)}
+	if slices.Contains(l.definition.Key, names.AttrName) {
+		attributes[names.AttrNamePrefix] = attribute.OptionalString("Lists only those whose `name` starts with this.")
 	}
-	for _, filter := range r.definition.ListFilters {
-		attributes[filter.Name] = schema.StringAttribute{MarkdownDescription: filter.Description, Required: filter.Required, Optional: !filter.Required}
+	for _, filter := range l.definition.ListFilters {
+		attributes[filter.Name] = attribute.OptionalString(filter.Description)
+		if filter.Required {
+			attributes[filter.Name] = attribute.RequiredString(filter.Description)
+		}
 	}
 	resp.Schema = schema.Schema{
-		MarkdownDescription: fmt.Sprintf("Finds what can be imported as `%s`, leaving out the server's built-in objects.", r.name),
+		MarkdownDescription: "Finds what can be imported as `" + l.Name + "`, leaving out the server's built-in objects.",
 		Attributes:          attributes,
 	}
 }
 
-func (l listResource[C, M, O]) Configure(ctx context.Context, req resource.ConfigureRequest, resp *resource.ConfigureResponse) {
-	l.resource.Configure(ctx, req, resp)
-}
-
 func (l listResource[C, M, O]) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
-	config := split(req.Config.Raw)
+	config := object.From(req.Config.Raw)
 	stream.Results = func(push func(list.ListResult) bool) {
-		ctx, operation := begin(ctx)
-		operation.memory[importing] = marked
-		var count int64
-		wanted := true
-		err := l.each(ctx, config, func(state values) bool {
+		var (
+			last   list.ListResult
+			count  int64
+			wanted = true
+		)
+		err := l.each(report.To(ctx, &last.Diagnostics), config, func(state object.Object) bool {
 			result := req.NewListResult(ctx)
-			result.DisplayName = importid.Format(l.resource.keyParts(state)...)
-			// The import block is generated too, so this identity keeps its marks.
-			result.Identity.Raw = l.resource.identity(state).join(identityType(result.Identity))
+			result.DisplayName = importid.Format(l.key.Parts(state)...)
+			l.key.Set(result.Identity, state)
 			if req.IncludeResource {
-				result.Resource.Raw = state.join(l.resource.objectType)
+				result.Resource.Raw = l.schema.Raw(state)
 			}
 			count++
 			wanted = push(result)
 			return wanted && count != req.Limit
 		})
-
-		last := list.ListResult{Diagnostics: operation.warnings}
-		report(&last.Diagnostics, l.resource.summary("List"), fmt.Sprintf("Server %q", config.serverName()), err)
+		report.Error(&last.Diagnostics, l.Summary("List"), servers.Subject(config), err)
 		if wanted && len(last.Diagnostics) > 0 {
 			push(last)
 		}
@@ -82,46 +80,77 @@ func (l listResource[C, M, O]) List(ctx context.Context, req list.ListRequest, s
 }
 
 // each passes on the state of each object as it arrives, until yield returns false.
-func (l listResource[C, M, O]) each(ctx context.Context, config values, yield func(values) bool) error {
-	r := l.resource
-	server, err := r.server(config)
+func (l listResource[C, M, O]) each(ctx context.Context, config object.Object, yield func(object.Object) bool) error {
+	server, err := l.Servers.Get(servers.NameIn(config))
 	if err != nil {
 		return err
 	}
-	blank := r.blank.with(values{names.AttrServer: text(server.name)})
-	model, err := r.codec.decode(ctx, blank)
-	if err != nil {
-		return err
-	}
+	defaults := l.schema.Defaults()
+	defaults.SetString(names.AttrServer, server.Name)
 	filter := Filter{}
-	for _, definition := range r.definition.ListFilters {
-		filter[definition.Name] = config.text(definition.Name)
+	for _, definition := range l.definition.ListFilters {
+		filter[definition.Name] = config.String(definition.Name)
 	}
 
 	started := false
 	return server.Do(ctx, func(c C) error {
-		for object, err := range r.definition.List(ctx, c, filter) {
+		for found, err := range l.definition.List(ctx, c, filter) {
 			if started && client.IsTransient(err) {
 				// Starting again would repeat results.
 				return client.Errorf(nil, "the listing broke off: %v", err)
 			}
+			var state object.Object
+			if err == nil {
+				state, err = l.imported(ctx, c, found, defaults)
+			}
+			if err == nil && strings.HasPrefix(state.String(names.AttrName), config.String(names.AttrNamePrefix)) {
+				if state, err = l.protect(ctx, c, found, state); err == nil && state != nil {
+					if started = true; !yield(state) {
+						return nil
+					}
+				}
+			}
 			if err != nil {
 				return err
-			}
-			state, err := r.flatten(ctx, object, *model, blank)
-			if err != nil {
-				return err
-			}
-			if !strings.HasPrefix(state.text(names.AttrName), config.text(names.AttrNamePrefix)) {
-				continue
-			}
-			if state, err = r.protect(ctx, object, state); err != nil {
-				return err
-			}
-			if started = true; !yield(state) {
-				break
 			}
 		}
 		return nil
 	})
+}
+
+func (l listResource[C, M, O]) imported(ctx context.Context, c C, found O, prior object.Object) (object.Object, error) {
+	model, err := l.decode(ctx, private.New(), prior)
+	if err != nil {
+		return nil, err
+	}
+	return l.flatten(ctx, c, found, model, prior, true)
+}
+
+// protect marks the opaque text whose meaning generated configuration would change.
+// It returns nil, with a warning, if that is true of an attribute that takes no mark.
+func (l listResource[C, M, O]) protect(ctx context.Context, c C, found O, state object.Object) (object.Object, error) {
+	generated, differs, loads := verbatim.AsGenerated(state, state.Names()...)
+	if !differs && loads {
+		return state, nil
+	}
+	// An attribute that is compared by meaning needs no mark: a refresh keeps its generated form.
+	refreshed, err := l.imported(ctx, c, found, generated)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range state.Names() {
+		if l.schema.IsComputedOnly(name) {
+			continue // Generated configuration does not have it.
+		}
+		switch _, differs, loads := verbatim.AsGenerated(state, name); {
+		case loads && (!differs || refreshed.Same(generated, name)):
+		case slices.Contains(l.definition.Opaque, name):
+			state = verbatim.Protect(state, name)
+		default:
+			report.Warn(ctx, l.service.Display+" Object Left Out", "%s: its %s is JSON that generated configuration "+
+				"would not keep as it is. Write the resource by hand, and import it by ID.", l.subject(state), name)
+			return nil, nil
+		}
+	}
+	return state, nil
 }

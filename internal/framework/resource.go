@@ -3,180 +3,228 @@ package framework
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/conns"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/refresh"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/servers"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
+type anyResource = managedResource[client.Client, struct{}, struct{}]
+
 var (
-	_ resource.ResourceWithConfigure        = (*managedResource[client.Client, struct{}, struct{}])(nil)
-	_ resource.ResourceWithConfigValidators = (*managedResource[client.Client, struct{}, struct{}])(nil)
-	_ resource.ResourceWithValidateConfig   = (*managedResource[client.Client, struct{}, struct{}])(nil)
-	_ resource.ResourceWithModifyPlan       = (*managedResource[client.Client, struct{}, struct{}])(nil)
-	_ resource.ResourceWithMoveState        = (*managedResource[client.Client, struct{}, struct{}])(nil)
+	_ resource.ResourceWithConfigure        = (*anyResource)(nil)
+	_ resource.ResourceWithConfigValidators = (*anyResource)(nil)
+	_ resource.ResourceWithValidateConfig   = (*anyResource)(nil)
+	_ resource.ResourceWithModifyPlan       = (*anyResource)(nil)
+	_ resource.ResourceWithMoveState        = (*anyResource)(nil)
+	_ resource.ResourceWithUpgradeState     = (*anyResource)(nil)
 )
 
-// managedResource is the base type of every resource.
+// managedResource has the Plugin Framework's methods for every resource.
+// Each unpacks its request, hands over to a planning or an instance, and reports.
 type managedResource[C client.Client, M, O any] struct {
-	base[C]
+	Base[C]
 	*resourceType[C, M, O]
 }
 
-func (r *managedResource[C, M, O]) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = r.name
+func (r *managedResource[C, M, O]) Metadata(
+	_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse,
+) {
+	resp.TypeName = r.Name
 	resp.ResourceBehavior.MutableIdentity = len(r.definition.MutableKey) > 0
 }
 
 func (r *managedResource[C, M, O]) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = r.schema
+	resp.Schema = r.schema.Schema
 }
 
-func (r *managedResource[C, M, O]) Configure(_ context.Context, req resource.ConfigureRequest, resp *resource.ConfigureResponse) {
-	r.configure(req.ProviderData, &resp.Diagnostics)
+func (r *managedResource[C, M, O]) Configure(
+	_ context.Context, req resource.ConfigureRequest, resp *resource.ConfigureResponse,
+) {
+	r.Accept(req.ProviderData, &resp.Diagnostics)
 }
 
 func (r *managedResource[C, M, O]) ConfigValidators(context.Context) []resource.ConfigValidator {
 	return r.definition.ConfigValidators
 }
 
-func (r *managedResource[C, M, O]) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	config := split(req.Config.Raw)
-	err := r.validateSecrets(config)
-	if err == nil {
-		err = validate(ctx, r.codec, r.withSecrets(config, config), r.definition.Validate, &resp.Diagnostics)
+func (r *managedResource[C, M, O]) ValidateConfig(
+	ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse,
+) {
+	ctx, config := report.To(ctx, &resp.Diagnostics), object.From(req.Config.Raw)
+	err := r.definition.Secrets.Validate(config)
+	if err == nil && r.definition.Validate != nil {
+		err = r.validate(ctx, r.withWriteOnly(config, config), r.definition.Validate)
 	}
-	report(&resp.Diagnostics, r.summary("Validate"), "", err, r.secretTexts(config)...)
+	report.Error(&resp.Diagnostics, r.Summary("Validate"), "", err, r.definition.Secrets.Texts(config)...)
 }
 
-func (r *managedResource[C, M, O]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	ctx, operation := begin(ctx)
-	defer operation.finish(ctx, resp.Private, &resp.Diagnostics)
-	plan, config := split(req.Plan.Raw).known(), split(req.Config.Raw)
-	ctx, cancel := context.WithTimeout(ctx, r.timeout(plan, "create"))
-	defer cancel()
-
-	state, err := r.create(ctx, plan, config)
-	if state != nil {
-		r.store(state, &resp.State, resp.Identity)
+func (r *managedResource[C, M, O]) ModifyPlan(
+	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
+) {
+	ctx = report.To(ctx, &resp.Diagnostics)
+	p := planning[C, M, O]{
+		resourceType: r.resourceType, servers: r.Servers, private: private.Load(ctx, req.Private, &resp.Diagnostics),
+		prior: object.From(req.State.Raw), planned: object.From(req.Plan.Raw), config: object.From(req.Config.Raw),
 	}
-	r.fail(&resp.Diagnostics, "Create", plan, explainStop(ctx, err, "timeouts.create"), config)
+	defer p.private.Save(ctx, resp.Private, &resp.Diagnostics)
+
+	switch {
+	case p.planned == nil:
+		conflict, err := p.delete(ctx)
+		r.fail(&resp.Diagnostics, "Delete", conflict, p.prior)
+		r.fail(&resp.Diagnostics, "Delete", err, p.prior)
+		return
+	case p.prior == nil:
+		replacing, err := p.create(ctx)
+		r.fail(&resp.Diagnostics, replaceOr("Create", replacing), err, p.planned, p.config)
+	default:
+		causes, err := p.update(ctx)
+		r.fail(&resp.Diagnostics, replaceOr("Update", len(causes) > 0), err, p.prior, p.config)
+		for _, name := range causes {
+			resp.RequiresReplace.Append(path.Root(name))
+		}
+	}
+	resp.Plan.Raw = r.schema.Raw(p.planned)
+}
+
+func (r *managedResource[C, M, O]) Create(
+	ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse,
+) {
+	planned, config := object.From(req.Plan.Raw).UnknownAsNull(), object.From(req.Config.Raw)
+	saved := private.New()
+	defer saved.Save(ctx, resp.Private, &resp.Diagnostics)
+	write := func(ctx context.Context, i instance[C, M, O]) error {
+		state, err := i.create(ctx, planned, config)
+		r.store(state, &resp.State, resp.Identity)
+		return err
+	}
+	r.apply(ctx, &resp.Diagnostics, "Create", saved, planned, config, write)
 }
 
 func (r *managedResource[C, M, O]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	ctx, operation := resume(ctx, req.Private, &resp.Diagnostics)
-	defer operation.finish(ctx, resp.Private, &resp.Diagnostics)
-	prior := split(req.State.Raw)
-	r.identify(prior, resp.Identity)
+	ctx, prior := report.To(ctx, &resp.Diagnostics), object.From(req.State.Raw)
+	saved := private.Load(ctx, req.Private, &resp.Diagnostics)
+	defer saved.Save(ctx, resp.Private, &resp.Diagnostics)
+	r.key.Set(resp.Identity, prior)
 
-	server, err := r.server(prior)
+	server, err := r.Servers.Get(servers.NameIn(prior))
 	if err != nil {
-		r.fail(&resp.Diagnostics, "Read", prior, explainRemoval(err), nil)
+		r.fail(&resp.Diagnostics, "Read", explainRemoval(err), prior)
 		return
 	}
 	if err := server.Usable(); err != nil {
-		operation.memory[unrefreshed] = marked
-		if errors.Is(err, conns.ErrUnknown) && !server.warned.Swap(true) {
-			Warn(ctx, r.service.Display+" Server Not Refreshed", "The settings of server %q are not known until apply, so its resources keep their last known state. Changes made by hand will show in the next plan.", server.name)
+		saved.Unrefreshed = true
+		if errors.Is(err, conns.ErrUnknown) && server.FirstMention() {
+			report.Warn(ctx, r.service.Display+" Server Not Refreshed", "The settings of server %q are not known until "+
+				"apply, so its resources keep their last known state. Changes made by hand will show in the next plan.", server.Name)
 		}
 		return
 	}
 
-	state, err := r.read(refresh.With(ctx, &server.listings), server, prior, refreshed)
-	switch {
+	i := instance[C, M, O]{resourceType: r.resourceType, server: server, private: saved}
+	switch state, err := i.read(refresh.With(ctx, &server.Listings), prior, false); {
+	case err == nil:
+		r.fail(&resp.Diagnostics, "Read", i.recordRead(ctx, state), prior)
+		r.store(state, &resp.State, resp.Identity)
 	case errors.Is(err, client.ErrNotFound):
 		tflog.Warn(ctx, "Object is gone; removing it from state", map[string]any{"object": r.subject(prior)})
 		resp.State.RemoveResource(ctx)
-	case err != nil && server.HasFailed() && !Importing(ctx):
+	case !server.HasFailed() || saved.Importing:
+		r.fail(&resp.Diagnostics, "Read", err, prior)
+	case server.FirstMention():
 		// One error fails the run, and state stays as it is either way.
-		if !server.failureShown.Swap(true) {
-			r.fail(&resp.Diagnostics, "Read", prior, advise(err, "%s", strings.TrimSpace(client.Remedy(err)+" This also stops the refresh of the server's other resources.")), nil)
-		}
-	case err != nil:
-		r.fail(&resp.Diagnostics, "Read", prior, err, nil)
-	default:
+		r.fail(&resp.Diagnostics, "Read", report.Advise(err, "This also stops the refresh of the server's other resources."),
+			prior)
+	}
+}
+
+func (r *managedResource[C, M, O]) Update(
+	ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse,
+) {
+	prior, planned, config := object.From(req.State.Raw), object.From(req.Plan.Raw), object.From(req.Config.Raw)
+	saved := private.Load(ctx, req.Private, &resp.Diagnostics)
+	plan := saved.Plan
+	saved.Plan = private.Plan{}
+	defer saved.Save(ctx, resp.Private, &resp.Diagnostics)
+	write := func(ctx context.Context, i instance[C, M, O]) error {
+		state, err := i.update(ctx, plan, prior, planned, config)
 		r.store(state, &resp.State, resp.Identity)
-	}
-}
-
-func (r *managedResource[C, M, O]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	ctx, operation := resume(ctx, req.Private, &resp.Diagnostics)
-	defer operation.finish(ctx, resp.Private, &resp.Diagnostics)
-	prior, plan, config := split(req.State.Raw), split(req.Plan.Raw), split(req.Config.Raw)
-	ctx, cancel := context.WithTimeout(ctx, r.timeout(plan, "update"))
-	defer cancel()
-
-	state, err := r.update(ctx, prior, plan, config)
-	if state != nil {
-		r.store(state, &resp.State, resp.Identity)
-	}
-	r.fail(&resp.Diagnostics, "Update", prior, explainStop(ctx, err, "timeouts.update"), config)
-}
-
-func (r *managedResource[C, M, O]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	ctx, operation := resume(ctx, req.Private, &resp.Diagnostics)
-	defer func() { resp.Diagnostics.Append(operation.warnings...) }()
-	state := split(req.State.Raw)
-	operation.forceDestroy = state.flag(names.AttrForceDestroy)
-	ctx, cancel := context.WithTimeout(ctx, r.timeout(state, "delete"))
-	defer cancel()
-
-	r.fail(&resp.Diagnostics, "Delete", state, explainStop(ctx, r.delete(ctx, state), "timeouts.delete"), nil)
-}
-
-func (r *managedResource[C, M, O]) timeout(object values, operation string) time.Duration {
-	return split(object[names.AttrTimeouts]).durationOr(operation, r.definition.Timeout)
-}
-
-func (r *managedResource[C, M, O]) store(object values, state *tfsdk.State, identity *tfsdk.ResourceIdentity) {
-	state.Raw = object.join(r.objectType)
-	r.identify(object, identity)
-}
-
-// subject names an object in a message.
-func (r *managedResource[C, M, O]) subject(object values) string {
-	noun := r.noun()
-	subject := strings.ToUpper(noun[:1]) + noun[1:]
-	if key := strings.Trim(strings.Join(r.keyParts(object), ","), ","); key != "" {
-		subject += fmt.Sprintf(" %q", key)
-	}
-	return subject + fmt.Sprintf(" on server %q", object.serverName())
-}
-
-func (r *managedResource[C, M, O]) fail(diags *diag.Diagnostics, verb string, object values, err error, config values) {
-	if err != nil {
-		report(diags, r.summary(verb), r.subject(object), err, append(r.secretTexts(object), r.secretTexts(config)...)...)
-	}
-}
-
-// explainRemoval is for a server that is missing while state still has its objects.
-func explainRemoval(err error) error {
-	if !errors.Is(err, conns.ErrNotConfigured) {
 		return err
 	}
-	return advise(err, "%s\n\nRemoving a server takes two applies: first remove its resources and keep its block, then remove the block. "+
-		"If the server no longer exists, set decommissioned = true in the block for the first.", client.Remedy(err))
+	r.apply(ctx, &resp.Diagnostics, "Update", saved, planned, config, write)
 }
 
-// validate runs a definition's Validate function, if it has one.
-func validate[M any](ctx context.Context, codec codec[M], config values, check func(context.Context, *M) error, diags *diag.Diagnostics) error {
-	if check == nil {
-		return nil
+func (r *managedResource[C, M, O]) Delete(
+	ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse,
+) {
+	state := object.From(req.State.Raw)
+	if state.Bool(names.AttrSkipDestroy) {
+		return
 	}
-	ctx, operation := begin(ctx)
-	defer func() { diags.Append(operation.warnings...) }()
-	model, err := codec.decode(ctx, config)
+	saved := private.Load(ctx, req.Private, &resp.Diagnostics)
+	write := func(ctx context.Context, i instance[C, M, O]) error {
+		return i.delete(ctx, state)
+	}
+	r.apply(ctx, &resp.Diagnostics, "Delete", saved, state, nil, write)
+}
+
+// apply runs a write of o on its server, within its timeout.
+func (r *managedResource[C, M, O]) apply(
+	ctx context.Context, diags *diag.Diagnostics, verb string, saved *private.State, o, config object.Object,
+	write func(context.Context, instance[C, M, O]) error,
+) {
+	operation := strings.ToLower(verb)
+	ctx, cancel := context.WithTimeout(report.To(ctx, diags),
+		o.Block(names.AttrTimeouts).DurationOr(operation, r.definition.Timeout))
+	defer cancel()
+	server, err := r.Servers.Get(servers.NameIn(o))
+	if err == nil {
+		err = write(ctx, instance[C, M, O]{resourceType: r.resourceType, server: server, private: saved})
+	}
+	r.fail(diags, verb, report.Stopped(ctx, err, names.AttrTimeouts+"."+operation), o, config)
+}
+
+func (r *managedResource[C, M, O]) validate(
+	ctx context.Context, o object.Object, check func(context.Context, *M) error,
+) error {
+	model, err := r.decode(ctx, private.New(), o)
 	if err != nil {
 		return err
 	}
 	return check(ctx, model)
+}
+
+// store leaves the response as it is for nil.
+func (r *managedResource[C, M, O]) store(o object.Object, state *tfsdk.State, identity *tfsdk.ResourceIdentity) {
+	if o != nil {
+		state.Raw = r.schema.Raw(o)
+		r.key.Set(identity, o)
+	}
+}
+
+// fail reports an error about the first of the objects, and hides the secrets of all.
+func (r *managedResource[C, M, O]) fail(diags *diag.Diagnostics, verb string, err error, objects ...object.Object) {
+	if err != nil {
+		report.Error(diags, r.Summary(verb), r.subject(objects[0]), err, r.definition.Secrets.Texts(objects...)...)
+	}
+}
+
+func replaceOr(verb string, replacing bool) string {
+	if replacing {
+		return "Replace"
+	}
+	return verb
 }

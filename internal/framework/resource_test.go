@@ -19,7 +19,8 @@ import (
 const boxName = `a,"b"`
 
 func boxConfig(arguments ...string) string {
-	return fmt.Sprintf("resource \"datatier_fake_box\" \"test\" {\nname = %q\n%s\n}\n", boxName, strings.Join(arguments, "\n"))
+	return fmt.Sprintf("resource \"datatier_fake_box\" \"test\" {\nname = %q\n%s\n}\n", boxName,
+		strings.Join(arguments, "\n"))
 }
 
 func (s *fakeServer) wrote(want string) resource.TestCheckFunc {
@@ -68,8 +69,10 @@ func TestAccResource_changeByHandAfterThePlanStaysDrift(t *testing.T) {
 	suite.ParallelTest(t, server.destroyed(),
 		resource.TestStep{Config: boxConfig(`rule = "x"`), Check: server.wrote("create")},
 		resource.TestStep{
-			Config:             config,
-			ConfigPlanChecks:   resource.ConfigPlanChecks{PreApply: []plancheck.PlanCheck{afterPlan(func() { server.edit(boxName, func(b *box) { b.Rule = "Y" }) })}},
+			Config: config,
+			ConfigPlanChecks: resource.ConfigPlanChecks{
+				PreApply: []plancheck.PlanCheck{afterPlan(func() { server.edit(boxName, func(b *box) { b.Rule = "Y" }) })},
+			},
 			Check:              server.wrote("password"),
 			ExpectNonEmptyPlan: true,
 		},
@@ -79,7 +82,9 @@ func TestAccResource_changeByHandAfterThePlanStaysDrift(t *testing.T) {
 
 func TestAccResource_guardsData(t *testing.T) {
 	server, suite := newFakeServer(t)
-	suite.ParallelTest(t, server.destroyed(),
+	suite.ParallelTest(
+		t,
+		server.destroyed(),
 		resource.TestStep{Config: boxConfig()},
 		resource.TestStep{
 			PreConfig:   func() { server.edit(boxName, func(b *box) { b.Items = 3 }) },
@@ -87,7 +92,11 @@ func TestAccResource_guardsData(t *testing.T) {
 			PlanOnly:    true,
 			ExpectError: regexp.MustCompile(`(?s)Unable to Replace Fake Box.*changing\s+shape.*3\s+items`),
 		},
-		resource.TestStep{Config: boxConfig(), Taint: []string{address}, ExpectError: regexp.MustCompile(`(?s)Unable to Delete Fake Box.*3\s+items`)},
+		resource.TestStep{
+			Config:      boxConfig(),
+			Taint:       []string{address},
+			ExpectError: says("Unable to Replace", "made again, and it holds 3 items", "untaint"),
+		},
 		resource.TestStep{
 			PreConfig:        func() { server.edit(boxName, func(b *box) { b.Items = 0 }) },
 			Config:           boxConfig(`shape = "square"`),
@@ -99,10 +108,21 @@ func TestAccResource_guardsData(t *testing.T) {
 func TestAccResource_adoptsOnlyWhenAsked(t *testing.T) {
 	server, suite := newFakeServer(t)
 	server.edit(boxName, func(b *box) { b.Shape = "square" })
-	suite.ParallelTest(t, server.destroyed(),
-		resource.TestStep{Config: boxConfig(), ExpectError: regexp.MustCompile(`(?s)already\s+exists.*id = "\\"a,\\"\\"b\\"\\"\\""`)},
-		resource.TestStep{Config: boxConfig(`adopt_existing = true`), ExpectError: regexp.MustCompile(`(?s)cannot\s+be\s+adopted.*shape`)},
-		resource.TestStep{Config: boxConfig(`adopt_existing = true`, `shape = "square"`, `rule = "x"`), Check: server.wrote("update")},
+	suite.ParallelTest(
+		t,
+		server.destroyed(),
+		resource.TestStep{
+			Config:      boxConfig(),
+			ExpectError: regexp.MustCompile(`(?s)already\s+exists.*id = "\\"a,\\"\\"b\\"\\"\\""`),
+		},
+		resource.TestStep{
+			Config:      boxConfig(`adopt_existing = true`),
+			ExpectError: regexp.MustCompile(`(?s)cannot\s+be\s+adopted.*shape`),
+		},
+		resource.TestStep{
+			Config: boxConfig(`adopt_existing = true`, `shape = "square"`, `rule = "x"`),
+			Check:  server.wrote("update"),
+		},
 	)
 }
 
@@ -110,15 +130,34 @@ func TestAccResource_sendsSecretsOnlyWhenDue(t *testing.T) {
 	server, suite := newFakeServer(t)
 	rotate := func() { server.edit(boxName, func(b *box) { b.Password = "by hand" }) }
 	server.edit(boxName, func(b *box) { b.Shape, b.Password = "round", "original" })
-	suite.ParallelTest(t, server.destroyed(),
+	suite.ParallelTest(
+		t,
+		server.destroyed(),
 		resource.TestStep{
-			Config: boxConfig(`password_wo = "first"`, `password_wo_version = 1`) + acctest.ImportBlock(address, `default,"a,""b"""`),
-			Check:  server.wrote(""),
+			Config: boxConfig(`password_wo = "first"`, `password_wo_version = 1`) + acctest.ImportBlock(
+				address,
+				`default,"a,""b"""`,
+			),
+			Check: server.wrote(""),
 		},
-		resource.TestStep{Config: boxConfig(`password_wo = "second"`, `password_wo_version = 1`, `rule = "x"`), Check: server.wrote("update")},
-		resource.TestStep{Config: boxConfig(`password_wo = "second"`, `password_wo_version = 2`), Check: server.wrote("password update")},
-		resource.TestStep{PreConfig: rotate, Config: boxConfig(`password_wo = "second"`, `password_wo_version = 2`), Check: server.wrote("password")},
-		resource.TestStep{PreConfig: rotate, Config: boxConfig(`password_wo = "second"`, `password_wo_version = 2`, `ignore_password_drift = true`), Check: server.wrote("")},
+		resource.TestStep{
+			Config: boxConfig(`password_wo = "second"`, `password_wo_version = 1`, `rule = "x"`),
+			Check:  server.wrote("update"),
+		},
+		resource.TestStep{
+			Config: boxConfig(`password_wo = "second"`, `password_wo_version = 2`),
+			Check:  server.wrote("password update"),
+		},
+		resource.TestStep{
+			PreConfig: rotate,
+			Config:    boxConfig(`password_wo = "second"`, `password_wo_version = 2`),
+			Check:     server.wrote("password"),
+		},
+		resource.TestStep{
+			PreConfig: rotate,
+			Config:    boxConfig(`password_wo = "second"`, `password_wo_version = 2`, `ignore_password_drift = true`),
+			Check:     server.wrote(""),
+		},
 		resource.TestStep{Config: boxConfig(`password = "plain"`), Check: server.wrote("password")},
 		resource.TestStep{Config: boxConfig(), Check: server.wrote("")},
 	)
@@ -127,8 +166,13 @@ func TestAccResource_sendsSecretsOnlyWhenDue(t *testing.T) {
 func TestAccResource_finishesCreateWhoseReplyWasLost(t *testing.T) {
 	server, suite := newFakeServer(t)
 	server.afterWrite = client.Errorf(client.ErrUnreachable, "connection reset")
-	suite.ParallelTest(t, server.destroyed(),
-		resource.TestStep{Config: boxConfig(`password_wo = "first"`, `password_wo_version = 1`), Check: server.wrote("create password")},
+	suite.ParallelTest(
+		t,
+		server.destroyed(),
+		resource.TestStep{
+			Config: boxConfig(`password_wo = "first"`, `password_wo_version = 1`),
+			Check:  server.wrote("create password"),
+		},
 	)
 }
 
@@ -146,9 +190,15 @@ func TestAccResource_survivesRenameWithoutMovedBlock(t *testing.T) {
 	server, suite := newFakeServer(t)
 	// create_before_destroy forces the order that would otherwise be a matter of chance.
 	const createFirst = "lifecycle { create_before_destroy = true }"
-	suite.ParallelTest(t, server.destroyed(),
+	suite.ParallelTest(
+		t,
+		server.destroyed(),
 		resource.TestStep{Config: boxConfig(createFirst, `adopt_existing = true`)},
-		resource.TestStep{Config: boxConfig(createFirst, `adopt_existing = true`), Taint: []string{address}, Check: server.wrote("create")},
+		resource.TestStep{
+			Config: boxConfig(createFirst, `adopt_existing = true`),
+			Taint:  []string{address},
+			Check:  server.wrote("create"),
+		},
 	)
 }
 
@@ -158,9 +208,14 @@ func TestAccResource_skipDestroy(t *testing.T) {
 		_, err := server.find(boxName)
 		return err
 	}
-	suite.ParallelTest(t, kept,
+	suite.ParallelTest(
+		t,
+		kept,
 		resource.TestStep{Config: boxConfig(`skip_destroy = true`)},
-		resource.TestStep{Config: boxConfig(`skip_destroy = true`, `shape = "square"`), ExpectError: regexp.MustCompile(`skip_destroy\s+keeps\s+the\s+old`)},
+		resource.TestStep{
+			Config:      boxConfig(`skip_destroy = true`, `shape = "square"`),
+			ExpectError: regexp.MustCompile(`skip_destroy\s+keeps\s+the\s+old`),
+		},
 	)
 }
 

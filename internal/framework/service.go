@@ -5,19 +5,21 @@ package framework
 
 import (
 	"context"
-	"strings"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/list"
-	providerschema "github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/conns"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/move"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/servers"
 	"github.com/datatier/terraform-provider-datatier/internal/sweep"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -28,25 +30,28 @@ type Service[C client.Client] struct {
 	// URLDescription gives the forms of the block's url, and what TLS they imply.
 	URLDescription string
 	// Options are the block's settings that only this service has: strings, bools or lists of strings.
-	Options map[string]providerschema.Attribute
+	Options map[string]schema.Attribute
 	// NewClient builds a client without dialling.
 	NewClient func(client.Settings, Options) (C, error)
 	// Sweepers remove what tests leak.
 	Sweepers []sweep.Sweeper[C]
 	// Moves take over the state of another provider's resources.
-	Moves []Move
+	Moves []move.Move
 }
+
+// Options are the values of a provider block. One that is unset reads as its zero value.
+type Options = object.Object
 
 // Type is a resource, data source, ephemeral resource or action of a service whose client is C.
 type Type[C client.Client] interface {
-	// AddTo adds the type's constructors to a service package, under a name.
-	AddTo(servicePackage *ServicePackage, service *Service[C], name string)
+	// AddTo adds the type's constructors to a service package.
+	AddTo(servicePackage *ServicePackage, base Base[C])
 }
 
 // ServicePackage is a service as the provider sees it.
 type ServicePackage struct {
 	names.Service
-	Block              providerschema.Block
+	Block              schema.Block
 	Resources          []func() resource.Resource
 	ListResources      []func() list.ListResource
 	DataSources        []func() datasource.DataSource
@@ -58,9 +63,17 @@ type ServicePackage struct {
 	NewClient func(client.Settings) (client.Client, error)
 	// Sweepers returns the service's sweepers for the server at url.
 	Sweepers func(url string) []sweep.Task
-	// Configure builds the clients of the service's blocks.
-	Configure func(ctx context.Context, blocks tftypes.Value, environment conns.Environment) (Servers, diag.Diagnostics)
+	// Configure builds the clients of the service's blocks in the provider's configuration.
+	Configure func(provider object.Object, environment conns.Environment) (Servers, diag.Diagnostics)
 }
+
+// Servers are one service's configured servers.
+type Servers interface {
+	Close()
+}
+
+// ProviderData is what the provider hands to every type: the servers of each service, by its name.
+type ProviderData map[string]Servers
 
 // Registration gives a type its name. The generator writes one for each annotation.
 type Registration[C client.Client] struct {
@@ -75,27 +88,31 @@ func Register[C client.Client](name string, definition Type[C]) Registration[C] 
 
 // NewServicePackage joins a service and its types.
 func NewServicePackage[C client.Client](service Service[C], types ...Registration[C]) *ServicePackage {
+	block := servers.Block{Service: service.Service, URLDescription: service.URLDescription, Options: service.Options}
 	servicePackage := &ServicePackage{
 		Service:   service.Service,
-		Block:     service.block(),
+		Block:     block.Schema(),
 		Keys:      map[string][]string{},
 		NewClient: func(settings client.Settings) (client.Client, error) { return service.NewClient(settings, nil) },
-		Sweepers:  service.sweepers,
-		Configure: service.configure,
+		Sweepers:  func(url string) []sweep.Task { return service.sweepers(block, url) },
+		Configure: func(provider object.Object, environment conns.Environment) (Servers, diag.Diagnostics) {
+			return servers.Configure(block, provider, environment, service.NewClient)
+		},
 	}
 	for _, registration := range types {
-		registration.definition.AddTo(servicePackage, &service, registration.name)
+		registration.definition.AddTo(servicePackage, Base[C]{Service: &service, Name: registration.name})
 	}
 	return servicePackage
 }
 
-func (s Service[C]) sweepers(url string) []sweep.Task {
+func (s Service[C]) sweepers(block servers.Block, url string) []sweep.Task {
+	environment := conns.Environment{s.Variable(names.DefaultServer, names.SettingURL): url}
 	var tasks []sweep.Task
 	for _, sweeper := range s.Sweepers {
 		tasks = append(tasks, sweep.Task{Type: sweeper.Type, After: sweeper.After, Run: func(ctx context.Context) error {
-			servers := conns.NewServers(s.Service, conns.Environment{s.Variable(names.DefaultServer, names.SettingURL): url}, newLogger(), s.clientWith(nil))
-			defer servers.Close()
-			server, err := servers.Get(names.DefaultServer)
+			set, _ := servers.Configure(block, nil, environment, s.NewClient) // Only blocks give diagnostics.
+			defer set.Close()
+			server, err := set.Get(names.DefaultServer)
 			if err != nil {
 				return err
 			}
@@ -105,32 +122,27 @@ func (s Service[C]) sweepers(url string) []sweep.Task {
 	return tasks
 }
 
-func (s Service[C]) clientWith(options Options) conns.NewClientFunc[C] {
-	return func(settings client.Settings) (C, error) { return s.NewClient(settings, options) }
+// Base is embedded in every type that the Plugin Framework sees.
+type Base[C client.Client] struct {
+	Service *Service[C]
+	Name    string
+	// Servers is nil until the provider has been configured.
+	Servers *servers.Set[C]
 }
 
-// typeInfo is a registered type's name and service.
-type typeInfo[C client.Client] struct {
-	service *Service[C]
-	name    string
-}
-
-// noun is the type's name as prose: "role membership", "KV bucket".
-func (t typeInfo[C]) noun() string {
-	words := strings.Split(strings.TrimPrefix(t.name, t.service.TypePrefix()), "_")
-	for i, word := range words {
-		if word == "kv" || word == "sql" {
-			words[i] = strings.ToUpper(word)
-		}
+// Accept takes the service's servers from what the provider hands to Configure.
+func (b *Base[C]) Accept(providerData any, diags *diag.Diagnostics) {
+	if providerData == nil {
+		return
 	}
-	return strings.Join(words, " ")
+	data, _ := providerData.(ProviderData)
+	if b.Servers, _ = data[b.Service.Name].(*servers.Set[C]); b.Servers == nil {
+		diags.AddError(b.Summary("Configure"), fmt.Sprintf("The provider handed over %T, which holds no %s servers. "+
+			"This is a bug in the provider.", providerData, b.Service.Display))
+	}
 }
 
-// summary is the fixed, searchable first line of an error.
-func (t typeInfo[C]) summary(verb string) string {
-	words := strings.Fields(t.noun())
-	for i, word := range words {
-		words[i] = strings.ToUpper(word[:1]) + word[1:]
-	}
-	return "Unable to " + verb + " " + t.service.Display + " " + strings.Join(words, " ")
+// Summary is the fixed, searchable first line of an error.
+func (b *Base[C]) Summary(verb string) string {
+	return "Unable to " + verb + " " + b.Service.Heading(b.Name)
 }

@@ -1,5 +1,6 @@
-// Package attribute makes the attributes that resources keep needing. Each
-// function adds the default and the allowed values to the description it is given.
+// Package attribute makes the attributes that types keep needing. Each function adds the default and the allowed
+// values to the description it is given. Those without a default suit data sources, actions and logins too,
+// since the Plugin Framework's schemas all take the same interface.
 package attribute
 
 import (
@@ -17,7 +18,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 // RequiredString is a string that must be set.
@@ -54,10 +55,10 @@ func LeftToServer(a schema.StringAttribute) schema.StringAttribute {
 	return a
 }
 
-// Keyword is an optional choice of words in any letter case. Its field is a spelling.Keyword.
+// Keyword is an optional choice of words in any letter case. Its field is a semantic.Keyword.
 func Keyword(description string, words ...string) schema.StringAttribute {
 	a := OptionalString(description+" "+OneOf(words...), stringvalidator.OneOfCaseInsensitive(words...))
-	a.CustomType = spelling.Type[spelling.Caseless]{}
+	a.CustomType = semantic.Type[semantic.Caseless]{}
 	return a
 }
 
@@ -73,10 +74,10 @@ func Duration(description string, validators ...validator.String) schema.StringA
 	return a
 }
 
-// Instant is an optional time in RFC 3339. Its field is a spelling.Instant.
+// Instant is an optional time in RFC 3339. Its field is a semantic.Instant.
 func Instant(description string) schema.StringAttribute {
 	a := OptionalString(description)
-	a.CustomType = spelling.Type[spelling.Zoneless]{}
+	a.CustomType = semantic.Type[semantic.Zoneless]{}
 	return a
 }
 
@@ -88,6 +89,11 @@ func Bool(description string, fallback bool) schema.BoolAttribute {
 		Computed:            true,
 		Default:             booldefault.StaticBool(fallback),
 	}
+}
+
+// OptionalBool is a flag that may be null, for an action, whose schema cannot hold a default.
+func OptionalBool(description string) schema.BoolAttribute {
+	return schema.BoolAttribute{MarkdownDescription: description, Optional: true}
 }
 
 // Int64 is a number with a default.

@@ -17,6 +17,11 @@ func Check(check func(value string) error) validator.String {
 	return stringCheck(check)
 }
 
+// CheckOpaque is Check for an attribute that its type lists as Opaque. check sees the text without its mark.
+func CheckOpaque(check func(value string) error) validator.String {
+	return Check(func(value string) error { return check(verbatim.Strip(value)) })
+}
+
 // PositiveDuration refuses a duration of zero or less.
 func PositiveDuration() validator.String {
 	return Check(func(value string) error {
@@ -37,7 +42,8 @@ func (c stringCheck) ValidateString(_ context.Context, req validator.StringReque
 	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
 		return
 	}
-	if err := c(verbatim.Strip(req.ConfigValue.ValueString())); err != nil {
-		resp.Diagnostics.AddAttributeError(req.Path, "Invalid Attribute Value", fmt.Sprintf("Attribute %s: %v.", req.Path, err))
+	if err := c(req.ConfigValue.ValueString()); err != nil {
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid Attribute Value",
+			fmt.Sprintf("Attribute %s: %v.", req.Path, err))
 	}
 }

@@ -86,7 +86,7 @@ func OptionalMap(prior types.Map, texts map[string]string) types.Map {
 }
 
 // KeepEquivalent returns prior if the two lists or sets of strings have one
-// canonical form, and otherwise next. It is for a definition's KeepSpelling.
+// canonical form, and otherwise next. It is for a definition's SemanticEquality.
 func KeepEquivalent[V collection](prior, next V, canonical func([]string) []string) V {
 	if prior.IsNull() || !Known(prior, next) || !slices.Equal(canonical(Strings(prior)), canonical(Strings(next))) {
 		return next

@@ -11,7 +11,8 @@ import (
 
 func TestFormatDuration(t *testing.T) {
 	for duration, want := range map[time.Duration]string{
-		0: "0s", 168 * time.Hour: "168h", 90 * time.Second: "1m30s", 10 * time.Minute: "10m", 70 * time.Minute: "1h10m", 50 * time.Millisecond: "50ms",
+		0: "0s", 168 * time.Hour: "168h", 90 * time.Second: "1m30s",
+		10 * time.Minute: "10m", 70 * time.Minute: "1h10m", 50 * time.Millisecond: "50ms",
 	} {
 		if got := FormatDuration(duration); got != want {
 			t.Errorf("got %q, want %q", got, want)

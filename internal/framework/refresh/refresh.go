@@ -55,21 +55,21 @@ func With(ctx context.Context, cache *Cache) context.Context {
 }
 
 // Lookup says how to find one object, by itself or among others.
-type Lookup[O any] struct {
-	// Scope names the listing among all of the server's, such as "queues/" + vhost.
+type Lookup[K comparable, O any] struct {
+	// Scope names the listing among all of the server's, such as "queues/" + their parent's name.
 	Scope string
 	// All lists the scope. Its objects are shared, so nobody may change them.
 	All client.Listing[O]
-	// KeyOf gives an object's key within the scope.
-	KeyOf func(O) string
+	// KeyOf gives an object's key within the scope. One of several parts is a struct or an array.
+	KeyOf func(O) K
 	// Key is that of the object sought.
-	Key string
+	Key K
 	// One reads the object by itself.
 	One func() (O, error)
 }
 
 // Find returns the object. Outside a refresh it just calls One.
-func (l Lookup[O]) Find(ctx context.Context) (O, error) {
+func (l Lookup[K, O]) Find(ctx context.Context) (O, error) {
 	if cache, ok := ctx.Value(cacheKey{}).(*Cache); ok {
 		if object, found := l.findShared(ctx, cache); found {
 			return object, nil
@@ -78,7 +78,7 @@ func (l Lookup[O]) Find(ctx context.Context) (O, error) {
 	return l.One()
 }
 
-func (l Lookup[O]) findShared(ctx context.Context, cache *Cache) (object O, found bool) {
+func (l Lookup[K, O]) findShared(ctx context.Context, cache *Cache) (object O, found bool) {
 	unlock, err := cache.loading.Lock(ctx, l.Scope)
 	if err != nil {
 		return object, false
@@ -89,7 +89,7 @@ func (l Lookup[O]) findShared(ctx context.Context, cache *Cache) (object O, foun
 		return object, false
 	}
 
-	objects, _ := listing.objects.(map[string]O)
+	objects, _ := listing.objects.(map[K]O)
 	if object, found = objects[l.Key]; found || listing.final {
 		return object, found
 	}
@@ -103,8 +103,8 @@ func (l Lookup[O]) findShared(ctx context.Context, cache *Cache) (object O, foun
 }
 
 // load leaves errors for the lone reads to report. A login may well be allowed those and not the listing.
-func (l Lookup[O]) load(limit int) (objects map[string]O, final bool) {
-	objects = map[string]O{}
+func (l Lookup[K, O]) load(limit int) (objects map[K]O, final bool) {
+	objects = map[K]O{}
 	for object, err := range l.All {
 		if err != nil {
 			return nil, !client.IsTransient(err)

@@ -17,7 +17,7 @@ type numbers struct {
 }
 
 func (n *numbers) find(ctx context.Context, wanted int) (int, error) {
-	return Lookup[int]{
+	return Lookup[string, int]{
 		Scope: "numbers",
 		All: client.Stream(func(yield func(int) bool) error {
 			for i := 0; i < n.size && yield(i); i++ {
@@ -45,7 +45,9 @@ func TestCost(t *testing.T) {
 		"many reads list once":        {server: numbers{size: 500}, reads: 500, mostLone: 5, mostListed: 500},
 		"a crowd is not read in full": {server: numbers{size: 20000}, reads: 20, mostLone: 20, mostListed: 3000},
 		"a cut listing is retried":    {server: numbers{size: 5000}, reads: 5000, mostLone: 25, mostListed: 8000},
-		"a refused listing is not":    {server: numbers{size: 50, listingError: client.ErrPermission}, reads: 50, mostLone: 50, mostListed: 50},
+		"a refused listing is not": {
+			server: numbers{size: 50, listingError: client.ErrPermission}, reads: 50, mostLone: 50, mostListed: 50,
+		},
 	} {
 		ctx := With(t.Context(), &Cache{})
 		for i := range test.reads {

@@ -1,4 +1,4 @@
-// Package script finds drift for the sql resources, whose only evidence is the user's own query.
+// Package script finds drift for resources of the kind framework.Script, whose only evidence is the user's own query.
 package script
 
 import (
@@ -11,29 +11,26 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/names"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
-const (
-	// writerNote holds who wrote last, and baselineNote a digest of what the query then returned.
-	writerNote   = "writer"
-	baselineNote = "baseline"
-	// baselineDue has the next answer taken as the baseline, and baselineFailed says that there was none.
-	baselineDue    = ""
-	baselineFailed = "failed"
-)
-
-// Written has the query's next answer taken as the right one, for that login.
-func Written(ctx context.Context, login string) {
-	framework.Remember(ctx, writerNote, login)
-	framework.Remember(ctx, baselineNote, baselineDue)
+// Notes is the private state of a script resource.
+type Notes struct {
+	// Writer is the login that wrote last.
+	Writer string `json:"writer"`
+	// Baseline is a digest of what the query returned then. While it is empty, the next answer is taken for it.
+	Baseline string `json:"baseline"`
 }
+
+// baselineFailed says that the query gave no answer after the write.
+const baselineFailed = "failed"
 
 // Answer is what one run of the query gave.
 type Answer[R any] struct {
-	Service names.Service
+	// Heading names the type in a warning's summary.
+	Heading string
 	Login   string
 	Rows    []R
 	Failure error
@@ -50,12 +47,14 @@ type Reading[R any] struct {
 }
 
 // Compare says whether the answer is the one that followed the last write.
-func (a Answer[R]) Compare(ctx context.Context) (Reading[R], error) {
-	drifted, err := a.differs(ctx)
+func (a Answer[R]) Compare(ctx context.Context, notes *private.Notes[Notes]) (Reading[R], error) {
+	drifted, err := a.differs(ctx, notes)
 	// A server shows a login with fewer rights fewer rows, and says nothing.
-	if writer, _ := framework.Recall(ctx, writerNote); writer != a.Login && (drifted || errors.Is(err, client.ErrPermission)) {
-		framework.Warn(ctx, a.Service.Display+" SQL Not Refreshed",
-			"The read query does not give %q the result that it gave %q, who may see more. Plan with that login to find out whether it has changed.", a.Login, writer)
+	if writer := notes.Get().Writer; writer != a.Login && (drifted || errors.Is(err, client.ErrPermission)) {
+		report.Warn(ctx, a.Heading+" Not Refreshed",
+			"The read query does not give %q the result that it gave %q, who may see more. Plan with that login to find out "+
+				"whether it has changed.",
+			a.Login, writer)
 		return Reading[R]{hidden: true}, nil
 	}
 	return Reading[R]{rows: a.Rows, drifted: drifted}, err
@@ -63,17 +62,17 @@ func (a Answer[R]) Compare(ctx context.Context) (Reading[R], error) {
 
 // differs counts a failure as a changed result if the query never worked or names what
 // is gone: an error would fail every plan, the one that mends it too.
-func (a Answer[R]) differs(ctx context.Context) (bool, error) {
-	baseline, _ := framework.Recall(ctx, baselineNote)
+func (a Answer[R]) differs(ctx context.Context, notes *private.Notes[Notes]) (bool, error) {
+	writer, baseline := notes.Get().Writer, notes.Get().Baseline
 	switch {
 	case a.Failure == nil:
 	case client.IsTransient(a.Failure) || errors.Is(a.Failure, client.ErrNotFound):
 		return false, a.Failure
-	case baseline == baselineDue:
-		framework.Remember(ctx, baselineNote, baselineFailed)
+	case baseline == "":
+		notes.Set(Notes{Writer: writer, Baseline: baselineFailed})
 		return false, a.Failure
 	case baseline == baselineFailed || a.NamesMissing:
-		framework.Warn(ctx, a.Service.Display+" SQL Read Failed", "The read query failed, which counts as a changed result: %v.", a.Failure)
+		report.Warn(ctx, a.Heading+" Read Failed", "The read query failed, which counts as a changed result: %v.", a.Failure)
 		return true, nil
 	default:
 		return false, a.Failure
@@ -81,10 +80,10 @@ func (a Answer[R]) differs(ctx context.Context) (bool, error) {
 
 	encoded, err := json.Marshal(a.Rows)
 	digest := fmt.Sprintf("%x", sha256.Sum256(encoded))
-	if baseline == baselineDue {
-		framework.Remember(ctx, baselineNote, digest)
+	if baseline == "" {
+		notes.Set(Notes{Writer: writer, Baseline: digest})
 	}
-	return baseline != baselineDue && baseline != digest, err
+	return baseline != "" && baseline != digest, err
 }
 
 // Flatten sets a model's in_sync and result, given its query.

@@ -10,7 +10,8 @@ import (
 func TestStrip(t *testing.T) {
 	for argument, want := range map[string]string{
 		`verbatim:{"b": 1}`: `{"b": 1}`, "verbatim: []\n": " []\n", "verbatim:verbatim:[]": "verbatim:[]",
-		"verbatim:words": "verbatim:words", "verbatim:123": "verbatim:123", "verbatim:": "verbatim:", "[]": "[]", "Verbatim:[]": "Verbatim:[]",
+		"verbatim:words": "verbatim:words", "verbatim:123": "verbatim:123", "verbatim:": "verbatim:",
+		"[]": "[]", "Verbatim:[]": "Verbatim:[]",
 	} {
 		if got := Strip(argument); got != want {
 			t.Errorf("Strip(%q) = %q, want %q", argument, got, want)
@@ -20,7 +21,8 @@ func TestStrip(t *testing.T) {
 
 func TestAnyTextHasAnArgument(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{Mark, "[", "]", "1", " ", "x"}), 0, 6).Draw(t, "parts"), "")
+		text := strings.Join(
+			rapid.SliceOfN(rapid.SampledFrom([]string{Mark, "[", "]", "1", " ", "x"}), 0, 6).Draw(t, "parts"), "")
 		if got := Strip(Escape(text)); got != text {
 			t.Fatalf("%q comes back as %q", text, got)
 		}

@@ -1,0 +1,68 @@
+package framework
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/datatier/terraform-provider-datatier/internal/client"
+	"github.com/datatier/terraform-provider-datatier/internal/conns"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/record"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+)
+
+// delete checks again what the plan checked, since data may have arrived, and then removes the object.
+func (i instance[C, M, O]) delete(ctx context.Context, state object.Object) error {
+	if errors.Is(i.server.Usable(), conns.ErrDecommissioned) {
+		report.Warn(ctx, i.service.Display+" Server Decommissioned", "%s was forgotten, not deleted.", i.subject(state))
+		return nil
+	}
+	had, err := i.declaration(ctx, i.private, state, nil)
+	if err != nil {
+		return err
+	}
+	plan, removal := i.private.Plan, &record.Removal{}
+	if plan.Successor == "" {
+		removal = i.removal(state, had, nil)
+		removal.Keeps = plan.Spares
+	}
+	if i.server.Record.Prior("", plan.Ticket) != nil {
+		removal.Keeps = plan.Keeps // Only a deposed object's delete is planned by the process that applies it.
+	}
+	var end func()
+	if i.declared, end, err = i.server.Record.BeginWrite(ctx, hold.Set{}, removal); err != nil {
+		return err
+	}
+	defer end()
+	if paths := removal.Drops.Paths(); len(paths) > 0 &&
+		!slices.ContainsFunc(paths, func(p hold.Path) bool { return !i.declared(p) }) {
+		return nil // Other resources have taken over all that it holds.
+	}
+
+	model, err := i.model(ctx, state)
+	if err != nil {
+		return err
+	}
+	change := Change[M]{Action: Deleting, Prior: model, Replacing: plan.Replacing}
+	return client.IgnoreNotFound(i.write(ctx, func(c C) error {
+		if err := i.checkDelete(ctx, c, state, change, plan, nil); err != nil {
+			return err
+		}
+		if plan.Successor != "" {
+			i.server.Record.Postpone(plan.Successor, &record.Managed{State: state, Private: i.private})
+			return nil
+		}
+		return i.definition.Delete(ctx, c, model)
+	}))
+}
+
+// explainRemoval is for a server that is missing while state still has its objects.
+func explainRemoval(err error) error {
+	if !errors.Is(err, conns.ErrNotConfigured) {
+		return err
+	}
+	return report.Advise(err, "Removing a server takes two applies: first remove its resources and keep its block, then "+
+		"remove the block. If the server no longer exists, set decommissioned = true in the block for the first.")
+}

@@ -1,0 +1,19 @@
+package semantic_test
+
+import (
+	"testing"
+
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
+)
+
+func TestValue_comparesByMeaning(t *testing.T) {
+	instant := semantic.New[semantic.Zoneless]
+	for other, want := range map[string]bool{"2030-01-31t13:00:00+01:00": true, "2030-01-31T13:00:00Z": false, "soon": false} {
+		if got, _ := instant("2030-01-31T12:00:00Z").StringSemanticEquals(t.Context(), instant(other)); got != want {
+			t.Errorf("%s: got %t", other, got)
+		}
+	}
+	if a, b := semantic.NewKeyword("File"), semantic.NewKeyword("FILE"); a.Canonical() != b.Canonical() || a.Equal(b) {
+		t.Error("two forms of a keyword must mean the same, and not be Equal")
+	}
+}
