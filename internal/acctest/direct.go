@@ -17,6 +17,8 @@ import (
 // The calls in this file speak to the provider directly, which costs a thousandth of a
 // test step. A configuration is a JSON object of the attributes that are set.
 
+type providerSchemas = tfprotov6.GetProviderSchemaResponse
+
 // Validate returns a resource's validation errors, without a server or TF_ACC. Unlike
 // the CLI's own validation it accepts a missing block, and like it, not a missing attribute.
 func (s *Suite) Validate(t testing.TB, resourceType, config string) error {
@@ -29,6 +31,13 @@ func (s *Suite) Validate(t testing.TB, resourceType, config string) error {
 	})
 	Must(t, err)
 	return diagnosticsError(resp.Diagnostics)
+}
+
+// ResourceSchemas returns the schema of each of the service's resource types.
+func (s *Suite) ResourceSchemas(t testing.TB) map[string]*tfprotov6.Schema {
+	t.Helper()
+	_, schemas := s.serve(t, nil)
+	return schemas.ResourceSchemas
 }
 
 // Configure returns the errors of configuring the provider, which dials nothing.
@@ -48,7 +57,8 @@ func (s *Suite) Invoke(ctx context.Context, t testing.TB, actionType, config str
 		t.Fatalf("there is no action %s", actionType)
 	}
 	value := dynamicValue(t, definition.Schema, config)
-	validation, err := actions.ValidateActionConfig(ctx, &tfprotov6.ValidateActionConfigRequest{ActionType: actionType, Config: value})
+	request := &tfprotov6.ValidateActionConfigRequest{ActionType: actionType, Config: value}
+	validation, err := actions.ValidateActionConfig(ctx, request)
 	Must(t, err)
 	if err := diagnosticsError(validation.Diagnostics); err != nil {
 		return nil, err
@@ -86,7 +96,10 @@ func (s *Suite) OpenLogin(t testing.TB, config string) (Login, error) {
 	server, schemas := s.configured(t)
 	typeName := s.Service.TypePrefix() + "login"
 	schema := schemas.EphemeralResourceSchemas[typeName]
-	opened, err := server.OpenEphemeralResource(t.Context(), &tfprotov6.OpenEphemeralResourceRequest{TypeName: typeName, Config: dynamicValue(t, schema, config)})
+	opened, err := server.OpenEphemeralResource(t.Context(), &tfprotov6.OpenEphemeralResourceRequest{
+		TypeName: typeName,
+		Config:   dynamicValue(t, schema, config),
+	})
 	Must(t, err)
 	if err := diagnosticsError(opened.Diagnostics); err != nil {
 		return Login{}, err
@@ -94,12 +107,14 @@ func (s *Suite) OpenLogin(t testing.TB, config string) (Login, error) {
 
 	login := Login{
 		Renew: func() error {
-			resp, err := server.RenewEphemeralResource(context.Background(), &tfprotov6.RenewEphemeralResourceRequest{TypeName: typeName, Private: opened.Private})
+			request := &tfprotov6.RenewEphemeralResourceRequest{TypeName: typeName, Private: opened.Private}
+			resp, err := server.RenewEphemeralResource(context.Background(), request)
 			Must(t, err)
 			return diagnosticsError(resp.Diagnostics)
 		},
 		Close: func() error {
-			resp, err := server.CloseEphemeralResource(context.Background(), &tfprotov6.CloseEphemeralResourceRequest{TypeName: typeName, Private: opened.Private})
+			request := &tfprotov6.CloseEphemeralResourceRequest{TypeName: typeName, Private: opened.Private}
+			resp, err := server.CloseEphemeralResource(context.Background(), request)
 			Must(t, err)
 			return diagnosticsError(resp.Diagnostics)
 		},
@@ -112,7 +127,7 @@ func (s *Suite) OpenLogin(t testing.TB, config string) (Login, error) {
 	return login, nil
 }
 
-func (s *Suite) serve(t testing.TB, environment conns.Environment) (tfprotov6.ProviderServer, *tfprotov6.GetProviderSchemaResponse) {
+func (s *Suite) serve(t testing.TB, environment conns.Environment) (tfprotov6.ProviderServer, *providerSchemas) {
 	t.Helper()
 	provider := core.New("test", environment, s.Service)
 	t.Cleanup(provider.Close)
@@ -123,16 +138,17 @@ func (s *Suite) serve(t testing.TB, environment conns.Environment) (tfprotov6.Pr
 	return server, schemas
 }
 
-func (s *Suite) configured(t testing.TB) (tfprotov6.ProviderServer, *tfprotov6.GetProviderSchemaResponse) {
+func (s *Suite) configured(t testing.TB) (tfprotov6.ProviderServer, *providerSchemas) {
 	t.Helper()
 	server, schemas := s.serve(t, s.environment(t))
 	Must(t, configure(t, server, schemas, "{}"))
 	return server, schemas
 }
 
-func configure(t testing.TB, server tfprotov6.ProviderServer, schemas *tfprotov6.GetProviderSchemaResponse, config string) error {
+func configure(t testing.TB, server tfprotov6.ProviderServer, schemas *providerSchemas, config string) error {
 	t.Helper()
-	resp, err := server.ConfigureProvider(t.Context(), &tfprotov6.ConfigureProviderRequest{Config: dynamicValue(t, schemas.Provider, config)})
+	request := &tfprotov6.ConfigureProviderRequest{Config: dynamicValue(t, schemas.Provider, config)}
+	resp, err := server.ConfigureProvider(t.Context(), request)
 	Must(t, err)
 	return diagnosticsError(resp.Diagnostics)
 }

@@ -38,9 +38,12 @@ func (s *Suite) Move(t *testing.T, provider, config string, resources ...Moved) 
 			if i < 0 || changes[i].PreviousAddress != moved.From {
 				t.Fatalf("%s: %s did not move to %s", program.Name, moved.From, moved.To)
 			}
-			changed := slices.DeleteFunc(changedAttributes(changes[i]), func(name string) bool { return slices.Contains(moved.Recorded, name) })
+			changed := slices.DeleteFunc(ChangedAttributes(changes[i]), func(name string) bool {
+				return slices.Contains(moved.Recorded, name)
+			})
 			if actions := changes[i].Change.Actions; len(changed) > 0 || !actions.NoOp() && !actions.Update() {
-				t.Fatalf("%s: %s plans %v of %v:\nbefore: %v\nafter:  %v", program.Name, moved.To, actions, changed, changes[i].Change.Before, changes[i].Change.After)
+				t.Fatalf("%s: %s plans %v of %v:\nbefore: %v\nafter:  %v",
+					program.Name, moved.To, actions, changed, changes[i].Change.Before, changes[i].Change.After)
 			}
 		}
 		workspace.Apply("plan")
@@ -49,8 +52,16 @@ func (s *Suite) Move(t *testing.T, provider, config string, resources ...Moved) 
 }
 
 // MoveInPart moves a resource that covers several parts to one for each part in turn, whose type is moved.To and whose
-// arguments take the part. It demands that the server's description stays the same, with the others left out and written beside it.
-func (s *Suite) MoveInPart(t *testing.T, provider string, parts []string, moved Moved, arguments string, describe func() string) {
+// arguments take the part. It demands that the server's description stays the same, with the others left out
+// and written beside it.
+func (s *Suite) MoveInPart(
+	t *testing.T,
+	provider string,
+	parts []string,
+	moved Moved,
+	arguments string,
+	describe func() string,
+) {
 	t.Helper()
 	before, resourceType := describe(), moved.To
 	moved.To += ".part"
@@ -78,7 +89,12 @@ func (s *Suite) MoveInPart(t *testing.T, provider string, parts []string, moved 
 }
 
 // MoveWorkspace returns a workspace that is ready to plan the moves, as the guide describes.
-func (s *Suite) MoveWorkspace(t *testing.T, program sandbox.Program, provider, config string, resources ...Moved) *Workspace {
+func (s *Suite) MoveWorkspace(
+	t *testing.T,
+	program sandbox.Program,
+	provider, config string,
+	resources ...Moved,
+) *Workspace {
 	t.Helper()
 	source := "registry.terraform.io/" + provider
 	var entries []string
@@ -86,12 +102,13 @@ func (s *Suite) MoveWorkspace(t *testing.T, program sandbox.Program, provider, c
 		resourceType, name, _ := strings.Cut(moved.From, ".")
 		address, err := json.Marshal(strings.TrimSuffix(fmt.Sprintf("provider[%q].%s", source, moved.Alias), "."))
 		Must(t, err)
-		entries = append(entries, fmt.Sprintf(`{"mode": "managed", "type": %q, "name": %q, "provider": %s, "instances": [{"schema_version": 0, "attributes": %s}]}`,
-			resourceType, name, address, moved.Attributes))
+		const entry = `{"mode": "managed", "type": %q, "name": %q, "provider": %s,
+			"instances": [{"schema_version": 0, "attributes": %s}]}`
+		entries = append(entries, fmt.Sprintf(entry, resourceType, name, address, moved.Attributes))
 		config += fmt.Sprintf("\nmoved {\n  from = %s\n  to   = %s\n}\n", moved.From, moved.To)
 	}
 	workspace := s.WorkspaceOn(t, program).Config(config)
-	Must(t, workspace.Write("terraform.tfstate", `{"version": 4, "terraform_version": "1.11.0", "serial": 1, "lineage": "moved", "resources": [`+strings.Join(entries, ",")+`]}`))
+	workspace.WriteState("[" + strings.Join(entries, ",") + "]")
 	workspace.Succeed("state replace-provider", source, names.ProviderAddress)
 	return workspace
 }

@@ -25,7 +25,8 @@ type RoundTrip struct {
 	Stages [][]string
 	// AfterStage is optional. It can make what no resource does, such as tables.
 	AfterStage func(stage int)
-	// Edit is optional. It gets each generated resource, to fill in secrets, and returns false to leave it out of the copy.
+	// Edit is optional. It gets each generated resource, to fill in secrets, and returns false to leave it out
+	// of the copy.
 	Edit func(resourceType string, body *hclwrite.Body) bool
 	// Absent lists the resource types that the source cannot hold, each with the reason.
 	Absent map[string]string
@@ -45,7 +46,8 @@ func (r RoundTrip) Run(t *testing.T) {
 	for _, change := range source.Changes() {
 		imported[change.Type] = true
 		if change.Change.Importing == nil || !change.Change.Actions.NoOp() {
-			t.Fatalf("%s is not just imported: %v changes %v\n%s", change.Address, change.Change.Actions, changedAttributes(change), generated)
+			t.Fatalf("%s is not just imported: %v changes %v\n%s",
+				change.Address, change.Change.Actions, ChangedAttributes(change), generated)
 		}
 	}
 	for resourceType, key := range service.Keys {
@@ -60,7 +62,8 @@ func (r RoundTrip) Run(t *testing.T) {
 	var applied []string
 	for stage, types := range r.Stages {
 		applied = append(applied, types...)
-		target.Config(r.resources(t, generated, func(resourceType string) bool { return slices.Contains(applied, resourceType) })).Apply()
+		isDue := func(resourceType string) bool { return slices.Contains(applied, resourceType) }
+		target.Config(r.resources(t, generated, isDue)).Apply()
 		if r.AfterStage != nil {
 			r.AfterStage(stage)
 		}
@@ -84,14 +87,16 @@ func (r RoundTrip) resources(t *testing.T, generated string, wanted func(resourc
 		t.Fatal(diags)
 	}
 	for _, block := range file.Body().Blocks() {
-		if block.Type() != "resource" || !wanted(block.Labels()[0]) || r.Edit != nil && !r.Edit(block.Labels()[0], block.Body()) {
+		if block.Type() != "resource" || !wanted(block.Labels()[0]) ||
+			r.Edit != nil && !r.Edit(block.Labels()[0], block.Body()) {
 			file.Body().RemoveBlock(block)
 		}
 	}
 	return string(file.Bytes())
 }
 
-func changedAttributes(change *tfjson.ResourceChange) []string {
+// ChangedAttributes returns the names of those that a plan changes.
+func ChangedAttributes(change *tfjson.ResourceChange) []string {
 	before, _ := change.Change.Before.(map[string]any)
 	after, _ := change.Change.After.(map[string]any)
 	var changed []string

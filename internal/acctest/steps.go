@@ -28,12 +28,13 @@ type Attributes = map[string]string
 // ImportStep imports a resource of the step before by its ID, and compares the two
 // states. ignore lists prefixes of the attributes that the server never returns.
 func (s *Suite) ImportStep(address string, ignore ...string) resource.TestStep {
+	flags := []string{names.AttrAdoptExisting, names.AttrAllowDataLoss, names.AttrForceDestroy, names.AttrSkipDestroy}
 	return resource.TestStep{
 		ResourceName:                         address,
 		ImportState:                          true,
 		ImportStateVerify:                    true,
 		ImportStateVerifyIdentifierAttribute: s.identifier(address),
-		ImportStateVerifyIgnore:              append(ignore, names.AttrAdoptExisting, names.AttrForceDestroy, names.AttrSkipDestroy),
+		ImportStateVerifyIgnore:              append(flags, ignore...),
 		ImportStateIdFunc: func(state *terraform.State) (string, error) {
 			attributes, err := attributesOf(state, address)
 			return s.importID(address, attributes), err
@@ -44,7 +45,12 @@ func (s *Suite) ImportStep(address string, ignore ...string) resource.TestStep {
 // IdentityImportStep imports it with an import block that has its identity, and demands a plan with no change.
 // Set ExpectNonEmptyPlan on it if the configuration has a secret or a flag such as force_destroy.
 func IdentityImportStep(address string) resource.TestStep {
-	return resource.TestStep{ResourceName: address, ImportState: true, ImportStateKind: resource.ImportBlockWithResourceIdentity, SkipFunc: onOpenTofu}
+	return resource.TestStep{
+		ResourceName:    address,
+		ImportState:     true,
+		ImportStateKind: resource.ImportBlockWithResourceIdentity,
+		SkipFunc:        onOpenTofu,
+	}
 }
 
 // ListStep runs the type's list resource with the arguments in config, and demands a result with that import ID.
@@ -70,7 +76,8 @@ list %q "test" {
 	}
 }
 
-// DisappearsStep applies config, has remove delete the resource behind Terraform's back, and demands a plan that creates it again.
+// DisappearsStep applies config, has remove delete the resource behind Terraform's back, and demands a plan
+// that creates it again.
 func DisappearsStep(config, address string, remove func(Attributes) error) resource.TestStep {
 	return resource.TestStep{
 		Config:             config,
@@ -114,6 +121,9 @@ func Check(address string, check func(Attributes) error) resource.TestCheckFunc 
 // CheckDestroy demands that find gives client.ErrNotFound for each resource of the type.
 func CheckDestroy(resourceType string, find func(Attributes) error) resource.TestCheckFunc {
 	return func(state *terraform.State) error {
+		if _, known := resourceTypes.Load(resourceType); !known {
+			return fmt.Errorf("there is no resource type %q", resourceType)
+		}
 		for address, instance := range state.RootModule().Resources {
 			if instance.Type != resourceType || strings.HasPrefix(address, "data.") {
 				continue

@@ -39,6 +39,10 @@ const gcPercent = 400
 // chosenCLI is read before Main clears the environment.
 var chosenCLI = os.Getenv(CLIVariable)
 
+// resourceTypes holds those of every suite. A state need not have the type that CheckDestroy is given,
+// so only this tells it that the name is misspelt.
+var resourceTypes sync.Map
+
 // Suite is one service's provider and the server that its tests share.
 type Suite struct {
 	Service *framework.ServicePackage
@@ -60,6 +64,9 @@ func NewSuite(service *framework.ServicePackage, server sandbox.Service) *Suite 
 		return server.Start(context.Background(), suite.box)
 	})
 	suite.login = suite.URL
+	for resourceType := range service.Keys {
+		resourceTypes.Store(resourceType, true)
+	}
 	return suite
 }
 
@@ -68,7 +75,8 @@ func (s *Suite) Main(m *testing.M) {
 	if os.Getenv("TF_PLUGIN_MAGIC_COOKIE") != "" {
 		newProvider := func() provider.Provider { return core.New("test", conns.ParseEnvironment(os.Environ()), s.Service) }
 		core.SetUpProcess()
-		if err := providerserver.Serve(context.Background(), newProvider, providerserver.ServeOpts{Address: names.ProviderAddress}); err != nil {
+		options := providerserver.ServeOpts{Address: names.ProviderAddress}
+		if err := providerserver.Serve(context.Background(), newProvider, options); err != nil {
 			log.Fatal(err)
 		}
 		return
@@ -95,7 +103,8 @@ func Main(m *testing.M, box *sandbox.Sandbox) {
 	m.Run()
 }
 
-// prepareEnvironment points terraform-plugin-testing at the CLI, and removes what could point anything at a real server.
+// prepareEnvironment points terraform-plugin-testing at the CLI, and removes what could point anything at a
+// real server.
 func prepareEnvironment(box *sandbox.Sandbox) error {
 	program, err := CLI().Locate(context.Background())
 	if err != nil {
@@ -105,7 +114,8 @@ func prepareEnvironment(box *sandbox.Sandbox) error {
 		return err
 	}
 	for name := range conns.ParseEnvironment(os.Environ()) {
-		ours := strings.HasPrefix(name, "DATATIER_TEST_") || name == sandbox.CacheVariable || strings.HasPrefix(name, "TF_ACC") || strings.HasPrefix(name, "TF_LOG")
+		ours := strings.HasPrefix(name, "DATATIER_TEST_") || name == sandbox.CacheVariable ||
+			strings.HasPrefix(name, "TF_ACC") || strings.HasPrefix(name, "TF_LOG")
 		if cli.IsForeign(name) && !ours {
 			_ = os.Unsetenv(name)
 		}
@@ -114,7 +124,12 @@ func prepareEnvironment(box *sandbox.Sandbox) error {
 	core.QuietLibraries()
 	debug.SetGCPercent(gcPercent)
 	// The CLI runs for a moment, thousands of times, so collecting its garbage is wasted.
-	variables := map[string]string{"TF_ACC_TERRAFORM_PATH": program, "TF_CLI_CONFIG_FILE": os.DevNull, "CHECKPOINT_DISABLE": "1", "GOGC": strconv.Itoa(gcPercent)}
+	variables := map[string]string{
+		"TF_ACC_TERRAFORM_PATH": program,
+		"TF_CLI_CONFIG_FILE":    os.DevNull,
+		"CHECKPOINT_DISABLE":    "1",
+		"GOGC":                  strconv.Itoa(gcPercent),
+	}
 	if OnOpenTofu() {
 		variables["TF_ACC_PROVIDER_HOST"] = "registry.opentofu.org"
 	}
@@ -199,7 +214,11 @@ func (s *Suite) ParallelTest(t *testing.T, checkDestroy resource.TestCheckFunc, 
 }
 
 // TestCase is for a test that needs more settings, has called t.Parallel itself, or must run alone.
-func (s *Suite) TestCase(t *testing.T, checkDestroy resource.TestCheckFunc, steps ...resource.TestStep) resource.TestCase {
+func (s *Suite) TestCase(
+	t *testing.T,
+	checkDestroy resource.TestCheckFunc,
+	steps ...resource.TestStep,
+) resource.TestCase {
 	t.Helper()
 	environment := s.environment(t)
 	var running *core.Provider

@@ -125,6 +125,13 @@ func (w *Workspace) Read(name string) string {
 	return string(content)
 }
 
+// WriteState replaces the state with one that has these resources, a JSON array.
+func (w *Workspace) WriteState(resources string) {
+	w.t.Helper()
+	const state = `{"version": 4, "terraform_version": "1.11.0", "serial": 1, "lineage": "written", "resources": %s}`
+	Must(w.t, w.Write("terraform.tfstate", fmt.Sprintf(state, resources)))
+}
+
 // run outlives the test's context, so that a cleanup can destroy.
 func (w *Workspace) run(subcommand string, arguments []string) (string, error) {
 	if subcommand == "apply" || subcommand == "destroy" || subcommand == "state replace-provider" {

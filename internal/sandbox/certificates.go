@@ -78,7 +78,8 @@ func (a *Authority) WriteServerFiles(dir string) (ServerFiles, error) {
 	if err != nil {
 		return files, err
 	}
-	for path, content := range map[string]string{files.Authority: a.PEM, files.Certificate: issued.PEM, files.Key: issued.KeyPEM} {
+	contents := map[string]string{files.Authority: a.PEM, files.Certificate: issued.PEM, files.Key: issued.KeyPEM}
+	for path, content := range contents {
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			return files, err
 		}

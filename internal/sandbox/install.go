@@ -37,7 +37,8 @@ func (p Program) Locate(ctx context.Context) (string, error) {
 	prefix, err := Install(ctx, p.Package+"-"+p.Version, func(prefix string) error {
 		micromamba, err := exec.LookPath("micromamba")
 		if err != nil {
-			return fmt.Errorf("%s %s is not on PATH: install it, or install micromamba (https://mamba.readthedocs.io), which can fetch it", p.Name, p.Version)
+			return fmt.Errorf("%s %s is not on PATH: install it, "+
+				"or install micromamba (https://mamba.readthedocs.io), which can fetch it", p.Name, p.Version)
 		}
 		return Run(exec.CommandContext(ctx, micromamba, "create", "--yes", "--quiet", "--prefix", prefix,
 			"--override-channels", "--channel", "conda-forge", p.Package+"="+p.Version))

@@ -139,7 +139,8 @@ func Await(ctx context.Context, what string, check func(ctx context.Context) err
 	ctx, cancel := context.WithTimeout(ctx, StartTimeout)
 	defer cancel()
 	always := func(error) bool { return true }
-	if err := client.Retry(ctx, slog.New(slog.DiscardHandler), StartTimeout, always, func() error { return check(ctx) }); err != nil {
+	quiet := slog.New(slog.DiscardHandler)
+	if err := client.Retry(ctx, quiet, StartTimeout, always, func() error { return check(ctx) }); err != nil {
 		return fmt.Errorf("waiting for %s: %w", what, err)
 	}
 	return nil

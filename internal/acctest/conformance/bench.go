@@ -205,7 +205,8 @@ func (m *modules) add(b *testing.B, into *acctest.Workspace, resources string, a
 
 	var state struct{ Resources []map[string]json.RawMessage }
 	// Dependencies are addresses too, and only order a destroy.
-	acctest.Must(b, json.Unmarshal([]byte(strings.ReplaceAll(applied.Read("terraform.tfstate"), `"dependencies"`, `"ignored"`)), &state))
+	independent := strings.ReplaceAll(applied.Read("terraform.tfstate"), `"dependencies"`, `"ignored"`)
+	acctest.Must(b, json.Unmarshal([]byte(independent), &state))
 	for _, resource := range state.Resources {
 		resource["module"] = fmt.Appendf(nil, "%q", "module."+name)
 		m.resources = append(m.resources, resource)
@@ -216,7 +217,7 @@ func (m *modules) add(b *testing.B, into *acctest.Workspace, resources string, a
 func (m *modules) finish(b *testing.B, into *acctest.Workspace) string {
 	resources, err := json.Marshal(m.resources)
 	acctest.Must(b, err)
-	acctest.Must(b, into.Write("terraform.tfstate", fmt.Sprintf(`{"version": 4, "terraform_version": "1.11.0", "serial": 1, "lineage": "bench", "resources": %s}`, resources)))
+	into.WriteState(string(resources))
 	into.Config(m.config).Succeed("get")
 	return m.config
 }

@@ -1,5 +1,6 @@
 // Package conformance holds the tests and the benchmark that every service must
-// pass alike: tunnels, tokens, fleets, outages, cut connections and awkward names.
+// pass alike: data safety, upgrades, adoption, lock-out, random edits, tunnels,
+// tokens, fleets, outages, cut connections and awkward names.
 package conformance
 
 import (
@@ -9,8 +10,10 @@ import (
 	"testing"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	"github.com/datatier/terraform-provider-datatier/internal/acctest/model"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/relay"
+	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // Service is what the shared tests need to know about a service. Its functions use
@@ -35,15 +38,33 @@ type Service struct {
 	Crowd func(t testing.TB, prefix string, n int)
 	// Names returns a case for each type that has a name of its own.
 	Names func(t *testing.T) []NameCase
+
+	// Data has an edit for each attribute that can affect data, and Unrelated lists all the other attributes.
+	Data      []DataCase
+	Unrelated []Unrelated
+	// Upgrade sets up the test of the state that the last release wrote.
+	Upgrade func(t *testing.T) UpgradeCase
+	// Lockout sets up the test of changes to the provider's own account.
+	// A service that manages no accounts says why in NoAccounts instead.
+	Lockout    func(t *testing.T) LockoutCase
+	NoAccounts string
+	// Model sets up one run of random edits.
+	Model func(t *testing.T) model.Model
 }
 
 // Run runs the shared tests, as subtests of one that must not be parallel.
 func (s Service) Run(t *testing.T) {
+	// This one needs no server, so it runs with the unit tests too.
+	t.Run("attributes", s.attributes)
 	// Alone, because it demands that nothing else on the server changes.
 	t.Run("awkwardNames", s.awkwardNames)
 	// Alone, because it takes many of the server's connections.
 	t.Run("cutLogins", s.cutLogins)
 	for name, test := range map[string]func(*testing.T){
+		"data":             s.data,
+		"upgrade":          s.upgrade,
+		"lockout":          s.lockout,
+		"model":            s.model,
 		"tunnels":          s.tunnels,
 		"passwordCommand":  s.passwordCommand,
 		"serverInSameRun":  s.serverInSameRun,
@@ -60,6 +81,14 @@ func (s Service) Run(t *testing.T) {
 			test(t)
 		})
 	}
+}
+
+func (s Service) model(t *testing.T) {
+	acctest.PreCheck(t)
+	if s.Model == nil {
+		t.Fatal("the service needs a Model")
+	}
+	model.Test{Suite: s.Suite, Model: s.Model, Workspace: s.workspace}.Run(t)
 }
 
 // rig is a workload in a workspace, with a relay in front of the server.
@@ -85,7 +114,8 @@ func (s Service) newRigIn(t testing.TB, workspace *acctest.Workspace, size int) 
 	t.Helper()
 	login, err := url.Parse(s.Suite.LoginURL(t))
 	acctest.Must(t, err)
-	r := &rig{Workspace: workspace, t: t, service: s, box: acctest.Sandbox(t), login: login, prefix: acctest.Identifier(), size: size}
+	r := &rig{Workspace: workspace, t: t, service: s, box: acctest.Sandbox(t), login: login, size: size}
+	r.prefix = acctest.Identifier()
 	r.relay, err = relay.Start(r.box, login.Host)
 	acctest.Must(t, err)
 	r.resources = s.Workload(t, r.prefix, size)
@@ -113,7 +143,17 @@ func (r *rig) block(urlExpression, settings string) string {
 
 func (r *rig) configure(blocks string) {
 	r.t.Helper()
-	r.Config(fmt.Sprintf("%s\nprovider \"datatier\" {\n%s\n}\n%s", preamble(cmp.Or(r.server, "default")), blocks, r.resources))
+	provider := fmt.Sprintf("provider %q {\n%s\n}\n", names.Provider, blocks)
+	r.Config(preamble(cmp.Or(r.server, names.DefaultServer)) + provider + r.resources)
+}
+
+// workspace returns one for a case's own suite, or else for the service's, that has what preamble needs.
+func (s Service) workspace(t testing.TB, own *acctest.Suite) *acctest.Workspace {
+	t.Helper()
+	workspace := cmp.Or(own, s.Suite).Workspace(t)
+	workspace.Env["TF_VAR_password"] = acctest.Password
+	acctest.Must(t, workspace.Write("preamble.tf", preamble(names.DefaultServer)))
+	return workspace
 }
 
 // preamble declares what a workload refers to.

@@ -40,7 +40,8 @@ func (s Service) outages(t *testing.T) {
 
 	acctest.Must(t, r.relay.Set(relay.Up))
 	r.connect(r.relay.Address, `password = "not-the-password"`)
-	r.Fail("apply").Says(`connecting to server "default"`).Omits("not-the-password", "could not be reached").SaysOnce("Error: ")
+	r.Fail("apply").Says(`connecting to server "default"`).
+		Omits("not-the-password", "could not be reached").SaysOnce("Error: ")
 	if attempts := r.relay.Reset().Connections; attempts > 4 {
 		t.Errorf("a refused password was tried on %d connections", attempts)
 	}
@@ -77,8 +78,13 @@ func (s Service) sharedListing(t *testing.T) {
 
 	r.relay.Reset()
 	r.Succeed("plan", "-parallelism=50", "-out=plan").Says(`0 to add, 1 to change, 0 to destroy`)
-	if counts := r.relay.Reset(); counts.RoundTrips >= r.size || counts.Peak > client.DefaultMaxConnections {
-		t.Errorf("a plan of %d resources took %+v", r.size, counts)
+	// A few lone reads and a listing for each layer, and a handshake for each connection. A layer that is
+	// read one by one takes 50.
+	const reads, handshake = 30, 3
+	counts := r.relay.Reset()
+	t.Logf("a plan of %d resources took %d round trips on %d connections", r.size, counts.RoundTrips, counts.Peak)
+	if limit := reads + handshake*counts.Peak; counts.RoundTrips > limit || counts.Peak > client.DefaultMaxConnections {
+		t.Errorf("a plan of %d resources took %+v, want at most %d round trips", r.size, counts, limit)
 	}
 	r.Apply("plan")
 	r.Settled()

@@ -2,9 +2,10 @@ package conformance
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net/url"
 	"testing"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,8 +14,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/relay"
 )
 
-// cutLogins demands that a connection which breaks at any step of its handshake is worth another
-// try. Drivers report that in many ways, some of them rare, so it calls the client, which can
+// cutLogins demands that a connection which breaks at any step of its handshake is noticed, and worth
+// another try. Drivers report that in many ways, some of them rare, so it calls the client, which can
 // log in far more often than an apply does.
 func (s Service) cutLogins(t *testing.T) {
 	const seed, oneIn, logins, atOnce = 20261225, 6, 1000, 40
@@ -25,7 +26,9 @@ func (s Service) cutLogins(t *testing.T) {
 	cutter.Cut(seed, oneIn)
 	login.Host = cutter.Address
 
-	var group errgroup.Group
+	// A login that waits for the request's timeout has not noticed the cut.
+	const patience = client.RequestTimeout * 2 / 3
+	group, ctx := errgroup.WithContext(t.Context())
 	group.SetLimit(atOnce)
 	for range logins {
 		group.Go(func() error {
@@ -34,10 +37,13 @@ func (s Service) cutLogins(t *testing.T) {
 				return err
 			}
 			defer c.Close()
-			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			ctx, cancel := context.WithTimeout(ctx, patience)
 			defer cancel()
-			if err := c.Ping(ctx); err != nil && ctx.Err() == nil && !client.IsTransient(err) {
-				t.Errorf("a cut connection would not be tried again: %v", err)
+			switch err := c.Ping(ctx); {
+			case ctx.Err() != nil:
+				return fmt.Errorf("a login had not ended after %s: %w", patience, errors.Join(err, ctx.Err()))
+			case err != nil && !client.IsTransient(err):
+				return fmt.Errorf("a cut connection would not be tried again: %w", err)
 			}
 			return nil
 		})

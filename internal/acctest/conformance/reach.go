@@ -47,7 +47,8 @@ func (s Service) passwordCommand(t *testing.T) {
 	username := r.login.User.Username()
 	r.login.User = nil
 	acctest.Must(t, r.Write("token", password+"\r\n"))
-	acctest.Must(t, r.Write("token.sh", "echo run >> runs\nif [ $(wc -l < runs) -eq 1 ]; then echo "+stale+"; else cat token; fi\n"))
+	const script = "echo run >> runs\nif [ $(wc -l < runs) -eq 1 ]; then echo " + stale + "; else cat token; fi\n"
+	acctest.Must(t, r.Write("token.sh", script))
 	r.connect(r.relay.Address, fmt.Sprintf("username = %q\npassword_command = [\"sh\", \"token.sh\"]", username))
 
 	r.Env["TF_LOG"], r.Env["TF_LOG_PATH"] = "trace", filepath.Join(r.Dir, "log")
@@ -76,7 +77,12 @@ func (s Service) serverInSameRun(t *testing.T) {
 	r := s.newRig(t, 4)
 	resources := r.resources
 	configure := func(generation int) {
-		r.resources = resources + fmt.Sprintf("resource \"terraform_data\" \"server\" {\n input = %s\n triggers_replace = %d\n}\n", acctest.Quote(r.urlAt(r.relay.Address)), generation)
+		r.resources = resources + fmt.Sprintf(`
+resource "terraform_data" "server" {
+  input            = %s
+  triggers_replace = %d
+}
+`, acctest.Quote(r.urlAt(r.relay.Address)), generation)
 		r.configure(r.block("terraform_data.server.output", `connect_timeout = "5m"`))
 	}
 
@@ -99,8 +105,15 @@ func (s Service) fleet(t *testing.T) {
 	unused, err := relay.Start(r.box, r.login.Host)
 	acctest.Must(t, err)
 	fleet := func(size int, settings string) {
-		r.configure(fmt.Sprintf("dynamic %[1]q {\n for_each = range(%[2]d)\n content {\n name = \"shard-${%[1]s.key}\"\n url = %[1]s.key == 19 ? %[3]s : %[4]s\n %[5]s\n}\n}",
-			service.Name, size, acctest.Quote(r.urlAt(r.relay.Address)), acctest.Quote(r.urlAt(unused.Address)), settings))
+		r.configure(fmt.Sprintf(`
+dynamic %[1]q {
+  for_each = range(%[2]d)
+  content {
+    name = "shard-${%[1]s.key}"
+    url  = %[1]s.key == 19 ? %[3]s : %[4]s
+    %[5]s
+  }
+}`, service.Name, size, acctest.Quote(r.urlAt(r.relay.Address)), acctest.Quote(r.urlAt(unused.Address)), settings))
 	}
 
 	r.server = "shard-19"
@@ -110,7 +123,8 @@ func (s Service) fleet(t *testing.T) {
 
 	r.resources = ""
 	fleet(19, "")
-	r.Fail("plan").Says(`server named "shard-19"`, service.Variable("shard-19", names.SettingURL), `"shard-18"`, `takes two applies`)
+	r.Fail("plan").Says(`server named "shard-19"`, service.Variable("shard-19", names.SettingURL)).
+		Says(`"shard-18"`, `takes two applies`)
 
 	r.relay.Reset()
 	fleet(20, "decommissioned = true")

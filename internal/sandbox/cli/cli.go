@@ -19,8 +19,12 @@ import (
 
 // The two CLIs, in versions that the tests can use.
 var (
-	Terraform = sandbox.Program{Name: "terraform", Package: "terraform", Version: "1.15.5", VersionFlag: "version", Suitable: AtLeast("1.14")}
-	OpenTofu  = sandbox.Program{Name: "tofu", Package: "opentofu", Version: "1.11.5", VersionFlag: "version", Suitable: AtLeast("1.11")}
+	Terraform = sandbox.Program{
+		Name: "terraform", Package: "terraform", Version: "1.15.5", VersionFlag: "version", Suitable: AtLeast("1.14"),
+	}
+	OpenTofu = sandbox.Program{
+		Name: "tofu", Package: "opentofu", Version: "1.11.5", VersionFlag: "version", Suitable: AtLeast("1.11"),
+	}
 )
 
 // BinaryName is what the CLIs expect a provider's executable to be called.
@@ -57,14 +61,10 @@ type Workspace struct {
 
 // NewWorkspace makes dir a workspace in which the CLI at program runs the provider at binary.
 func NewWorkspace(dir, program, binary string) (*Workspace, error) {
-	plugins := filepath.Join(dir, ".plugins")
-	if err := os.MkdirAll(plugins, 0o755); err != nil {
-		return nil, err
-	}
-	if err := os.Symlink(binary, filepath.Join(plugins, BinaryName)); err != nil {
-		return nil, err
-	}
 	workspace := &Workspace{Dir: dir, program: program, Env: map[string]string{}}
+	if err := workspace.UseProvider(binary); err != nil {
+		return nil, err
+	}
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		if !IsForeign(name) {
@@ -75,12 +75,27 @@ func NewWorkspace(dir, program, binary string) (*Workspace, error) {
 	workspace.Env["TF_IN_AUTOMATION"] = "1"
 	workspace.Env["TF_INPUT"] = "0"
 	workspace.Env["TF_CLI_CONFIG_FILE"] = filepath.Join(dir, ".cli.tfrc")
-	return workspace, workspace.Write(".cli.tfrc", fmt.Sprintf("provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n}\n", names.ProviderAddress, plugins))
+	const overrides = "provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n}\n"
+	return workspace, workspace.Write(".cli.tfrc", fmt.Sprintf(overrides, names.ProviderAddress, workspace.plugins()))
 }
+
+// UseProvider has the commands that follow run the provider at binary.
+func (w *Workspace) UseProvider(binary string) error {
+	if err := os.RemoveAll(w.plugins()); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(w.plugins(), 0o755); err != nil {
+		return err
+	}
+	return os.Symlink(binary, filepath.Join(w.plugins(), BinaryName))
+}
+
+func (w *Workspace) plugins() string { return filepath.Join(w.Dir, ".plugins") }
 
 // IsForeign reports whether an environment variable could steer a CLI or the provider away from a sandbox.
 func IsForeign(name string) bool {
-	return slices.ContainsFunc([]string{"DATATIER_", "TF_", "PG", "SSH_AUTH_SOCK"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	prefixes := []string{"DATATIER_", "TF_", "PG", "SSH_AUTH_SOCK"}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // Write replaces one file of the workspace.
@@ -102,7 +117,8 @@ func (w *Workspace) Command(ctx context.Context, arguments ...string) *exec.Cmd 
 
 // Run runs a subcommand without colour, and returns all that it printed.
 func (w *Workspace) Run(ctx context.Context, subcommand string, arguments ...string) (string, error) {
-	output, err := w.Command(ctx, slices.Concat(strings.Fields(subcommand), []string{"-no-color"}, arguments)...).CombinedOutput()
+	arguments = slices.Concat(strings.Fields(subcommand), []string{"-no-color"}, arguments)
+	output, err := w.Command(ctx, arguments...).CombinedOutput()
 	if err != nil {
 		err = fmt.Errorf("%s %s: %w", filepath.Base(w.program), subcommand, err)
 	}

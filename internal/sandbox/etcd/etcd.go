@@ -152,7 +152,9 @@ func configure(box *sandbox.Sandbox, name string, options Options) (*embed.Confi
 			return nil, err
 		}
 		scheme = "https"
-		config.ClientTLSInfo = transport.TLSInfo{CertFile: files.Certificate, KeyFile: files.Key, TrustedCAFile: files.Authority, ClientCertAuth: true}
+		config.ClientTLSInfo = transport.TLSInfo{
+			CertFile: files.Certificate, KeyFile: files.Key, TrustedCAFile: files.Authority, ClientCertAuth: true,
+		}
 	}
 	config.ListenClientUrls = []url.URL{{Scheme: scheme, Host: sandbox.Address(clientPort)}}
 	config.ListenPeerUrls = []url.URL{{Scheme: "http", Host: sandbox.Address(peerPort)}}
@@ -185,7 +187,10 @@ func (m *Member) start(snapshotPath string) (err error) {
 }
 
 func connect(endpoints []string, options Options) (*clientv3.Client, error) {
-	config := clientv3.Config{Endpoints: endpoints, Username: root, Password: options.RootPassword, DialTimeout: sandbox.StartTimeout, Logger: zap.NewNop()}
+	config := clientv3.Config{
+		Endpoints: endpoints, Username: root, Password: options.RootPassword, DialTimeout: sandbox.StartTimeout,
+		Logger: zap.NewNop(),
+	}
 	if options.Authority != nil {
 		issued, err := options.Authority.Issue(root)
 		if err != nil {

@@ -63,14 +63,16 @@ type ReplicaSet struct {
 
 // URL returns the administrator's URL. It leaves TLS for the caller to ask for.
 func (s *ReplicaSet) URL() string {
-	address := url.URL{Scheme: "mongodb", User: url.UserPassword(Administrator, s.Password), Host: strings.Join(s.Addresses, ","), Path: "/"}
+	address := url.URL{Scheme: "mongodb", User: url.UserPassword(Administrator, s.Password),
+		Host: strings.Join(s.Addresses, ","), Path: "/"}
 	return address.String()
 }
 
 // Start starts a replica set and waits until it takes writes.
 func Start(ctx context.Context, box *sandbox.Sandbox, wanted Options) (*ReplicaSet, error) {
 	version := sandbox.Pinned(sandbox.Version(names.MongoDB, usualVersion), usualVersion, oldestVersion)
-	mongod, err := sandbox.Program{Name: "mongod", Package: "mongodb", Version: version, VersionFlag: "--version"}.Locate(ctx)
+	mongod, err := sandbox.Program{Name: "mongod", Package: "mongodb", Version: version,
+		VersionFlag: "--version"}.Locate(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -120,6 +122,7 @@ func sharedFlags(box *sandbox.Sandbox, authority *sandbox.Authority) ([]string, 
 		"--wiredTigerCacheSizeGB", "0.25", "--oplogSize", "64",
 		"--setParameter", "enableTestCommands=1",
 		"--setParameter", "diagnosticDataCollectionEnabled=false",
+		"--setParameter", "ttlMonitorSleepSecs=1",
 		"--setParameter", "scramSHA256IterationCount=5000",
 	}
 	if authority == nil {
@@ -135,7 +138,8 @@ func sharedFlags(box *sandbox.Sandbox, authority *sandbox.Authority) ([]string, 
 		os.WriteFile(authorityFile, []byte(authority.PEM), 0o600),
 		os.WriteFile(certificateFile, []byte(issued.PEM+issued.KeyPEM), 0o600),
 	)
-	return append(flags, "--tlsMode", "requireTLS", "--tlsCAFile", authorityFile, "--tlsCertificateKeyFile", certificateFile,
+	return append(flags, "--tlsMode", "requireTLS", "--tlsCAFile", authorityFile, "--tlsCertificateKeyFile",
+		certificateFile,
 		"--tlsAllowConnectionsWithoutCertificates"), err
 }
 

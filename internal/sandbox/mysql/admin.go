@@ -30,7 +30,8 @@ func CreateAdministrator(ctx context.Context, rootURL, name string) (string, err
 		extra = "DELETE HISTORY, CONNECTION ADMIN"
 	}
 	password := rand.Text()
-	statements := fmt.Sprintf("CREATE USER ? IDENTIFIED BY ?; GRANT %s, %s ON *.* TO ? WITH GRANT OPTION", cloudPrivileges, extra)
+	statements := fmt.Sprintf("CREATE USER ? IDENTIFIED BY ?; GRANT %s, %s ON *.* TO ? WITH GRANT OPTION",
+		cloudPrivileges, extra)
 	if _, err := db.ExecContext(ctx, statements, name, password, name); err != nil {
 		return "", err
 	}

@@ -86,7 +86,12 @@ func Start(ctx context.Context, box *sandbox.Sandbox, options Options) (*Server,
 		}
 		flags = append(flags, "--ssl-ca="+files.Authority, "--ssl-cert="+files.Certificate, "--ssl-key="+files.Key)
 	}
-	server := &Server{URL: "mysql://root@" + sandbox.Address(port), box: box, program: program, flags: append(flags, options.Flags...)}
+	server := &Server{
+		URL:     "mysql://root@" + sandbox.Address(port),
+		box:     box,
+		program: program,
+		flags:   append(flags, options.Flags...),
+	}
 	return server, server.run(ctx)
 }
 

@@ -38,7 +38,8 @@ func locate(ctx context.Context) (program, error) {
 		return locateMariaDB(ctx)
 	}
 	version := sandbox.Pinned(sandbox.Version(names.MySQL, usualVersion), usualVersion, "8.0.33", "9.6.0")
-	server, err := sandbox.Program{Name: "mysqld", Package: "mysql-server", Version: version, VersionFlag: "--version"}.Locate(ctx)
+	mysqld := sandbox.Program{Name: "mysqld", Package: "mysql-server", Version: version, VersionFlag: "--version"}
+	server, err := mysqld.Locate(ctx)
 	return program{
 		label: "mysql-" + version, server: server, initializer: server,
 		initializeFlags: []string{"--initialize-insecure"},

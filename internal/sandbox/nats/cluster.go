@@ -12,16 +12,14 @@ import (
 // ClusterName is the name of every cluster that StartCluster starts.
 const ClusterName = "sandbox"
 
-const clusterSize = 3
-
-// Cluster is three servers, n1 to n3, that ask for no login. Each is tagged with
+// Cluster is servers named n1, n2 and so on, that ask for no login. Each is tagged with
 // its name and with "any".
 type Cluster []*Node
 
 // StartCluster starts a cluster, and waits until it can place a stream on every server.
-func StartCluster(ctx context.Context, box *sandbox.Sandbox) (Cluster, error) {
+func StartCluster(ctx context.Context, box *sandbox.Sandbox, size int) (Cluster, error) {
 	var listeners, routes []string
-	for range clusterSize {
+	for range size {
 		port, err := box.Port()
 		if err != nil {
 			return nil, err
@@ -35,14 +33,15 @@ func StartCluster(ctx context.Context, box *sandbox.Sandbox) (Cluster, error) {
 		if err != nil {
 			return nil, err
 		}
-		config := fmt.Sprintf("server_tags: [any, %s]\ncluster { name: %s, listen: %q, routes: [%s] }", node.Name, ClusterName, listener, strings.Join(routes, ", "))
+		config := fmt.Sprintf("server_tags: [any, %s]\ncluster { name: %s, listen: %q, routes: [%s] }",
+			node.Name, ClusterName, listener, strings.Join(routes, ", "))
 		if err := node.Restart(ctx, Options{Config: config}); err != nil {
 			return nil, err
 		}
 		cluster = append(cluster, node)
 	}
 	return cluster, sandbox.Await(ctx, "the NATS cluster", func(context.Context) error {
-		if leader := cluster.Leader(); leader == nil || len(leader.Server().JetStreamClusterPeers()) < clusterSize {
+		if leader := cluster.Leader(); leader == nil || len(leader.Server().JetStreamClusterPeers()) < size {
 			return errors.New("it has no leader that knows every server")
 		}
 		return nil

@@ -47,9 +47,10 @@ type Options struct {
 type Node struct {
 	Name, Address string
 
-	dir    string
-	mutex  sync.Mutex
-	server *server.Server
+	dir     string
+	options Options
+	mutex   sync.Mutex
+	server  *server.Server
 }
 
 // Start starts a server of its own.
@@ -78,9 +79,13 @@ func newNode(box *sandbox.Sandbox, name string) (*Node, error) {
 // URL returns the server's URL, with no login.
 func (n *Node) URL() string { return "nats://" + n.Address }
 
+// Reboot stops the server if it runs, and starts it as it was last started.
+func (n *Node) Reboot(ctx context.Context) error { return n.Restart(ctx, n.options) }
+
 // Restart stops the server if it runs, and starts it with these options.
 func (n *Node) Restart(ctx context.Context, options Options) error {
 	n.Stop()
+	n.options = options
 	lines := []string{"server_name: " + n.Name, fmt.Sprintf("listen: %q", n.Address), options.Config}
 	if !options.NoJetStream {
 		lines = append(lines, fmt.Sprintf("jetstream { store_dir: %q, domain: %q }", n.dir, options.Domain))

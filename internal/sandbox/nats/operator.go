@@ -27,8 +27,11 @@ func NewOperator() (Operator, error) {
 	}
 
 	accountClaims := jwt.NewAccountClaims(accountID)
-	accountClaims.Limits.JetStreamLimits = jwt.JetStreamLimits{MemoryStorage: jwt.NoLimit, DiskStorage: jwt.NoLimit, Streams: jwt.NoLimit, Consumer: jwt.NoLimit}
-	config := fmt.Sprintf("operator: %q\nsystem_account: %[2]s\nresolver: MEMORY\nresolver_preload { %[2]s: %[3]q, %[4]s: %[5]q }",
+	accountClaims.Limits.JetStreamLimits = jwt.JetStreamLimits{
+		MemoryStorage: jwt.NoLimit, DiskStorage: jwt.NoLimit, Streams: jwt.NoLimit, Consumer: jwt.NoLimit,
+	}
+	config := fmt.Sprintf("operator: %q\nsystem_account: %[2]s\nresolver: MEMORY\nresolver_preload { "+
+		"%[2]s: %[3]q, %[4]s: %[5]q }",
 		chain.sign(jwt.NewOperatorClaims(operatorID), operator),
 		systemID, chain.sign(jwt.NewAccountClaims(systemID), operator),
 		accountID, chain.sign(accountClaims, operator))

@@ -46,7 +46,8 @@ func BuildLabelProvider(ctx context.Context, box *sandbox.Sandbox) (setting stri
 		return "", err
 	}
 	library := filepath.Join(dir, "labels.so")
-	compile := exec.CommandContext(ctx, "cc", "-shared", "-fPIC", "-I", strings.TrimSpace(string(headers)), "-idirafter", dir, "-o", library, "-x", "c", "-")
+	compile := exec.CommandContext(ctx, "cc", "-shared", "-fPIC", "-I", strings.TrimSpace(string(headers)),
+		"-idirafter", dir, "-o", library, "-x", "c", "-")
 	if runtime.GOOS == "darwin" {
 		compile.Args = append(compile.Args, "-undefined", "dynamic_lookup")
 	}

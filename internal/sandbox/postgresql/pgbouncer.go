@@ -14,7 +14,9 @@ import (
 
 // StartPgBouncer starts a pooler in transaction mode for all of a server's databases.
 // It admits the superuser, and the logins that passwords has by name.
-func StartPgBouncer(ctx context.Context, box *sandbox.Sandbox, server *Server, passwords map[string]string) (*Server, error) {
+func StartPgBouncer(
+	ctx context.Context, box *sandbox.Sandbox, server *Server, passwords map[string]string,
+) (*Server, error) {
 	command, err := pgBouncerCommand(ctx)
 	if err != nil {
 		return nil, err

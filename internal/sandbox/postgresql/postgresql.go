@@ -69,7 +69,13 @@ type Server struct {
 
 // URL returns the address of one database for one login.
 func (s *Server) URL(user, password, database string) string {
-	address := url.URL{Scheme: "postgres", User: url.UserPassword(user, password), Host: sandbox.Address(s.Port), Path: "/" + database, RawQuery: "sslmode=disable"}
+	address := url.URL{
+		Scheme:   "postgres",
+		User:     url.UserPassword(user, password),
+		Host:     sandbox.Address(s.Port),
+		Path:     "/" + database,
+		RawQuery: "sslmode=disable",
+	}
 	return address.String()
 }
 
@@ -104,46 +110,63 @@ func Start(ctx context.Context, box *sandbox.Sandbox, options Options) (*Server,
 		return nil, err
 	}
 	server := &Server{Bin: bin, Port: port, Password: rand.Text()}
-	settings, err := server.initialize(ctx, dir, options)
-	if err != nil {
+	if err := server.initialize(ctx, dir, options); err != nil {
 		return nil, err
 	}
 
 	arguments := []string{"-D", filepath.Join(dir, "data"), "-p", strconv.Itoa(port)}
-	for _, setting := range settings {
-		arguments = append(arguments, "-c", setting)
-	}
-	command := unprivileged(exec.CommandContext(context.WithoutCancel(ctx), filepath.Join(bin, "postgres"), arguments...), dir)
+	command := unprivileged(exec.CommandContext(context.WithoutCancel(ctx), filepath.Join(bin, "postgres"),
+		arguments...), dir)
 	if server.Process, err = box.Start(command, syscall.SIGQUIT); err != nil {
 		return nil, err
 	}
 	return server, server.Await(ctx, server.logIn)
 }
 
-// initialize fills dir, and returns the server's settings.
-func (s *Server) initialize(ctx context.Context, dir string, options Options) ([]string, error) {
-	hba := append(slices.Clone(options.HBA), "host all all "+sandbox.Host+"/32 scram-sha-256", "host replication all "+sandbox.Host+"/32 scram-sha-256")
+// initialize fills dir.
+func (s *Server) initialize(ctx context.Context, dir string, options Options) error {
+	hba := append(slices.Clone(options.HBA), "host all all "+sandbox.Host+"/32 scram-sha-256",
+		"host replication all "+sandbox.Host+"/32 scram-sha-256")
 	if err := writeFiles(dir, map[string]string{"password": s.Password, "hba.conf": strings.Join(hba, "\n")}); err != nil {
-		return nil, err
+		return err
 	}
 	settings := []string{
 		"listen_addresses=" + sandbox.Host, "unix_socket_directories=", "hba_file=" + filepath.Join(dir, "hba.conf"),
 		"fsync=off", "full_page_writes=off", "shared_buffers=32MB", "dynamic_shared_memory_type=mmap", "max_connections=200",
-		"wal_level=logical", "max_replication_slots=40", "max_wal_senders=20", "max_logical_replication_workers=16", "max_worker_processes=24",
+		"wal_level=logical", "max_replication_slots=40", "max_wal_senders=20", "max_logical_replication_workers=16",
+		"max_worker_processes=24",
 	}
 	if options.Authority != nil {
 		files, err := options.Authority.WriteServerFiles(dir)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		settings = append(settings, "ssl=on", "ssl_ca_file="+files.Authority, "ssl_cert_file="+files.Certificate, "ssl_key_file="+files.Key)
+		settings = append(settings, "ssl=on", "ssl_ca_file="+files.Authority, "ssl_cert_file="+files.Certificate,
+			"ssl_key_file="+files.Key)
 	}
 	if err := handOver(dir); err != nil {
-		return nil, err
+		return err
 	}
-	initdb := exec.CommandContext(ctx, filepath.Join(s.Bin, "initdb"), "--pgdata=data", "--username="+Superuser, "--pwfile=password",
+	initdb := exec.CommandContext(ctx, filepath.Join(s.Bin, "initdb"), "--pgdata=data",
+		"--username="+Superuser, "--pwfile=password",
 		"--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-sync")
-	return append(settings, options.Settings...), sandbox.Run(unprivileged(initdb, dir))
+	if err := sandbox.Run(unprivileged(initdb, dir)); err != nil {
+		return err
+	}
+	return configure(filepath.Join(dir, "data", "postgresql.conf"), append(settings, options.Settings...))
+}
+
+// configure appends settings to the server's file. On its command line, they would win over ALTER SYSTEM.
+func configure(file string, settings []string) error {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		content = append(content, name+" = '"+strings.ReplaceAll(value, "'", "''")+"'\n"...)
+	}
+	return os.WriteFile(file, content, 0o600)
 }
 
 func (s *Server) logIn(ctx context.Context) error {

@@ -47,9 +47,12 @@ func StartOpenSSH(ctx context.Context, box *sandbox.Sandbox, target string) (Acc
 		return access, err
 	}
 
-	config := fmt.Sprintf("ListenAddress %s\nHostKey %[2]s/host_key\nAuthorizedKeysFile %[2]s/authorized_keys\nPermitOpen %s\n"+
-		"PidFile none\nStrictModes no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\nMaxSessions 0\nPerSourcePenalties no\n", access.Host, dir, target)
-	for name, content := range map[string]string{"config": config, "host_key": access.HostKey.Private, "authorized_keys": access.UserKey.Public} {
+	config := fmt.Sprintf("ListenAddress %s\nHostKey %[2]s/host_key\nAuthorizedKeysFile %[2]s/authorized_keys\n"+
+		"PermitOpen %s\nPidFile none\nStrictModes no\nPasswordAuthentication no\n"+
+		"KbdInteractiveAuthentication no\nMaxSessions 0\nPerSourcePenalties no\n", access.Host, dir, target)
+	for name, content := range map[string]string{
+		"config": config, "host_key": access.HostKey.Private, "authorized_keys": access.UserKey.Public,
+	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			return access, err
 		}

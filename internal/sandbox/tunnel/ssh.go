@@ -35,7 +35,8 @@ func NewKey() (Key, error) {
 	if err != nil {
 		return Key{}, err
 	}
-	return Key{Private: string(pem.EncodeToMemory(block)), Public: strings.TrimSpace(string(ssh.MarshalAuthorizedKey(signer.PublicKey()))), signer: signer}, nil
+	public := strings.TrimSpace(string(ssh.MarshalAuthorizedKey(signer.PublicKey())))
+	return Key{Private: string(pem.EncodeToMemory(block)), Public: public, signer: signer}, nil
 }
 
 // Access is what it takes to use a bastion.
@@ -52,7 +53,8 @@ func newAccess(username string) (Access, error) {
 
 // Block is the ssh block of a server that is reached this way.
 func (a Access) Block() string {
-	return fmt.Sprintf("ssh {\n host = %q\n username = %q\n private_key = %q\n host_key = %q\n}\n", a.Host, a.Username, a.UserKey.Private, a.HostKey.Public)
+	return fmt.Sprintf("ssh {\n host = %q\n username = %q\n private_key = %q\n host_key = %q\n}\n",
+		a.Host, a.Username, a.UserKey.Private, a.HostKey.Public)
 }
 
 // Bastion is an SSH server that only forwards connections.

@@ -71,14 +71,16 @@ func (c *Cluster) start(ctx context.Context) (*Node, error) {
 		return nil, err
 	}
 	options := c.options
-	options.Config = slices.Concat(options.Config, []string{"cluster-enabled yes", fmt.Sprintf("cluster-port %d", busPort)})
+	options.Config = slices.Concat(options.Config,
+		[]string{"cluster-enabled yes", fmt.Sprintf("cluster-port %d", busPort)})
 	node, err := Start(ctx, c.box, options)
 	if err != nil {
 		return nil, err
 	}
 	node.busPort = busPort
 	for _, peer := range c.Nodes {
-		if err := node.Do(ctx, "CLUSTER", "MEET", sandbox.Host, strconv.Itoa(peer.Port), strconv.Itoa(peer.busPort)).Error(); err != nil {
+		met := node.Do(ctx, "CLUSTER", "MEET", sandbox.Host, strconv.Itoa(peer.Port), strconv.Itoa(peer.busPort))
+		if err := met.Error(); err != nil {
 			return nil, err
 		}
 	}

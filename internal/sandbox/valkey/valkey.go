@@ -116,6 +116,12 @@ func (n *Node) Restart(ctx context.Context) error {
 	return n.process.Await(ctx, func(ctx context.Context) error { return n.Do(ctx, "PING").Error() })
 }
 
+// Crash kills the node, so that it saves nothing, and starts it from its files.
+func (n *Node) Crash(ctx context.Context) error {
+	n.process.Kill()
+	return n.Restart(ctx)
+}
+
 // Do sends one command as "default", over a connection of its own.
 func (n *Node) Do(ctx context.Context, command ...string) driver.ValkeyResult {
 	var config *tls.Config
@@ -177,7 +183,8 @@ func (n *Node) writeConfig() error {
 		if err != nil {
 			return err
 		}
-		lines = append(lines, "port 0", fmt.Sprintf("tls-port %d", n.Port), "tls-auth-clients optional", "tls-replication yes",
+		lines = append(lines, "port 0", fmt.Sprintf("tls-port %d", n.Port), "tls-auth-clients optional",
+			"tls-replication yes",
 			fmt.Sprintf("tls-cert-file %q", files.Certificate), fmt.Sprintf("tls-key-file %q", files.Key),
 			fmt.Sprintf("tls-ca-cert-file %q", files.Authority))
 	}

@@ -1,4 +1,4 @@
-// Command demo applies examples/demo to servers that it starts, shows three of the
+// Command demo applies examples/demo to servers that it starts, shows four of the
 // provider's promises, and cleans up. Its argument is the provider's binary.
 package main
 

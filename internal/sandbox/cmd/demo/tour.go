@@ -29,7 +29,9 @@ func tour(ctx context.Context, workspace *cli.Workspace) error {
 	}
 
 	guide := guide{workspace: workspace, streams: streams}
-	for _, stop := range []func(context.Context) error{guide.apply, guide.settle, guide.repair, guide.refuse, guide.cleanUp} {
+	for _, stop := range []func(context.Context) error{
+		guide.apply, guide.settle, guide.repair, guide.refuseLimit, guide.refuseDestroy, guide.cleanUp,
+	} {
 		if err := stop(ctx); err != nil {
 			return err
 		}
@@ -74,7 +76,8 @@ func (g guide) repair(ctx context.Context) error {
 	if _, err := g.streams.UpdateStream(ctx, orders.Config); err != nil {
 		return err
 	}
-	if err := g.show(ctx, `(?m)^(.* will be updated.*|\s+~ max_age.*|Apply complete.*)$`, "apply", "-auto-approve"); err != nil {
+	const repaired = `(?m)^(.* will be updated.*|\s+~ max_age.*|Apply complete.*)$`
+	if err := g.show(ctx, repaired, "apply", "-auto-approve"); err != nil {
 		return err
 	}
 	if orders, err = g.orders(ctx); err == nil && orders.Config.MaxAge != declared {
@@ -83,18 +86,31 @@ func (g guide) repair(ctx context.Context) error {
 	return err
 }
 
-func (g guide) refuse(ctx context.Context) error {
-	heading("Three orders arrive. Destroy is refused at plan, so nothing is touched")
-	for order := range 3 {
+func (g guide) refuseLimit(ctx context.Context) error {
+	const orders = 20
+	heading("Twenty orders arrive, and someone limits the stream to five messages. That is refused at plan")
+	for order := range orders {
 		if _, err := g.streams.Publish(ctx, "orders.created", fmt.Appendf(nil, `{"order": %d}`, order)); err != nil {
 			return err
 		}
 	}
-	output, err := g.workspace.Run(ctx, "destroy", "-auto-approve")
-	if err == nil || strings.Contains(output, "Destroying...") {
-		return fmt.Errorf("the destroy was not refused at plan:\n%s", output)
+	if err := g.showRefusal(ctx, `(?s)Error: .*would\s+discard.*`, "apply", "-var=max_orders=5"); err != nil {
+		return err
 	}
-	if err := excerpt(output, `(?s)Error: Unable to Delete NATS Stream.*`); err != nil {
+	stream, err := g.orders(ctx)
+	if err != nil {
+		return err
+	}
+	if stream.State.Msgs != orders {
+		return fmt.Errorf("the stream holds %d messages, not %d", stream.State.Msgs, orders)
+	}
+	fmt.Printf("  The stream still holds %d messages.\n", stream.State.Msgs)
+	return nil
+}
+
+func (g guide) refuseDestroy(ctx context.Context) error {
+	heading("Destroy is refused at plan too, so nothing is touched")
+	if err := g.showRefusal(ctx, `(?s)Error: Unable to Delete NATS Stream.*`, "destroy"); err != nil {
 		return err
 	}
 	return g.show(ctx, `(?m)^No changes.*$`, "plan", "-detailed-exitcode")
@@ -125,6 +141,15 @@ func (g guide) show(ctx context.Context, pattern, subcommand string, arguments .
 	output, err := g.workspace.Run(ctx, subcommand, arguments...)
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
+	}
+	return excerpt(output, pattern)
+}
+
+// showRefusal is show for an apply or a destroy that must fail before it changes anything.
+func (g guide) showRefusal(ctx context.Context, pattern, subcommand string, arguments ...string) error {
+	output, err := g.workspace.Run(ctx, subcommand, append(arguments, "-auto-approve")...)
+	if err == nil || strings.Contains(output, "Modifying...") || strings.Contains(output, "Destroying...") {
+		return fmt.Errorf("the %s was not refused at plan:\n%s", subcommand, output)
 	}
 	return excerpt(output, pattern)
 }

@@ -29,7 +29,9 @@ func run(wanted []string) error {
 			return fmt.Errorf("there is no service %q", name)
 		}
 	}
-	services = slices.DeleteFunc(services, func(service sandbox.Service) bool { return len(wanted) > 0 && !slices.Contains(wanted, service.Name) })
+	services = slices.DeleteFunc(services, func(service sandbox.Service) bool {
+		return len(wanted) > 0 && !slices.Contains(wanted, service.Name)
+	})
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
