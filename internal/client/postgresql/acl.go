@@ -19,6 +19,8 @@ type securable struct {
 	// Actable says that the client has or can borrow the owner's privileges.
 	Actable bool
 	BuiltIn bool
+	// Procedure tells one from a function, among routines.
+	Procedure bool
 	// OutOfReach marks what an extension installed as a superuser, unless the client is one.
 	OutOfReach bool
 	Entries    []aclEntry
@@ -41,6 +43,17 @@ func (s *securable) label(t ObjectType) string {
 	return s.Name
 }
 
+// kind is t, but says which of the two a routine is.
+func (s *securable) kind(t ObjectType) ObjectType {
+	switch {
+	case t != ObjectRoutine:
+		return t
+	case s.Procedure:
+		return ObjectProcedure
+	}
+	return ObjectFunction
+}
+
 // reference is how a statement names the object. The server has quoted the argument types.
 func (s *securable) reference(t ObjectType) string {
 	if !t.InSchema() {
@@ -53,7 +66,8 @@ func (s *securable) reference(t ObjectType) string {
 // A null list means the built-in default, not no privileges.
 func catalogQuery(t ObjectType) string {
 	from := func(catalog, prefix, namespace, arguments, owner, kind, condition string) string {
-		return "SELECT tableoid, oid, " + namespace + "::oid, " + prefix + "name, " + arguments + "::oid[], " + owner + "::oid, " +
+		return "SELECT tableoid, oid, " + namespace + "::oid, " + prefix + "name, " + arguments +
+			"::oid[], " + owner + "::oid, " +
 			"coalesce(" + prefix + "acl, acldefault('" + kind + "', " + owner + ")) FROM " + catalog + " x WHERE " + condition
 	}
 	routines := func(condition string) string {
@@ -75,7 +89,8 @@ func catalogQuery(t ObjectType) string {
 	case ObjectUserType:
 		// Arrays, multiranges and the row types of tables have no privileges of their own.
 		return from("pg_type", "typ", "typnamespace", "NULL", "typowner", "T", `typisdefined AND typtype <> 'm'
-			AND typsubscript <> 'array_subscript_handler'::regproc AND (typrelid = 0 OR (SELECT relkind FROM pg_class WHERE oid = typrelid) = 'c')`)
+			AND typsubscript <> 'array_subscript_handler'::regproc
+				AND (typrelid = 0 OR (SELECT relkind FROM pg_class WHERE oid = typrelid) = 'c')`)
 	case ObjectForeignDataWrapper:
 		return from("pg_foreign_data_wrapper", "fdw", "NULL", "NULL", "fdwowner", "F", "true")
 	case ObjectForeignServer:
@@ -97,7 +112,8 @@ func catalogQuery(t ObjectType) string {
 func (c *Client) aclQuery(t ObjectType, grantee, condition string) string {
 	entries, columns := "SELECT *, ''::name AS attname FROM aclexplode(o.acl)", "NULL::name[]"
 	if t == ObjectTable || t == ObjectColumn {
-		entries += " UNION ALL SELECT e.*, attname FROM pg_attribute, aclexplode(attacl) e WHERE attrelid = o.oid AND attacl IS NOT NULL AND NOT attisdropped"
+		entries += " UNION ALL SELECT e.*, attname FROM pg_attribute, aclexplode(attacl) e " +
+			"WHERE attrelid = o.oid AND attacl IS NOT NULL AND NOT attisdropped"
 	}
 	if t == ObjectColumn {
 		columns = "ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = o.oid AND NOT attisdropped)"
@@ -105,17 +121,24 @@ func (c *Client) aclQuery(t ObjectType, grantee, condition string) string {
 	actable, powers, whose := "false", "", "true"
 	if grantee != "" {
 		actable = c.canAct("o.owner", "USAGE")
-		powers = ", 'Revocable', " + c.canAct("e.grantor", "USAGE") + ", 'Assumable', " + c.canAct("e.grantor", c.setRoleRight()) +
+		powers = ", 'Revocable', " + c.canAct("e.grantor", "USAGE") +
+			", 'Assumable', " + c.canAct("e.grantor", c.setRoleRight()) +
 			" AND (n.oid IS NULL OR has_schema_privilege(e.grantor, n.oid, 'USAGE'))"
 		whose = "e.grantee = coalesce((" + string(roleNamed(grantee)) + "), 0)"
+	}
+	procedure := "false"
+	if t == ObjectRoutine {
+		procedure = "(SELECT prokind = 'p' FROM pg_proc WHERE oid = o.oid)"
 	}
 	inExtension := "NOT " + outsideExtensionsOf("o.catalog", "o.oid")
 	return `
 		SELECT coalesce(n.nspname, ''), o.name,
-			ARRAY(SELECT format_type(id, NULL) FROM unnest(o.arguments) WITH ORDINALITY AS a (id, position) ORDER BY position), ` + columns + `,
-			pg_get_userbyid(o.owner), ` + actable + `, ` + inExtension + `,
+			ARRAY(SELECT format_type(id, NULL) FROM unnest(o.arguments) WITH ORDINALITY AS a (id, position)
+				ORDER BY position), ` + columns + `,
+			pg_get_userbyid(o.owner), ` + actable + `, ` + inExtension + `, ` + procedure + `,
 			` + inExtension + ` AND ` + isSuperuser("o.owner") + ` AND NOT pg_has_role(o.owner, 'USAGE'),
-			(SELECT json_agg(json_build_object('Grantee', ` + granteeName("e.grantee") + `, 'Grantor', pg_get_userbyid(e.grantor),
+			(SELECT json_agg(json_build_object('Grantee', ` + granteeName(
+		"e.grantee") + `, 'Grantor', pg_get_userbyid(e.grantor),
 				'Privilege', e.privilege_type, 'Column', e.attname, 'Grantable', e.is_grantable` + powers + `))
 			FROM (` + entries + `) e WHERE ` + whose + `)
 		FROM (` + catalogQuery(t) + `) AS o (catalog, oid, namespace, name, arguments, owner, acl)
@@ -137,12 +160,13 @@ func (c *Client) setRoleRight() string {
 
 // canAct is the condition that the client has a right to a role, or that borrowRoles can get it.
 func (c *Client) canAct(oid, right string) string {
-	lender := "CASE " + oid + " WHEN 'pg_database_owner'::regrole THEN (" + string(currentDatabaseOwner) + ") ELSE " + oid + " END"
-	mayGrant := "pg_has_role(" + lender + ", 'MEMBER WITH ADMIN OPTION')"
+	grantor := "CASE " + oid + " WHEN 'pg_database_owner'::regrole THEN (" + string(currentDatabaseOwner) +
+		") ELSE " + oid + " END"
+	mayGrant := "pg_has_role(" + grantor + ", 'MEMBER WITH ADMIN OPTION')"
 	if !c.atLeast(version16) {
 		mayGrant += " OR (SELECT rolcreaterole FROM pg_roles WHERE rolname = current_user)"
 	}
-	return "(pg_has_role(" + oid + ", '" + right + "') OR (" + mayGrant + ") AND NOT " + isSuperuser(lender) + ")"
+	return "(pg_has_role(" + oid + ", '" + right + "') OR (" + mayGrant + ") AND NOT " + isSuperuser(grantor) + ")"
 }
 
 // FindRights returns what a role holds on the objects of a target.
@@ -184,7 +208,9 @@ func (c *Client) ListRights(ctx context.Context, target GrantTarget) client.List
 }
 
 // readScope reads, in one round trip, the target's role or all roles, and the objects with those names or all objects.
-func (c *Client) readScope(ctx context.Context, target GrantTarget, names []string) (roles []string, objects []securable, err error) {
+func (c *Client) readScope(
+	ctx context.Context, target GrantTarget, names []string,
+) (roles []string, objects []securable, err error) {
 	if target.ObjectType == ObjectParameter {
 		if err := c.require(version15, "a grant on a parameter"); err != nil {
 			return nil, nil, err
@@ -195,7 +221,8 @@ func (c *Client) readScope(ctx context.Context, target GrantTarget, names []stri
 		whichRoles = "rolname = " + quoteLiteral(target.Role)
 	}
 	if target.ObjectType.InSchema() {
-		schemaExists, condition = "EXISTS ("+string(schemaOwner(target.Schema))+")", "n.nspname = "+quoteLiteral(target.Schema)
+		schemaExists, condition = "EXISTS ("+string(schemaOwner(target.Schema))+")",
+			"n.nspname = "+quoteLiteral(target.Schema)
 	}
 	if len(names) > 0 {
 		condition += " AND o.name IN (" + quoteLiterals(names) + ")"
@@ -209,11 +236,7 @@ func (c *Client) readScope(ctx context.Context, target GrantTarget, names []stri
 		objects, err = pgx.CollectRows(rows, pgx.RowToStructByPos[securable])
 		return err
 	})
-	err = c.withConn(ctx, target.session(), func(conn *conn) error {
-		ctx, cancel := context.WithTimeout(ctx, client.RequestTimeout)
-		defer cancel()
-		return conn.SendBatch(ctx, batch).Close()
-	})
+	err = c.send(ctx, target.session(), batch)
 	if err == nil && !hasSchema {
 		err = client.Errorf(client.ErrNotFound, "%s does not exist", describe("schema", target.Schema))
 	}
@@ -226,7 +249,9 @@ func (s *securable) index() {
 }
 
 func (s *securable) entriesOf(role string) []aclEntry {
-	start, _ := slices.BinarySearchFunc(s.Entries, role, func(entry aclEntry, role string) int { return strings.Compare(entry.Grantee, role) })
+	start, _ := slices.BinarySearchFunc(s.Entries, role, func(entry aclEntry, role string) int {
+		return strings.Compare(entry.Grantee, role)
+	})
 	end := start
 	for end < len(s.Entries) && s.Entries[end].Grantee == role {
 		end++

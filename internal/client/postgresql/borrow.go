@@ -49,27 +49,28 @@ func (c *Client) borrowRoles(sets []roleSet) string {
 		options = " WITH INHERIT TRUE, SET TRUE GRANTED BY %3$I"
 		// The grant overwrites the options of a membership from the same grantor.
 		restore = `(SELECT format('GRANT %I TO %I WITH INHERIT %s, SET %s GRANTED BY %I;',
-				wanted.rolname, current_user, inherit_option::text, set_option::text, lender)
+				wanted.rolname, current_user, inherit_option::text, set_option::text, giver)
 			FROM pg_auth_members
-			WHERE roleid = wanted.oid AND pg_get_userbyid(member) = current_user AND pg_get_userbyid(grantor) = lender)`
+			WHERE roleid = wanted.oid AND pg_get_userbyid(member) = current_user AND pg_get_userbyid(grantor) = giver)`
 	}
 	return doBlock(fmt.Sprintf(`
 		DECLARE
-			wanted record; lender name; undo text; undos text := '';
+			wanted record; giver name; undo text; undos text := '';
 		BEGIN
 			FOR wanted IN
 				SELECT oid, rolname FROM pg_roles
-				WHERE oid IN (SELECT CASE WHEN id = 'pg_database_owner'::regrole THEN (%[1]s) ELSE id END FROM (%[2]s) AS needed (id))
+				WHERE oid IN (SELECT CASE WHEN id = 'pg_database_owner'::regrole THEN (%[1]s) ELSE id END
+					FROM (%[2]s) AS needed (id))
 					AND NOT rolsuper AND NOT (%[3]s)
 				ORDER BY oid
 			LOOP
-				lender := coalesce((SELECT pg_get_userbyid(member) FROM pg_auth_members
+				giver := coalesce((SELECT pg_get_userbyid(member) FROM pg_auth_members
 					WHERE roleid = wanted.oid AND admin_option AND pg_has_role(member, 'USAGE')
 					ORDER BY pg_get_userbyid(member) <> current_user LIMIT 1), current_user);
-				undo := coalesce(%[5]s, format('REVOKE %%I FROM %%I GRANTED BY %%I;', wanted.rolname, current_user, lender));
+				undo := coalesce(%[5]s, format('REVOKE %%I FROM %%I GRANTED BY %%I;', wanted.rolname, current_user, giver));
 				CONTINUE WHEN %[6]t AND pg_has_role(wanted.oid, 'MEMBER');
 				BEGIN
-					EXECUTE format('GRANT %%I TO %%I%[4]s', wanted.rolname, current_user, lender);
+					EXECUTE format('GRANT %%I TO %%I%[4]s', wanted.rolname, current_user, giver);
 					undos := undo || undos;
 				EXCEPTION WHEN insufficient_privilege OR invalid_grant_operation THEN
 				END;
@@ -85,7 +86,7 @@ const allBorrowers = math.MaxInt32
 
 // holdMemberships has a change of the client's own memberships wait for the changes
 // that borrow, and they for it. One of them could otherwise take a membership that
-// was granted meanwhile for its own loan, and revoke it.
+// was granted meanwhile for one that it borrowed, and revoke it.
 func (c *Client) holdMemberships(ctx context.Context, change change) (release func(), err error) {
 	var weight int64
 	switch {

@@ -17,6 +17,9 @@ import (
 // application queue behind it for long. The operation is then tried again.
 const lockTimeout = "10s"
 
+// userSearchPath undoes the prelude's, for SQL that a user wrote.
+const userSearchPath = "SET LOCAL search_path TO DEFAULT"
+
 // change is one transaction.
 type change struct {
 	// database is where it runs. Roles and databases are changed from the default
@@ -93,7 +96,9 @@ func (c *Client) withChange(ctx context.Context, change change, run func(context
 }
 
 func (c *Client) opening(change change) []string {
-	statements := []string{"BEGIN ISOLATION LEVEL READ COMMITTED", c.prelude(), "SET LOCAL lock_timeout = " + quoteLiteral(lockTimeout)}
+	statements := []string{
+		"BEGIN ISOLATION LEVEL READ COMMITTED", c.prelude(), "SET LOCAL lock_timeout = " + quoteLiteral(lockTimeout),
+	}
 	for _, name := range slices.Sorted(slices.Values(change.locks)) {
 		statements = append(statements, advisoryLock(name))
 	}
@@ -104,7 +109,7 @@ func (c *Client) opening(change change) []string {
 		statements = append(statements, c.setRole(change.as))
 	}
 	if change.userNames {
-		statements = append(statements, "SET LOCAL search_path TO DEFAULT")
+		statements = append(statements, userSearchPath)
 	}
 	return statements
 }
@@ -143,7 +148,7 @@ func (c *conn) pipeline(ctx context.Context, statements []string) error {
 	return c.SendBatch(ctx, batch).Close()
 }
 
-// withSession lends a connection that is in no transaction, for statements that
+// withSession calls use with a connection that is in no transaction, for statements that
 // refuse to run in one. They are long by nature, so only ctx bounds them.
 func (c *Client) withSession(ctx context.Context, database string, use func(*conn) error) error {
 	return c.withConn(ctx, database, func(conn *conn) error {

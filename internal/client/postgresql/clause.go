@@ -34,13 +34,15 @@ func sameElements(a, b []string) bool {
 // prefix. schema is empty for a catalog that has none.
 func objectOwner(catalog, prefix, schema, name string) roleSet {
 	return roleSet("SELECT " + prefix + "owner FROM " + catalog + " WHERE " + prefix + "name = " + quoteLiteral(name) +
-		when(schema != "", " AND "+prefix+"namespace = (SELECT oid FROM pg_namespace WHERE nspname = "+quoteLiteral(schema)+")"))
+		when(schema != "",
+			" AND "+prefix+"namespace = (SELECT oid FROM pg_namespace WHERE nspname = "+quoteLiteral(schema)+")"))
 }
 
 // explainDependents says what to do about a drop that other objects stand in the way of.
 func explainDependents(err error) error {
 	if hasCode(err, codeDependentObjects) {
-		return withRemedy(err, "Remove what depends on it first. Or, to lose that too, set drop_cascade = true and apply that on its own.")
+		return withRemedy(err,
+			"Remove what depends on it first. Or, to drop that too, set drop_cascade = true and apply that on its own.")
 	}
 	return err
 }

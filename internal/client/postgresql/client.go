@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
@@ -38,6 +39,8 @@ type Client struct {
 	assumeRole string
 	password   client.PasswordFunc
 	grantees   client.Locks
+	// closed holds, for each database that this client has dropped, the privileges that public lacked on it.
+	closed sync.Map
 	// borrowing keeps a change of the client's own memberships apart from those that borrow.
 	borrowing *semaphore.Weighted
 	session   atomic.Pointer[session]
@@ -92,11 +95,13 @@ func (c *Client) Ping(ctx context.Context) error {
 	})
 	switch {
 	case c.assumeRole != "" && hasCode(err, codeInvalidParameterValue, codeInsufficientPrivilege):
-		return withRemedy(err, "assume_role must name a role that the login is a member of, with the SET option from PostgreSQL 16.")
+		return withRemedy(err,
+			"assume_role must name a role that the login is a member of, with the SET option from PostgreSQL 16.")
 	case err != nil:
 		return err
 	case learned.version < version14:
-		return client.Errorf(client.ErrUnsupported, "the server is PostgreSQL %d, and the oldest that is supported is 14", learned.version/10000)
+		return client.Errorf(client.ErrUnsupported, "the server is PostgreSQL %d, and the oldest that is supported is 14",
+			learned.version/10000)
 	}
 	c.session.Store(&learned)
 	return nil
@@ -138,5 +143,6 @@ func (c *Client) require(version int, feature string) error {
 	if c.atLeast(version) {
 		return nil
 	}
-	return client.Errorf(client.ErrUnsupported, "%s needs PostgreSQL %d or later, and the server is %d", feature, version/10000, c.known().version/10000)
+	return client.Errorf(client.ErrUnsupported, "%s needs PostgreSQL %d or later, and the server is %d",
+		feature, version/10000, c.known().version/10000)
 }

@@ -10,19 +10,23 @@ import (
 
 func TestParseConfig_settingsWinOverTheURL(t *testing.T) {
 	t.Parallel()
-	settings := client.NewSettings(" PostgreSQL://old:secret@one.invalid:5433,two.invalid:5434/shop?sslmode=disable&application_name=ci\r\n")
+	settings := client.NewSettings(
+		" PostgreSQL://old:secret@one.invalid:5433,two.invalid:5434/shop?sslmode=disable&application_name=ci\r\n")
 	settings.Username, settings.TLS = "a b+c@d", &tls.Config{}
 	config, err := parseConfig(settings)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if config.User != settings.Username || config.Password != "secret" || config.Database != "shop" || config.RuntimeParams["application_name"] != "ci" {
+	if config.User != settings.Username || config.Password != "secret" || config.Database != "shop" ||
+		config.RuntimeParams["application_name"] != "ci" {
 		t.Errorf("got %+v", config)
 	}
 	if len(config.Fallbacks) != 1 {
 		t.Fatalf("got %d further attempts, want one for the second host", len(config.Fallbacks))
 	}
-	for host, got := range map[string]*tls.Config{"one.invalid": config.TLSConfig, "two.invalid": config.Fallbacks[0].TLSConfig} {
+	for host, got := range map[string]*tls.Config{
+		"one.invalid": config.TLSConfig, "two.invalid": config.Fallbacks[0].TLSConfig,
+	} {
 		if got == nil || got.ServerName != host || got.InsecureSkipVerify {
 			t.Errorf("%s is not verified: %+v", host, got)
 		}

@@ -73,19 +73,37 @@ func (c *Client) CreateDatabase(ctx context.Context, database Database, template
 	if err != nil {
 		return err
 	}
+	// One that takes the place of a closed database admits nobody until it is closed too.
+	noted, _ := c.closed.Load(database.Name)
+	lacked, _ := noted.([]string)
+	if len(lacked) > 0 {
+		statement += " ALLOW_CONNECTIONS false"
+	}
 	c.pool.closeIdle(cmp.Or(template, "template1"))
 	if err := c.applyAlone(ctx, "", statement); err != nil {
 		if hasCode(err, codeObjectInUse) {
 			return withRemedy(err, "Nobody may be connected to a template while it is copied.")
 		}
-		return needs(err, "The provider's role needs CREATEDB, CREATE on the tablespace, and to own the template unless that has is_template.")
+		return needs(err,
+			"The provider's role needs CREATEDB, CREATE on the tablespace, and to own the template unless that has is_template.")
 	}
-	created := Database{Name: database.Name, Owner: c.CurrentRole(), Tablespace: database.Tablespace, ConnectionLimit: NoLimit, AllowConnections: true}
+	created := Database{
+		Name:             database.Name,
+		Owner:            c.CurrentRole(),
+		Tablespace:       database.Tablespace,
+		ConnectionLimit:  NoLimit,
+		AllowConnections: len(lacked) == 0,
+	}
 	if c.assumeRole != "" && c.known().pooled {
 		// The login has created it, and only the login can hand it over.
 		err = c.apply(ctx, change{statements: []string{
-			c.setRole(c.known().login), "ALTER DATABASE " + quoteIdentifier(database.Name) + " OWNER TO " + quoteIdentifier(c.assumeRole),
+			c.setRole(c.known().login),
+			"ALTER DATABASE " + quoteIdentifier(database.Name) + " OWNER TO " + quoteIdentifier(c.assumeRole),
 		}})
+	}
+	if err == nil && len(lacked) > 0 {
+		revoke := "REVOKE " + strings.Join(lacked, ", ") + " ON DATABASE " + quoteIdentifier(database.Name) + " FROM PUBLIC"
+		err = c.alterDatabase(ctx, database.Name, "", revoke)
 	}
 	if err == nil {
 		err = c.UpdateDatabase(ctx, created, database, false)
@@ -147,9 +165,11 @@ func (c *Client) UpdateDatabase(ctx context.Context, from, to Database, reassign
 	}
 
 	var statements []string
-	if from.ConnectionLimit != to.ConnectionLimit || from.AllowConnections != to.AllowConnections || from.IsTemplate != to.IsTemplate {
-		statements = append(statements, fmt.Sprintf("ALTER DATABASE %s CONNECTION LIMIT %d ALLOW_CONNECTIONS %t IS_TEMPLATE %t",
-			name, to.ConnectionLimit, to.AllowConnections, to.IsTemplate))
+	if from.ConnectionLimit != to.ConnectionLimit || from.AllowConnections != to.AllowConnections ||
+		from.IsTemplate != to.IsTemplate {
+		statements = append(statements,
+			fmt.Sprintf("ALTER DATABASE %s CONNECTION LIMIT %d ALLOW_CONNECTIONS %t IS_TEMPLATE %t",
+				name, to.ConnectionLimit, to.AllowConnections, to.IsTemplate))
 	}
 	if from.Description != to.Description {
 		statements = append(statements, "COMMENT ON DATABASE "+name+" IS "+quoteLiteral(to.Description))
@@ -207,7 +227,8 @@ func (c *Client) reassignInDatabase(ctx context.Context, database, from, to stri
 			DECLARE
 				previous name := ` + quoteLiteral(from) + `;
 				restore text := (SELECT string_agg(format('ALTER %s %I OWNER TO %I;', kind, name, previous), '') FROM (
-					SELECT 'DATABASE', datname, datdba FROM pg_database UNION ALL SELECT 'TABLESPACE', spcname, spcowner FROM pg_tablespace
+					SELECT 'DATABASE', datname, datdba FROM pg_database UNION ALL SELECT 'TABLESPACE', spcname, spcowner
+					FROM pg_tablespace
 				) AS shared (kind, name, owner) WHERE pg_get_userbyid(owner) = previous);
 			BEGIN
 				EXECUTE format('REASSIGN OWNED BY %I TO %I', previous, ` + quoteLiteral(to) + `);
@@ -233,6 +254,13 @@ func (c *Client) DropDatabase(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
+	lacked, err := one(ctx, c, "", describe("database", name), pgx.RowTo[[]string], `SELECT ARRAY(
+		SELECT privilege FROM unnest('{CONNECT,TEMPORARY}'::text[]) AS privilege
+		WHERE NOT has_database_privilege('public', oid, privilege)) FROM pg_database WHERE datname = $1`, name)
+	if err != nil {
+		return err
+	}
+	c.closed.Store(name, lacked)
 	if database.IsTemplate {
 		if err := c.alterDatabase(ctx, name, "", "ALTER DATABASE "+quoteIdentifier(name)+" IS_TEMPLATE false"); err != nil {
 			return err
@@ -276,7 +304,8 @@ func (c *Client) moveDatabase(ctx context.Context, name, tablespace string) erro
 // hold. Unless the client has the owner's privileges, it becomes the owner until giveBack.
 func (c *Client) takeDatabase(ctx context.Context, name string) (giveBack func() error, err error) {
 	owner, err := one(ctx, c, "", describe("database", name), pgx.RowTo[string],
-		"SELECT CASE WHEN pg_has_role(datdba, 'USAGE') THEN '' ELSE pg_get_userbyid(datdba) END FROM pg_database WHERE datname = $1", name)
+		"SELECT CASE WHEN pg_has_role(datdba, 'USAGE') THEN '' ELSE pg_get_userbyid(datdba) END "+
+			"FROM pg_database WHERE datname = $1", name)
 	if err == nil && owner != "" {
 		err = c.alterDatabase(ctx, name, c.CurrentRole())
 	}
@@ -284,6 +313,7 @@ func (c *Client) takeDatabase(ctx context.Context, name string) (giveBack func()
 }
 
 func ownDatabase(action, name string) error {
-	return client.Errorf(client.ErrLockout, "this would %s database %q, which the provider itself connects to", action, name).
+	return client.Lockout(
+		"this would lock the provider out: it would %s database %q, which the provider connects to", action, name).
 		WithRemedy("Name another database in the provider's url, or set skip_destroy to only forget this one.")
 }

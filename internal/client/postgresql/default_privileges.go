@@ -13,7 +13,8 @@ import (
 
 // defaultACLKinds has the letters of pg_default_acl.defaclobjtype.
 var defaultACLKinds = map[ObjectType]string{
-	ObjectTable: "r", ObjectSequence: "S", ObjectFunction: "f", ObjectRoutine: "f", ObjectUserType: "T", ObjectSchema: "n", ObjectLargeObject: "L",
+	ObjectTable: "r", ObjectSequence: "S", ObjectFunction: "f", ObjectRoutine: "f", ObjectUserType: "T",
+	ObjectSchema: "n", ObjectLargeObject: "L",
 }
 
 // DefaultPrivilegesKey says whose future objects, and which grantee.
@@ -32,7 +33,7 @@ type DefaultPrivileges struct {
 
 // Holding returns the privileges, in a grant's own words if they mean the same.
 func (d DefaultPrivileges) Holding(privileges []string, withGrantOption bool) Holding {
-	holding := Holding{Privileges: d.ObjectType.spell(d.held, privileges, d.all)}
+	holding := Holding{Privileges: d.ObjectType.normalize(d.held, privileges, d.all)}
 	switch {
 	case len(d.held) == 0:
 		holding.WithGrantOption = &withGrantOption
@@ -73,7 +74,9 @@ func (c *Client) ListDefaultPrivileges(ctx context.Context, database string) cli
 }
 
 // defaultPrivileges reads those of each owner, namespace, kind and grantee that keys selects.
-func (c *Client) defaultPrivileges(ctx context.Context, database, keys string, args ...any) client.Listing[DefaultPrivileges] {
+func (c *Client) defaultPrivileges(
+	ctx context.Context, database, keys string, args ...any,
+) client.Listing[DefaultPrivileges] {
 	// The row for all schemas is absent while it equals the built-in default. One for a schema only adds.
 	return list(ctx, c, database, func(row pgx.CollectableRow) (DefaultPrivileges, error) {
 		d := DefaultPrivileges{DefaultPrivilegesKey: DefaultPrivilegesKey{Database: database}}
@@ -93,14 +96,17 @@ func (c *Client) defaultPrivileges(ctx context.Context, database, keys string, a
 			LEFT JOIN pg_default_acl d ON (d.defaclrole, d.defaclnamespace, d.defaclobjtype) = (k.owner, k.namespace, k.kind),
 			LATERAL (
 				SELECT array_agg(privilege_type), array_agg(privilege_type) FILTER (WHERE is_grantable)
-				FROM aclexplode(coalesce(d.defaclacl, CASE k.namespace WHEN 0 THEN acldefault(replace(k.kind::text, 'S', 's')::"char", k.owner) END))
+				FROM aclexplode(coalesce(d.defaclacl, CASE k.namespace
+					WHEN 0 THEN acldefault(replace(k.kind::text, 'S', 's')::"char", k.owner) END))
 				WHERE grantee = k.grantee
 			) AS e
 		ORDER BY 1, 2, 3, 4`, args...)
 }
 
 // SetDefaultPrivileges makes them exactly these.
-func (c *Client) SetDefaultPrivileges(ctx context.Context, key DefaultPrivilegesKey, privileges []string, withGrantOption bool) error {
+func (c *Client) SetDefaultPrivileges(
+	ctx context.Context, key DefaultPrivilegesKey, privileges []string, withGrantOption bool,
+) error {
 	all := c.allPrivileges(key.ObjectType)
 	wanted, err := key.ObjectType.expand(privileges, all)
 	if err != nil {
@@ -111,7 +117,8 @@ func (c *Client) SetDefaultPrivileges(ctx context.Context, key DefaultPrivileges
 		kind = grantWithOption
 	}
 	// Nobody sees the moment between the two, as they commit together.
-	return c.alterDefaultPrivileges(ctx, key, append(key.statements(revokePrivilege, all), key.statements(kind, wanted)...))
+	return c.alterDefaultPrivileges(ctx, key,
+		append(key.statements(revokePrivilege, all), key.statements(kind, wanted)...))
 }
 
 // RevokeDefaultPrivileges takes away those listed, other than an owner's own.
@@ -145,5 +152,8 @@ func (key DefaultPrivilegesKey) statements(kind editKind, privileges []string) [
 	if key.Schema != "" {
 		scope += " IN SCHEMA " + quoteIdentifier(key.Schema)
 	}
-	return []string{fmt.Sprintf("ALTER DEFAULT PRIVILEGES %s %s", scope, kind.statement(strings.Join(privileges, ", "), key.ObjectType.keyword()+"S", key.Role))}
+	return []string{
+		fmt.Sprintf("ALTER DEFAULT PRIVILEGES %s %s", scope,
+			kind.statement(strings.Join(privileges, ", "), key.ObjectType.keyword()+"S", key.Role)),
+	}
 }

@@ -64,27 +64,32 @@ func classify(err error) error {
 	switch code := reported.Code; {
 	case code == codeInvalidPassword, code == codeInvalidAuthorization, poolerSays(reported, "authentication failed"):
 		known.Kind = client.ErrAuthentication
-		known.Remedy = "Check the username and password, that the role has LOGIN and has not expired, and that pg_hba.conf admits it from here."
+		known.Remedy = "Check the username and password, that the role has LOGIN and has not expired, " +
+			"and that pg_hba.conf admits it from here."
 	case code == codeInsufficientPrivilege && connecting:
 		known.Kind = client.ErrPermission
 		known.Remedy = "Grant CONNECT on the database to the provider's login."
 	case code == codeInsufficientPrivilege:
 		known.Kind = client.ErrPermission
-		known.Remedy = "The provider's role needs that right. It acts for an owner if it is a member of the owning role or may grant that role: " +
-			"from PostgreSQL 16 that takes the ADMIN option on it, and before that CREATEROLE."
+		known.Remedy = "The provider's role needs that right. It acts for an owner if it is a member of the owning " +
+			"role or may grant that role: from PostgreSQL 16 that takes the ADMIN option on it, and before that CREATEROLE."
 	case code == codeReadOnlyTransaction:
 		known.Remedy = "The server is a standby, or the login is read-only. It can plan, but apply needs one that can write."
 	case code == codeFeatureNotSupported:
 		known.Kind = client.ErrUnsupported
-	case slices.Contains([]string{codeAdminShutdown, codeCrashShutdown, codeCannotConnectNow, codeIdleSessionTimeout}, code),
+	case slices.Contains([]string{
+		codeAdminShutdown, codeCrashShutdown, codeCannotConnectNow, codeIdleSessionTimeout,
+	}, code),
 		poolerSays(reported, "server conn crashed", "server shutting down", "cannot connect", "login has been failing"):
 		known.Kind = client.ErrUnreachable
 	case code == codeTooManyConnections, poolerSays(reported, "no more connections", "query_wait_timeout"):
 		known.Kind = client.ErrBusy
-		known.Remedy = "Lower max_connections in the provider block, or raise the limit of the server, the database or the login."
+		known.Remedy = "Lower max_connections in the provider block, or raise the limit of the server, " +
+			"the database or the login."
 	case code == codeLockNotAvailable:
 		known.Kind = client.ErrBusy
-		known.Remedy = "Another session holds a lock on the object. Apply again when its transaction has ended; pg_locks shows which it is."
+		known.Remedy = "Another session holds a lock on the object. " +
+			"Apply again when its transaction has ended; pg_locks shows which it is."
 	case code == codeDeadlockDetected, code == codeSerializationFailure, isCatalogRace(reported):
 		known.Kind = client.ErrBusy
 	}
@@ -118,7 +123,8 @@ func serverError(reported *pgconn.PgError) *client.Error {
 // has no code for it, and does not translate these messages.
 func isCatalogRace(reported *pgconn.PgError) bool {
 	return reported.Code == codeUniqueViolation && reported.SchemaName == "pg_catalog" ||
-		reported.Code == codeInternalError && (strings.HasPrefix(reported.Message, "tuple concurrently ") || strings.HasPrefix(reported.Message, "cache lookup failed"))
+		reported.Code == codeInternalError && (strings.HasPrefix(reported.Message, "tuple concurrently ") ||
+			strings.HasPrefix(reported.Message, "cache lookup failed"))
 }
 
 // poolerSays matches PgBouncer's errors, which all have one code.

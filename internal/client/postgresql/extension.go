@@ -30,25 +30,29 @@ const (
 		SELECT current_database(), extname, nspname, extversion
 		FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace`
 
-	extensionRemedy = "An extension that is not trusted takes a superuser, and so does moving one to another schema. A trusted one takes CREATE on the database."
+	extensionRemedy = "An extension that is not trusted takes a superuser, and so does moving one to another schema. " +
+		"A trusted one takes CREATE on the database."
 )
 
 // FindExtension returns an installed extension.
 func (c *Client) FindExtension(ctx context.Context, database, name string) (Extension, error) {
-	return one(ctx, c, database, describe("extension", name), pgx.RowToStructByPos[Extension], selectExtensions+" WHERE extname = $1", name)
+	return one(ctx, c, database, describe("extension", name), pgx.RowToStructByPos[Extension],
+		selectExtensions+" WHERE extname = $1", name)
 }
 
 // ListExtensions streams the extensions that users installed in a database, or in all if its name is empty.
 func (c *Client) ListExtensions(ctx context.Context, database string) client.Listing[Extension] {
 	return inDatabases(ctx, c, database, func(database string) client.Listing[Extension] {
-		return list(ctx, c, database, pgx.RowToStructByPos[Extension], selectExtensions+" WHERE e.oid >= "+firstUserOID+" ORDER BY extname")
+		return list(ctx, c, database, pgx.RowToStructByPos[Extension],
+			selectExtensions+" WHERE e.oid >= "+firstUserOID+" ORDER BY extname")
 	})
 }
 
 // ListAvailableExtensions streams the extensions that could be installed in a database, or are.
 func (c *Client) ListAvailableExtensions(ctx context.Context, database string) client.Listing[AvailableExtension] {
 	return list(ctx, c, database, pgx.RowToStructByPos[AvailableExtension], `
-		SELECT a.name, coalesce(default_version, ''), coalesce(a.comment, ''), coalesce(installed_version, ''), coalesce(nspname, ''), coalesce(trusted, false)
+		SELECT a.name, coalesce(default_version, ''), coalesce(a.comment, ''), coalesce(installed_version, ''),
+			coalesce(nspname, ''), coalesce(trusted, false)
 		FROM pg_available_extensions a
 			LEFT JOIN pg_available_extension_versions v ON v.name = a.name AND v.version = default_version
 			LEFT JOIN pg_extension ON extname = a.name
@@ -75,15 +79,19 @@ func (c *Client) UpdateExtension(ctx context.Context, prior, next Extension) err
 
 // DropExtension removes an extension, and with cascade whatever uses it.
 func (c *Client) DropExtension(ctx context.Context, extension Extension, cascade bool) error {
-	return explainDependents(c.apply(ctx, extensionChange(extension, "DROP EXTENSION "+quoteIdentifier(extension.Name)+when(cascade, " CASCADE"))))
+	return explainDependents(c.apply(ctx,
+		extensionChange(extension, "DROP EXTENSION "+quoteIdentifier(extension.Name)+when(cascade, " CASCADE"))))
 }
 
 func extensionChange(extension Extension, statements ...string) change {
 	return change{
 		database: extension.Database,
 		// One lock for all, because two extensions may require the same third.
-		locks:      []string{"extensions"},
-		borrow:     []roleSet{currentDatabaseOwner, schemaOwner(cmp.Or(extension.Schema, "public")), objectOwner("pg_extension", "ext", "", extension.Name)},
+		locks: []string{"extensions"},
+		borrow: []roleSet{
+			currentDatabaseOwner, schemaOwner(cmp.Or(extension.Schema, "public")),
+			objectOwner("pg_extension", "ext", "", extension.Name),
+		},
 		userNames:  true,
 		long:       true,
 		statements: present(statements...),

@@ -22,13 +22,15 @@ type ForeignServer struct {
 }
 
 const selectForeignServers = `
-	SELECT current_database(), srvname, fdwname, coalesce(srvtype, ''), coalesce(srvversion, ''), pg_get_userbyid(srvowner),
+	SELECT current_database(), srvname, fdwname, coalesce(srvtype, ''), coalesce(srvversion, ''),
+		pg_get_userbyid(srvowner),
 		(SELECT json_object_agg(option_name, option_value) FROM pg_options_to_table(srvoptions))
 	FROM pg_foreign_server s JOIN pg_foreign_data_wrapper w ON w.oid = srvfdw`
 
 // FindForeignServer returns one foreign server.
 func (c *Client) FindForeignServer(ctx context.Context, database, name string) (ForeignServer, error) {
-	return one(ctx, c, database, describe("foreign server", name), pgx.RowToStructByPos[ForeignServer], selectForeignServers+" WHERE srvname = $1", name)
+	return one(ctx, c, database, describe("foreign server", name), pgx.RowToStructByPos[ForeignServer],
+		selectForeignServers+" WHERE srvname = $1", name)
 }
 
 // ListForeignServers streams the foreign servers that users made in a database, or in all if its name is empty.
@@ -43,13 +45,15 @@ func (c *Client) ListForeignServers(ctx context.Context, database string) client
 func (c *Client) CreateForeignServer(ctx context.Context, server ForeignServer) error {
 	return c.changeForeignServer(ctx, server,
 		"CREATE SERVER "+quoteIdentifier(server.Name)+when(server.Type != "", " TYPE "+quoteLiteral(server.Type))+
-			when(server.Version != "", " VERSION "+quoteLiteral(server.Version))+" FOREIGN DATA WRAPPER "+quoteIdentifier(server.Wrapper)+newOptions(server.Options),
+			when(server.Version != "", " VERSION "+quoteLiteral(server.Version))+
+			" FOREIGN DATA WRAPPER "+quoteIdentifier(server.Wrapper)+newOptions(server.Options),
 		when(server.Owner != "", server.alter(" OWNER TO "+quoteIdentifier(server.Owner))))
 }
 
 // UpdateForeignServer sends what differs.
 func (c *Client) UpdateForeignServer(ctx context.Context, prior, next ForeignServer) error {
-	changes := when(prior.Version != next.Version, " VERSION "+cmp.Or(when(next.Version == "", "NULL"), quoteLiteral(next.Version))) +
+	changes := when(prior.Version != next.Version,
+		" VERSION "+cmp.Or(when(next.Version == "", "NULL"), quoteLiteral(next.Version))) +
 		changedOptions(slices.Collect(maps.Keys(prior.Options)), prior.Options, next.Options)
 	return c.changeForeignServer(ctx, next,
 		when(changes != "", next.alter(changes)),
@@ -58,7 +62,8 @@ func (c *Client) UpdateForeignServer(ctx context.Context, prior, next ForeignSer
 
 // DropForeignServer removes a foreign server, and with cascade its user mappings and foreign tables.
 func (c *Client) DropForeignServer(ctx context.Context, server ForeignServer, cascade bool) error {
-	return explainDependents(c.changeForeignServer(ctx, server, "DROP SERVER "+quoteIdentifier(server.Name)+when(cascade, " CASCADE")))
+	return explainDependents(c.changeForeignServer(ctx, server,
+		"DROP SERVER "+quoteIdentifier(server.Name)+when(cascade, " CASCADE")))
 }
 
 func (c *Client) changeForeignServer(ctx context.Context, server ForeignServer, statements ...string) error {
@@ -66,7 +71,8 @@ func (c *Client) changeForeignServer(ctx context.Context, server ForeignServer, 
 		database:   server.Database,
 		borrow:     []roleSet{foreignServerOwner(server.Name), roleNamed(server.Owner)},
 		statements: present(statements...),
-	}), "A foreign server's owner needs USAGE on the foreign-data wrapper, and the provider's role must be able to act as that owner.")
+	}), "A foreign server's owner needs USAGE on the foreign-data wrapper, "+
+		"and the provider's role must be able to act as that owner.")
 }
 
 func (s ForeignServer) alter(action string) string {
@@ -96,7 +102,7 @@ func changedOptions(held []string, prior, next map[string]string) string {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(prior)) {
-		if _, kept := next[name]; !kept && slices.Contains(held, name) {
+		if _, stays := next[name]; !stays && slices.Contains(held, name) {
 			changes = append(changes, "DROP "+quoteIdentifier(name))
 		}
 	}

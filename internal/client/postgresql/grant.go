@@ -37,7 +37,8 @@ const (
 // grantPlan is the way from some rights to others.
 type grantPlan struct {
 	GrantTarget
-	edits []edit
+	edits  []edit
+	spares func(Right) bool
 	// stuck describes what should go but was granted by a role that the client cannot act for.
 	stuck []string
 }
@@ -55,14 +56,16 @@ func (c *Client) ApplyGrant(ctx context.Context, previous *Grant, grant Grant) e
 		return err
 	}
 	if len(plan.stuck) > 0 {
-		return client.Errorf(client.ErrPermission, "the provider's role cannot act for the grantor of %s", abridge(plan.stuck)).
-			WithRemedy("Have that role revoke it, or list the privilege, or set exclusive = false to leave other privileges alone.")
+		return client.Errorf(client.ErrPermission, "the provider's role cannot act for the grantor of %s",
+			abridge(plan.stuck)).
+			WithRemedy(
+				"Have that role revoke it, or list the privilege, or set exclusive = false to leave other privileges alone.")
 	}
 	return c.carryOut(ctx, plan)
 }
 
-// Losses describes what ApplyGrant would take away that the previous form of the grant did not give.
-func (c *Client) Losses(ctx context.Context, previous *Grant, grant Grant) (string, error) {
+// FindLosses describes what ApplyGrant would take away that the previous form of the grant did not give.
+func (c *Client) FindLosses(ctx context.Context, previous *Grant, grant Grant) (string, error) {
 	plan, err := c.planGrant(ctx, nil, grant)
 	if err != nil {
 		return "", err
@@ -98,7 +101,7 @@ func (c *Client) RevokeGrant(ctx context.Context, grant Grant) (remaining string
 	if err != nil {
 		return "", err
 	}
-	plan := grantPlan{GrantTarget: grant.GrantTarget}
+	plan := grantPlan{GrantTarget: grant.GrantTarget, spares: grant.Spares}
 	cells, _ := rights.cells()
 	for _, cell := range cells {
 		plan.take(cell, listed, nil)
@@ -113,13 +116,14 @@ func (c *Client) lockGrantee(ctx context.Context, target GrantTarget) (unlock fu
 }
 
 func (c *Client) planGrant(ctx context.Context, previous *Grant, grant Grant) (grantPlan, error) {
-	plan := grantPlan{GrantTarget: grant.GrantTarget}
+	plan := grantPlan{GrantTarget: grant.GrantTarget, spares: grant.Spares}
 	wanted, err := grant.ObjectType.expand(grant.Privileges, c.allPrivileges(grant.ObjectType))
 	if err != nil {
 		return plan, err
 	}
-	if grant.ObjectType == ObjectDatabase && grant.Exclusive && c.IsOwnRole(grant.Role) && !slices.Contains(wanted, privilegeConnect) {
-		return plan, client.Errorf(client.ErrLockout, "this would take CONNECT from role %q, which the provider itself uses", grant.Role).
+	if grant.ObjectType == ObjectDatabase && grant.Exclusive && c.IsOwnRole(grant.Role) &&
+		!slices.Contains(wanted, privilegeConnect) {
+		return plan, client.Lockout("this would lock the provider out: it would take CONNECT from its role %q", grant.Role).
 			WithRemedy("Add CONNECT to privileges, or set exclusive = false.")
 	}
 	before := Grant{GrantTarget: grant.GrantTarget}
@@ -190,18 +194,23 @@ func (p *grantPlan) give(cell cell, privileges []string, withOption bool) {
 	}
 }
 
-// take revokes some privileges, and the grant option of others.
+// take revokes some privileges, and the grant option of others, apart from what it spares.
 func (p *grantPlan) take(from cell, privileges, options []string) {
 	if from.object.Owner == p.Role {
 		return
 	}
 	for _, entry := range from.object.entriesOf(p.Role) {
 		revocation := edit{from, action{revokePrivilege, entry.Grantor, entry.Assumable}, entry.Privilege}
+		unwanted := slices.Contains(privileges, entry.Privilege)
+		spared := func(option bool) bool {
+			right := Right{from.object.kind(p.ObjectType), from.object.label(p.ObjectType), from.column, entry.Privilege, option}
+			return p.spares != nil && p.spares(right)
+		}
 		switch {
 		case entry.Column != from.column:
 			continue
-		case slices.Contains(privileges, entry.Privilege):
-		case entry.Grantable && slices.Contains(options, entry.Privilege):
+		case unwanted && !spared(false):
+		case entry.Grantable && (unwanted || slices.Contains(options, entry.Privilege)) && !spared(true):
 			revocation.kind = revokeOption
 		default:
 			continue
@@ -218,7 +227,8 @@ func (p *grantPlan) take(from cell, privileges, options []string) {
 // keepColumns grants again what a revocation on a table takes from its columns as well.
 func (p *grantPlan) keepColumns(revocation edit) {
 	for _, entry := range revocation.object.entriesOf(p.Role) {
-		if revocation.column == "" && entry.Column != "" && entry.Privilege == revocation.privilege && entry.Grantor == revocation.grantor {
+		if revocation.column == "" && entry.Column != "" && entry.Privilege == revocation.privilege &&
+			entry.Grantor == revocation.grantor {
 			kind := grantPrivilege
 			if entry.Grantable {
 				kind = grantWithOption

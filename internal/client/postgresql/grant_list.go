@@ -13,43 +13,52 @@ import (
 
 // ListGrants lists what was granted on users' objects in one database, or anywhere if
 // that is empty, as a person would write it: one element for each grantee and set
-// of privileges, which names no objects if it covers all that a schema holds.
+// of privileges. It names its objects, unless it covers all that a schema holds and
+// default privileges give the same on those that are made later.
 func (c *Client) ListGrants(ctx context.Context, database string) client.Listing[Rights] {
-	var listings []client.Listing[Rights]
-	if database != "" {
-		listings = append(listings, c.grantsOn(ctx, "", ObjectDatabase, "o.name = "+quoteLiteral(database)))
-	} else {
-		listings = append(listings, c.grantsOn(ctx, "", ObjectDatabase, "o.name NOT IN ('template0', 'template1')"), c.grantsOn(ctx, "", ObjectTablespace, "true"))
-		if c.atLeast(version15) {
-			listings = append(listings, c.grantsOn(ctx, "", ObjectParameter, "true"))
-		}
+	serverWide := func(t ObjectType, condition string) client.Listing[Rights] {
+		return c.grantsOn(ctx, "", t, condition, nil)
 	}
-	return chain(append(listings, inDatabases(ctx, c, database, func(database string) client.Listing[Rights] {
-		inside := []client.Listing[Rights]{c.grantsOn(ctx, database, ObjectSchema, userSchema("o.name"))}
-		for _, t := range []ObjectType{ObjectTable, ObjectColumn, ObjectSequence, ObjectFunction, ObjectProcedure, ObjectUserType} {
-			inside = append(inside, c.grantsOn(ctx, database, t, userSchema("n.nspname")))
-		}
-		for _, t := range []ObjectType{ObjectForeignDataWrapper, ObjectForeignServer, ObjectLanguage} {
-			inside = append(inside, c.grantsOn(ctx, database, t, "true"))
-		}
-		return chain(inside)
-	})))
+	inside := inDatabases(ctx, c, database, func(database string) client.Listing[Rights] {
+		return c.grantsIn(ctx, database)
+	})
+	if database != "" {
+		return client.Concat(serverWide(ObjectDatabase, "o.name = "+quoteLiteral(database)), inside)
+	}
+	listings := []client.Listing[Rights]{
+		serverWide(ObjectDatabase, "o.name NOT IN ('template0', 'template1')"),
+		serverWide(ObjectTablespace, "true"),
+	}
+	if c.atLeast(version15) {
+		listings = append(listings, serverWide(ObjectParameter, "true"))
+	}
+	return client.Concat(append(listings, inside)...)
 }
 
-func chain[T any](listings []client.Listing[T]) client.Listing[T] {
-	return func(yield func(T, error) bool) {
-		for _, listing := range listings {
-			for object, err := range listing {
-				if !yield(object, err) || err != nil {
-					return
-				}
-			}
+func (c *Client) grantsIn(ctx context.Context, database string) client.Listing[Rights] {
+	return func(yield func(Rights, error) bool) {
+		defaults, err := client.Collect(c.ListDefaultPrivileges(ctx, database))
+		if err != nil {
+			yield(Rights{}, err)
+			return
 		}
+		listings := []client.Listing[Rights]{c.grantsOn(ctx, database, ObjectSchema, userSchema("o.name"), nil)}
+		for _, t := range []ObjectType{
+			ObjectTable, ObjectColumn, ObjectSequence, ObjectFunction, ObjectProcedure, ObjectUserType,
+		} {
+			listings = append(listings, c.grantsOn(ctx, database, t, userSchema("n.nspname"), defaults))
+		}
+		for _, t := range []ObjectType{ObjectForeignDataWrapper, ObjectForeignServer, ObjectLanguage} {
+			listings = append(listings, c.grantsOn(ctx, database, t, "true", nil))
+		}
+		client.Concat(listings...)(yield)
 	}
 }
 
 // grantsOn holds one schema's objects in memory at a time.
-func (c *Client) grantsOn(ctx context.Context, database string, t ObjectType, condition string) client.Listing[Rights] {
+func (c *Client) grantsOn(
+	ctx context.Context, database string, t ObjectType, condition string, defaults []DefaultPrivileges,
+) client.Listing[Rights] {
 	if t == ObjectColumn {
 		condition += " AND EXISTS (SELECT FROM pg_attribute WHERE attrelid = o.oid AND attacl IS NOT NULL)"
 	}
@@ -57,7 +66,8 @@ func (c *Client) grantsOn(ctx context.Context, database string, t ObjectType, co
 		var objects []securable
 		flush := func() bool {
 			defer func() { objects = nil }()
-			return !slices.ContainsFunc(c.summarize(database, t, objects), func(rights Rights) bool { return !yield(rights) })
+			return !slices.ContainsFunc(c.summarize(database, t, objects, defaults),
+				func(rights Rights) bool { return !yield(rights) })
 		}
 		for object, err := range list(ctx, c, database, pgx.RowToStructByPos[securable], c.aclQuery(t, "", condition)) {
 			if err != nil {
@@ -77,7 +87,7 @@ func (c *Client) grantsOn(ctx context.Context, database string, t ObjectType, co
 }
 
 // summarize groups the cells of some objects by grantee and privileges.
-func (c *Client) summarize(database string, t ObjectType, objects []securable) []Rights {
+func (c *Client) summarize(database string, t ObjectType, objects []securable, defaults []DefaultPrivileges) []Rights {
 	groups := map[string][]cell{}
 	for i := range objects {
 		for role, cells := range objects[i].grantees(t) {
@@ -93,9 +103,9 @@ func (c *Client) summarize(database string, t ObjectType, objects []securable) [
 	var summary []Rights
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
 		role, _, _ := strings.Cut(key, "\x00")
-		rights := Rights{GrantTarget{Database: database, Role: role, ObjectType: t, Schema: objects[0].Schema}, objects, c.allPrivileges(t)}
-		everything, _ := rights.resolve()
-		everything = slices.DeleteFunc(everything, func(object *securable) bool { return object.Owner == role })
+		rights := Rights{
+			GrantTarget{Database: database, Role: role, ObjectType: t, Schema: objects[0].Schema}, objects, c.allPrivileges(t),
+		}
 		switch cells := groups[key]; {
 		case t == ObjectDatabase:
 			rights.Database = objects[0].Name
@@ -106,7 +116,7 @@ func (c *Client) summarize(database string, t ObjectType, objects []securable) [
 			for _, cell := range cells {
 				rights.Columns = append(rights.Columns, cell.column)
 			}
-		case !t.InSchema() || !slices.EqualFunc(cells, everything, func(c cell, object *securable) bool { return c.object == object }):
+		case !t.InSchema() || !rights.meantForAll(cells, defaults):
 			for _, cell := range cells {
 				rights.Objects = append(rights.Objects, cell.object.label(t))
 			}
@@ -116,14 +126,50 @@ func (c *Client) summarize(database string, t ObjectType, objects []securable) [
 	return summary
 }
 
-// grantees returns the cells on which each role holds something. Public may hold less than it did, so it is always there.
+// meantForAll reports whether cells, on which the role holds the same, are all of a schema's objects,
+// and each of their owners gives it just that on the next one.
+func (r Rights) meantForAll(cells []cell, defaults []DefaultPrivileges) bool {
+	everything, _ := r.resolve()
+	everything = slices.DeleteFunc(everything, func(object *securable) bool { return object.Owner == r.Role })
+	if !slices.EqualFunc(cells, everything, func(c cell, object *securable) bool { return c.object == object }) {
+		return false
+	}
+	held, grantable := cells[0].held(r.Role)
+	return !slices.ContainsFunc(everything, func(object *securable) bool {
+		nextHeld, nextGrantable := r.onNextObject(object.Owner, defaults)
+		return !slices.Equal(held, nextHeld) || !slices.Equal(grantable, nextGrantable)
+	})
+}
+
+// onNextObject returns what the role gets on the next object that an owner makes in the schema, and may pass on.
+func (r Rights) onNextObject(owner string, defaults []DefaultPrivileges) (held, grantable []string) {
+	var anywhere, here []string
+	if r.Role == Public {
+		anywhere = r.ObjectType.PublicPrivileges()
+	}
+	for _, d := range defaults {
+		sameKind := d.ObjectType == r.ObjectType || d.ObjectType.isRoutine() && r.ObjectType.isRoutine()
+		switch {
+		case !sameKind || d.Owner != owner || d.Role != r.Role:
+		case d.Schema == "":
+			anywhere, grantable = d.held, append(grantable, d.grantable...)
+		case d.Schema == r.Schema:
+			here, grantable = d.held, append(grantable, d.grantable...)
+		}
+	}
+	return sortedSet(slices.Concat(anywhere, here)), sortedSet(grantable)
+}
+
+// grantees returns the cells on which each role holds something.
+// Public may hold less than it did, so it is always there.
 func (s *securable) grantees(t ObjectType) map[string][]cell {
 	cells := map[string][]cell{}
 	if t != ObjectColumn {
 		cells[Public] = []cell{{object: s}}
 	}
 	for _, entry := range s.Entries {
-		if held := (cell{s, entry.Column}); (t == ObjectColumn) == (entry.Column != "") && !slices.Contains(cells[entry.Grantee], held) {
+		if held := (cell{s, entry.Column}); (t == ObjectColumn) == (entry.Column != "") &&
+			!slices.Contains(cells[entry.Grantee], held) {
 			cells[entry.Grantee] = append(cells[entry.Grantee], held)
 		}
 	}
@@ -136,7 +182,8 @@ func (c *Client) goesWithoutSaying(t ObjectType, object *securable, role string,
 	case role == object.Owner:
 		return true
 	case role != Public:
-		return t == ObjectDatabase && c.IsOwnRole(role) && len(grantable) == 0 && slices.Equal(held, []string{privilegeConnect})
+		return t == ObjectDatabase && c.IsOwnRole(role) && len(grantable) == 0 &&
+			slices.Equal(held, []string{privilegeConnect})
 	case object.BuiltIn:
 		return true
 	case t == ObjectSchema && object.Name == "public" && c.atLeast(version15):

@@ -50,7 +50,8 @@ func (c *Client) carryOut(ctx context.Context, plan grantPlan) error {
 	return nil
 }
 
-const grantRemedy = "The provider's role must be able to act for the object's owner (as a member of that role, or with the right to grant it), or hold the privilege with its grant option."
+const grantRemedy = "The provider's role must be able to act for the object's owner (as a member of that role, " +
+	"or with the right to grant it), or hold the privilege with its grant option."
 
 // refusal turns the warning that a privilege was not granted or revoked into an error.
 func refusal(warnings []*pgconn.Notice) error {
@@ -88,14 +89,17 @@ func (c *Client) grantChange(target GrantTarget, objects []*securable, edits map
 		}
 	}
 
-	result := change{database: target.session(), locks: []string{target.lock()}, borrow: []roleSet{schemaOwner(target.Schema)}}
+	result := change{
+		database: target.session(), locks: []string{target.lock()}, borrow: []roleSet{schemaOwner(target.Schema)},
+	}
 	for _, role := range slices.Sorted(maps.Keys(roles)) {
 		result.borrow = append(result.borrow, roleNamed(role))
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(references), func(a, b group) int {
 		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.grantor, b.grantor), cmp.Compare(a.privileges, b.privileges))
 	}) {
-		statement := key.kind.statement(key.privileges, target.ObjectType.keyword()+" "+strings.Join(references[key], ", "), target.Role)
+		statement := key.kind.statement(key.privileges,
+			target.ObjectType.keyword()+" "+strings.Join(references[key], ", "), target.Role)
 		if key.assumable {
 			result.statements = append(result.statements, c.setRole(key.grantor), statement, c.setRole(""))
 		} else {

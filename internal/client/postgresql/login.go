@@ -32,6 +32,8 @@ func (c *Client) CloseConnections(ctx context.Context, role, database string) (i
 	if role == "" && database == "" {
 		return 0, client.Errorf(nil, "name a role, a database or both")
 	}
-	return c.endSessions(ctx, "NOT (a.usename = session_user AND a.application_name = current_setting('application_name'))"+
-		when(role != "", " AND a.usename = "+quoteLiteral(role))+when(database != "", " AND a.datname = "+quoteLiteral(database)))
+	return c.endSessions(ctx,
+		"NOT (a.usename = session_user AND a.application_name = current_setting('application_name'))"+
+			when(role != "", " AND a.usename = "+quoteLiteral(role))+
+			when(database != "", " AND a.datname = "+quoteLiteral(database)))
 }

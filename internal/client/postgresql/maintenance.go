@@ -23,7 +23,8 @@ const (
 // cleanUpTimeout is short, because the clean-up may follow Ctrl-C.
 const cleanUpTimeout = 5 * time.Second
 
-const maintenanceRemedy = "The provider's role must be a member of the role that owns the table or, from PostgreSQL 17, of pg_maintain. " +
+const maintenanceRemedy = "The provider's role must be a member of the role that owns the table or, " +
+	"from PostgreSQL 17, of pg_maintain. " +
 	"For analyze, and for a reindex that is not concurrent, it is enough that it may grant the owning role."
 
 // Maintenance is what to do to tables of one database.
@@ -40,16 +41,19 @@ type MaintainedTable struct {
 	Partitioned bool
 }
 
-// FindMaintainedTables returns the named tables, or if there are none all users' tables
+// ListMaintainedTables returns the named tables, or if there are none all users' tables
 // that are no partition, as the work on a partitioned table covers its partitions.
-func (c *Client) FindMaintainedTables(ctx context.Context, database string, names []TableName) ([]MaintainedTable, error) {
+func (c *Client) ListMaintainedTables(
+	ctx context.Context, database string, names []TableName,
+) ([]MaintainedTable, error) {
 	var schemas, relations []string
 	for _, name := range names {
 		schemas, relations = append(schemas, name.Schema), append(relations, name.Name)
 	}
 	tables, err := client.Collect(list(ctx, c, database, pgx.RowToStructByPos[MaintainedTable], `
 		SELECT nspname, relname, c.oid, relkind = 'p' FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-		WHERE relkind IN ('r', 'p', 'm') AND CASE WHEN $1::text[] IS NULL THEN NOT relispartition AND `+userSchema("nspname")+`
+		WHERE relkind IN ('r', 'p', 'm') AND CASE WHEN $1::text[] IS NULL THEN NOT relispartition
+			AND `+userSchema("nspname")+`
 			ELSE (nspname, relname) IN (SELECT * FROM unnest($1::text[], $2::text[])) END
 		ORDER BY 1, 2`, schemas, relations))
 	if err != nil {
@@ -57,7 +61,8 @@ func (c *Client) FindMaintainedTables(ctx context.Context, database string, name
 	}
 	for _, name := range names {
 		if !slices.ContainsFunc(tables, func(table MaintainedTable) bool { return table.TableName == name }) {
-			return nil, client.Errorf(client.ErrNotFound, "%s does not exist in %s", describe("table", name.String()), describe("database", database))
+			return nil, client.Errorf(client.ErrNotFound, "%s does not exist in %s", describe("table", name.String()),
+				describe("database", database))
 		}
 	}
 	return tables, nil
@@ -86,7 +91,9 @@ func (c *Client) Maintain(ctx context.Context, work Maintenance, table Maintaine
 	case work.Operation == OperationAnalyze:
 		err = asOwner("ANALYZE " + table.quoted())
 	case work.Concurrently:
-		err = c.removingFailedBuilds(ctx, work.Database, table, func() error { return alone("REINDEX TABLE CONCURRENTLY " + table.quoted()) })
+		err = c.removingFailedBuilds(ctx, work.Database, table, func() error {
+			return alone("REINDEX TABLE CONCURRENTLY " + table.quoted())
+		})
 	case table.Partitioned:
 		err = alone("REINDEX TABLE " + table.quoted())
 	default:
@@ -107,7 +114,9 @@ const withPartitions = "(SELECT $1::oid UNION SELECT relid FROM pg_partition_tre
 
 // removingFailedBuilds drops the invalid indexes that a concurrent reindex leaves
 // when it fails or is cancelled. They would slow down every write to the table.
-func (c *Client) removingFailedBuilds(ctx context.Context, database string, table MaintainedTable, reindex func() error) error {
+func (c *Client) removingFailedBuilds(
+	ctx context.Context, database string, table MaintainedTable, reindex func() error,
+) error {
 	leftovers := func(ctx context.Context) ([]string, error) {
 		return client.Collect(list(ctx, c, database, pgx.RowTo[string], `
 			SELECT indexrelid::regclass::text FROM pg_index JOIN pg_class i ON i.oid = indexrelid
@@ -140,7 +149,8 @@ func (c *Client) FindMaintenanceProgress(ctx context.Context, database string, t
 		FROM (SELECT datname, relid, phase, heap_blks_scanned, heap_blks_total FROM pg_stat_progress_vacuum
 			UNION ALL SELECT datname, relid, phase, heap_blks_scanned, heap_blks_total FROM pg_stat_progress_cluster
 			UNION ALL SELECT datname, relid, phase, sample_blks_scanned, sample_blks_total FROM pg_stat_progress_analyze
-			UNION ALL SELECT datname, relid, phase, blocks_done, blocks_total FROM pg_stat_progress_create_index) AS p (datname, relid, phase, done, total)
+			UNION ALL SELECT datname, relid, phase, blocks_done, blocks_total
+				FROM pg_stat_progress_create_index) AS p (datname, relid, phase, done, total)
 		WHERE datname = current_database() AND relid IN `+withPartitions, table.OID)
 	return progress, client.IgnoreNotFound(err)
 }

@@ -38,7 +38,9 @@ type MembershipOptions struct {
 
 // Grant returns the grant of that grantor, or else the client's own, or else any.
 func (m Membership) Grant(grantor string) MembershipGrant {
-	return m.Grants[max(0, slices.IndexFunc(m.Grants, func(grant MembershipGrant) bool { return grant.Grantor == grantor }))]
+	return m.Grants[max(0, slices.IndexFunc(m.Grants, func(grant MembershipGrant) bool {
+		return grant.Grantor == grantor
+	}))]
 }
 
 // FindMembership returns one membership.
@@ -61,7 +63,8 @@ func (c *Client) memberships(ctx context.Context, condition string, args ...any)
 		SELECT g.rolname, r.rolname,
 			json_agg(json_build_object('Grantor', pg_get_userbyid(m.grantor), 'Admin', m.admin_option,
 				'Inherit', `+inherit+`, 'Set', `+set+`, 'Revocable', `+revocable+`)
-				ORDER BY `+revocable+` DESC, m.grantor <> `+bootstrapSuperuser+`, pg_get_userbyid(m.grantor) <> current_user, m.grantor),
+				ORDER BY `+revocable+` DESC, m.grantor <> `+bootstrapSuperuser+
+		`, pg_get_userbyid(m.grantor) <> current_user, m.grantor),
 			r.oid < `+firstUserOID+`
 		FROM pg_auth_members m JOIN pg_roles g ON g.oid = m.roleid JOIN pg_roles r ON r.oid = m.member
 		WHERE `+c.deliberateMembership()+` AND `+condition+`
@@ -98,10 +101,13 @@ func (c *Client) GrantMembership(ctx context.Context, grantedRole, member string
 	if err := c.checkMembershipOptions(ctx, grantedRole, member, options); err != nil {
 		return err
 	}
-	return needs(c.apply(ctx, change{locks: []string{describe("role", member)}, member: member, statements: statements}), roleRemedy)
+	return needs(c.apply(ctx, change{locks: []string{describe("role", member)}, member: member, statements: statements}),
+		roleRemedy)
 }
 
-func (c *Client) checkMembershipOptions(ctx context.Context, grantedRole, member string, options MembershipOptions) error {
+func (c *Client) checkMembershipOptions(
+	ctx context.Context, grantedRole, member string, options MembershipOptions,
+) error {
 	if options.Set != nil && !*options.Set {
 		if err := c.require(version16, "a membership without the SET option"); err != nil {
 			return err
@@ -122,7 +128,9 @@ func (c *Client) checkMembershipOptions(ctx context.Context, grantedRole, member
 
 // RevokeMembership revokes the grant that Membership.Grant picks, if the client
 // can. It returns the grantors through whom the membership remains.
-func (c *Client) RevokeMembership(ctx context.Context, grantedRole, member, grantor string) (remaining []string, err error) {
+func (c *Client) RevokeMembership(
+	ctx context.Context, grantedRole, member, grantor string,
+) (remaining []string, err error) {
 	if err := c.checkOwnMembership(ctx, grantedRole, member); err != nil {
 		return nil, err
 	}
@@ -161,7 +169,7 @@ func (c *Client) checkOwnMembership(ctx context.Context, grantedRole, member str
 		SELECT NOT rolsuper AND NOT EXISTS (SELECT FROM reached WHERE pg_get_userbyid(id) = current_user)
 		FROM pg_roles WHERE rolname = session_user`, grantedRole, member)
 	if err == nil && needed {
-		return lockout("cut the login off from", c.assumeRole)
+		return ownRole("cut the login off from", c.assumeRole)
 	}
 	return err
 }

@@ -14,7 +14,10 @@ var (
 	// The server quotes each element of these lists itself, so one literal would become one element.
 	// It reads an empty literal as an element too, and cannot start with a library or a directory of no name.
 	nameLists = []string{"search_path", "temp_tablespaces"}
-	fileLists = []string{"local_preload_libraries", "oauth_validator_libraries", "session_preload_libraries", "shared_preload_libraries", "unix_socket_directories"}
+	fileLists = []string{
+		"local_preload_libraries", "oauth_validator_libraries", "session_preload_libraries",
+		"shared_preload_libraries", "unix_socket_directories",
+	}
 )
 
 // ValidateParameterName refuses what cannot be the name of a configuration parameter.

@@ -30,7 +30,8 @@ type Policy struct {
 
 const selectPolicies = `
 	SELECT current_database(), nspname, relname, polname,
-		CASE polcmd WHEN 'r' THEN 'SELECT' WHEN 'a' THEN 'INSERT' WHEN 'w' THEN 'UPDATE' WHEN 'd' THEN 'DELETE' ELSE 'ALL' END,
+		CASE polcmd WHEN 'r' THEN 'SELECT' WHEN 'a' THEN 'INSERT' WHEN 'w' THEN 'UPDATE'
+			WHEN 'd' THEN 'DELETE' ELSE 'ALL' END,
 		NOT polpermissive,
 		ARRAY(SELECT CASE WHEN id = 0 THEN 'public' ELSE pg_get_userbyid(id) END FROM unnest(polroles) AS id),
 		coalesce(pg_get_expr(polqual, polrelid), ''), coalesce(pg_get_expr(polwithcheck, polrelid), '')
@@ -46,7 +47,8 @@ func (c *Client) FindPolicy(ctx context.Context, database, schema, table, name s
 func (c *Client) ListPolicies(ctx context.Context, database string) client.Listing[Policy] {
 	return inDatabases(ctx, c, database, func(database string) client.Listing[Policy] {
 		return list(ctx, c, database, pgx.RowToStructByPos[Policy],
-			selectPolicies+" WHERE "+userSchema("nspname")+" AND "+outsideExtensions("pg_class", "c.oid")+" ORDER BY nspname, relname, polname")
+			selectPolicies+" WHERE "+userSchema("nspname")+" AND "+outsideExtensions("pg_class", "c.oid")+
+				" ORDER BY nspname, relname, polname")
 	})
 }
 
@@ -64,6 +66,21 @@ func (c *Client) UpdatePolicy(ctx context.Context, prior, next Policy) error {
 		statements = []string{"DROP POLICY " + next.target(), next.create()}
 	}
 	return c.apply(ctx, tableChange(next.Database, next.Schema, next.Table, statements...))
+}
+
+// ReplacePolicy puts one policy in the place of another, which may have any name or table, so that no query
+// finds neither.
+func (c *Client) ReplacePolicy(ctx context.Context, prior, next Policy) error {
+	replacing := tableChange(next.Database, next.Schema, next.Table, "DROP POLICY IF EXISTS "+next.target(), next.create())
+	if prior.Database != next.Database {
+		if err := c.apply(ctx, replacing); err != nil {
+			return err
+		}
+		return client.IgnoreNotFound(c.DropPolicy(ctx, prior))
+	}
+	replacing.borrow = append(replacing.borrow, schemaOwner(prior.Schema), tableOwner(prior.Schema, prior.Table))
+	replacing.statements = append([]string{"DROP POLICY IF EXISTS " + prior.target()}, replacing.statements...)
+	return c.apply(ctx, replacing)
 }
 
 // DropPolicy removes a policy.

@@ -92,7 +92,8 @@ func (p *pool) take(database string) *conn {
 
 func (p *pool) release(used *conn) {
 	const outsideTransaction = 'I'
-	reusable := !used.spoiled && !used.IsClosed() && !used.PgConn().IsBusy() && used.PgConn().TxStatus() == outsideTransaction
+	reusable := !used.spoiled && !used.IsClosed() && !used.PgConn().IsBusy() &&
+		used.PgConn().TxStatus() == outsideTransaction
 
 	p.mutex.Lock()
 	if reusable && !p.closed {

@@ -108,23 +108,24 @@ func (t ObjectType) ValidatePrivileges(privileges []string) error {
 	return err
 }
 
-// expand returns privileges as the server spells them, sorted, given all that it has.
+// expand returns privileges as the server writes them, sorted, given all that it has.
 func (t ObjectType) expand(privileges, all []string) ([]string, error) {
 	var expanded []string
 	for _, privilege := range privileges {
-		spelled := strings.ToUpper(strings.Join(strings.Fields(privilege), " "))
-		if spelled == "TEMP" {
-			spelled = "TEMPORARY"
+		word := strings.ToUpper(strings.Join(strings.Fields(privilege), " "))
+		if word == "TEMP" {
+			word = "TEMPORARY"
 		}
 		switch {
-		case spelled == AllPrivileges, spelled == AllPrivileges+" PRIVILEGES":
+		case word == AllPrivileges, word == AllPrivileges+" PRIVILEGES":
 			expanded = append(expanded, all...)
-		case slices.Contains(all, spelled):
-			expanded = append(expanded, spelled)
-		case slices.Contains(t.Privileges(), spelled):
-			return nil, client.Errorf(client.ErrUnsupported, "the %s privilege needs PostgreSQL 17 or later", spelled)
+		case slices.Contains(all, word):
+			expanded = append(expanded, word)
+		case slices.Contains(t.Privileges(), word):
+			return nil, client.Errorf(client.ErrUnsupported, "the %s privilege needs PostgreSQL 17 or later", word)
 		default:
-			return nil, client.Errorf(nil, "%q is not a privilege on a %s, which has %s and %s", privilege, t.noun(), strings.Join(all, ", "), AllPrivileges)
+			return nil, client.Errorf(nil, "%q is not a privilege on a %s, which has %s and %s", privilege,
+				t.noun(), strings.Join(all, ", "), AllPrivileges)
 		}
 	}
 	return sortedSet(expanded), nil
@@ -161,8 +162,8 @@ func (t ObjectType) samePrivileges(a, b, all []string) bool {
 	return firstErr == nil && secondErr == nil && slices.Equal(first, second)
 }
 
-// spell writes held privileges as preferred does if that means the same, or else as a person would.
-func (t ObjectType) spell(held, preferred, all []string) []string {
+// normalize writes held privileges as preferred does if that means the same, or else as a person would.
+func (t ObjectType) normalize(held, preferred, all []string) []string {
 	const fewestForAll = 3
 	switch {
 	case t.samePrivileges(held, preferred, all):

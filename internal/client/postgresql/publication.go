@@ -35,19 +35,22 @@ type PublishedTable struct {
 }
 
 const publicationRemedy = "A publication of all tables, or of whole schemas, takes a superuser. " +
-	"Otherwise the provider's role must be able to act as the owner of each table, and the publication's owner needs CREATE on the database."
+	"Otherwise the provider's role must be able to act as the owner of each table, " +
+	"and the publication's owner needs CREATE on the database."
 
 func (c *Client) selectPublications() string {
 	narrowing, schemas := "", "NULL::text[]"
 	if c.atLeast(version15) {
 		narrowing = `, 'RowFilter', pg_get_expr(prqual, prrelid),
 			'Columns', ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = prrelid AND attnum = ANY (prattrs))`
-		schemas = "ARRAY(SELECT nspname FROM pg_publication_namespace JOIN pg_namespace n ON n.oid = pnnspid WHERE pnpubid = p.oid)"
+		schemas = "ARRAY(SELECT nspname FROM pg_publication_namespace JOIN pg_namespace n " +
+			"ON n.oid = pnnspid WHERE pnpubid = p.oid)"
 	}
 	return `
 		SELECT current_database(), pubname, pg_get_userbyid(pubowner), puballtables,
 			(SELECT json_agg(json_build_object('Schema', nspname, 'Name', relname` + narrowing + `) ORDER BY nspname, relname)
-				FROM pg_publication_rel JOIN pg_class c ON c.oid = prrelid JOIN pg_namespace n ON n.oid = relnamespace WHERE prpubid = p.oid),
+				FROM pg_publication_rel JOIN pg_class c ON c.oid = prrelid JOIN pg_namespace n ON n.oid = relnamespace
+				WHERE prpubid = p.oid),
 			` + schemas + `,
 			array_remove(ARRAY[CASE WHEN pubinsert THEN 'insert' END, CASE WHEN pubupdate THEN 'update' END,
 				CASE WHEN pubdelete THEN 'delete' END, CASE WHEN pubtruncate THEN 'truncate' END], NULL),
@@ -57,7 +60,8 @@ func (c *Client) selectPublications() string {
 
 // FindPublication returns one publication.
 func (c *Client) FindPublication(ctx context.Context, database, name string) (Publication, error) {
-	return one(ctx, c, database, describe("publication", name), pgx.RowToStructByPos[Publication], c.selectPublications()+" WHERE pubname = $1", name)
+	return one(ctx, c, database, describe("publication", name), pgx.RowToStructByPos[Publication],
+		c.selectPublications()+" WHERE pubname = $1", name)
 }
 
 // ListPublications streams the publications of a database, or of all if its name is empty.
@@ -78,7 +82,9 @@ func (c *Client) CheckPublication(publication Publication) error {
 
 // ListTablesWithoutReplicaIdentity streams the tables whose updates and deletes
 // would fail because the publication carries them.
-func (c *Client) ListTablesWithoutReplicaIdentity(ctx context.Context, publication Publication) client.Listing[TableName] {
+func (c *Client) ListTablesWithoutReplicaIdentity(
+	ctx context.Context, publication Publication,
+) client.Listing[TableName] {
 	var schemas, tables []string
 	for _, table := range publication.Tables {
 		schemas, tables = append(schemas, table.Schema), append(tables, table.Name)
@@ -88,16 +94,27 @@ func (c *Client) ListTablesWithoutReplicaIdentity(ctx context.Context, publicati
 		SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 		WHERE $1 AND relkind = 'r' AND relpersistence = 'p' AND relreplident <> 'f' AND `+userSchema("nspname")+`
 			AND ($2 OR nspname = ANY ($3::text[]) OR (nspname, relname) IN (SELECT * FROM unnest($4::text[], $5::text[])))
-			AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND (relreplident = 'd' AND indisprimary OR relreplident = 'i' AND indisreplident))
+			AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid
+				AND (relreplident = 'd' AND indisprimary OR relreplident = 'i' AND indisreplident))
 		ORDER BY 1, 2`, carried, publication.AllTables, publication.Schemas, schemas, tables)
 }
 
 // CreatePublication creates a publication.
 func (c *Client) CreatePublication(ctx context.Context, publication Publication) error {
-	members := publication.members()
-	return c.changePublication(ctx, publication,
-		"CREATE PUBLICATION "+quoteIdentifier(publication.Name)+when(publication.AllTables, " FOR ALL TABLES")+when(members != "", " FOR "+members)+" WITH "+publication.options(),
-		when(publication.Owner != "", publication.alter("OWNER TO "+quoteIdentifier(publication.Owner))))
+	return c.changePublication(ctx, publication, publication.create()...)
+}
+
+// ReplacePublication makes a publication anew in one transaction. Subscribers would never get a change that was made
+// while it was missing: before PostgreSQL 18 they stop at it, and from then they skip it.
+func (c *Client) ReplacePublication(ctx context.Context, prior, next Publication) error {
+	drop := "DROP PUBLICATION IF EXISTS " + quoteIdentifier(next.Name)
+	if err := c.changePublication(ctx, next, append([]string{drop}, next.create()...)...); err != nil {
+		return err
+	}
+	if prior.Database == next.Database && prior.Name == next.Name {
+		return nil
+	}
+	return client.IgnoreNotFound(c.DropPublication(ctx, prior))
 }
 
 // UpdatePublication sends what differs, in one transaction. A table that stays is published throughout.
@@ -112,7 +129,8 @@ func (c *Client) UpdatePublication(ctx context.Context, prior, next Publication)
 	}
 	options := when(prior.options() != next.options(), next.alter("SET "+next.options()))
 	// A partitioned table can be narrowed only while it is published through its root.
-	return c.changePublication(ctx, next, when(next.ViaPartitionRoot, options), members, when(!next.ViaPartitionRoot, options),
+	return c.changePublication(ctx, next, when(next.ViaPartitionRoot, options), members,
+		when(!next.ViaPartitionRoot, options),
 		when(differs(prior.Owner, next.Owner), next.alter("OWNER TO "+quoteIdentifier(next.Owner))))
 }
 
@@ -122,14 +140,28 @@ func (c *Client) DropPublication(ctx context.Context, publication Publication) e
 }
 
 func (c *Client) changePublication(ctx context.Context, publication Publication, statements ...string) error {
-	borrow := []roleSet{currentDatabaseOwner, objectOwner("pg_publication", "pub", "", publication.Name), roleNamed(publication.Owner)}
-	if len(publication.Tables) > 0 {
-		borrow = append(borrow, roleSet(`SELECT unnest(ARRAY[relowner, nspowner]) FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
-			WHERE (nspname, relname) IN (VALUES `+joinMapped(publication.Tables, func(table PublishedTable) string {
-			return "(" + quoteLiterals([]string{table.Schema, table.Name}) + ")"
-		})+")"))
+	borrow := []roleSet{
+		currentDatabaseOwner, objectOwner("pg_publication", "pub", "", publication.Name), roleNamed(publication.Owner),
 	}
-	return needs(c.apply(ctx, change{database: publication.Database, borrow: borrow, userNames: true, statements: present(statements...)}), publicationRemedy)
+	if len(publication.Tables) > 0 {
+		borrow = append(borrow,
+			roleSet(`SELECT unnest(ARRAY[relowner, nspowner]) FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+			WHERE (nspname, relname) IN (VALUES `+joinMapped(publication.Tables, func(table PublishedTable) string {
+				return "(" + quoteLiterals([]string{table.Schema, table.Name}) + ")"
+			})+")"))
+	}
+	return needs(c.apply(ctx, change{
+		database: publication.Database, borrow: borrow, userNames: true, statements: present(statements...),
+	}), publicationRemedy)
+}
+
+func (p Publication) create() []string {
+	members := p.members()
+	return []string{
+		"CREATE PUBLICATION " + quoteIdentifier(p.Name) + when(p.AllTables, " FOR ALL TABLES") +
+			when(members != "", " FOR "+members) + " WITH " + p.options(),
+		when(p.Owner != "", p.alter("OWNER TO "+quoteIdentifier(p.Owner))),
+	}
 }
 
 func (p Publication) alter(action string) string {
@@ -137,7 +169,8 @@ func (p Publication) alter(action string) string {
 }
 
 func (p Publication) options() string {
-	return "(publish = " + quoteLiteral(strings.Join(p.Operations, ", ")) + ", publish_via_partition_root = " + strconv.FormatBool(p.ViaPartitionRoot) + ")"
+	return "(publish = " + quoteLiteral(strings.Join(p.Operations, ", ")) +
+		", publish_via_partition_root = " + strconv.FormatBool(p.ViaPartitionRoot) + ")"
 }
 
 // members says ONLY, or the server would add each table's inheritance children as members of their own.
@@ -146,7 +179,8 @@ func (p Publication) members() string {
 		return "ONLY " + table.quoted() + when(len(table.Columns) > 0, " ("+quoteIdentifiers(table.Columns)+")") +
 			when(table.RowFilter != "", " WHERE "+parenthesize(table.RowFilter))
 	})
-	return strings.Join(present(when(tables != "", "TABLE "+tables), when(len(p.Schemas) > 0, "TABLES IN SCHEMA "+quoteIdentifiers(p.Schemas))), ", ")
+	return strings.Join(present(when(tables != "", "TABLE "+tables),
+		when(len(p.Schemas) > 0, "TABLES IN SCHEMA "+quoteIdentifiers(p.Schemas))), ", ")
 }
 
 func (p Publication) unnarrowed() Publication {

@@ -14,11 +14,11 @@ import (
 // firstUserOID is the lowest number that the server gives to what a user makes.
 const firstUserOID = "16384"
 
-// withConn lends a connection to a database, or to the default one if the name is
+// withConn calls use with a connection to a database, or to the default one if the name is
 // empty, and classifies the error. use must not ask for a second connection.
 func (c *Client) withConn(ctx context.Context, database string, use func(*conn) error) error {
 	database = cmp.Or(database, c.database)
-	err := classify(c.lend(ctx, database, use))
+	err := classify(c.withPooled(ctx, database, use))
 	if errors.Is(err, client.ErrUnreachable) || hasCode(err, codeTooManyConnections) {
 		// Whatever broke one connection has probably broken the idle ones.
 		c.pool.closeIdle("")
@@ -28,11 +28,12 @@ func (c *Client) withConn(ctx context.Context, database string, use func(*conn) 
 	}
 
 	// A pooler has one code for all its refusals, so only the catalog can tell.
-	_, lookup := one(ctx, c, "", describe("database", database), pgx.RowTo[bool], "SELECT true FROM pg_database WHERE datname = $1", database)
+	_, lookup := one(ctx, c, "", describe("database", database), pgx.RowTo[bool],
+		"SELECT true FROM pg_database WHERE datname = $1", database)
 	return cmp.Or(lookup, err)
 }
 
-func (c *Client) lend(ctx context.Context, database string, use func(*conn) error) error {
+func (c *Client) withPooled(ctx context.Context, database string, use func(*conn) error) error {
 	conn, err := c.pool.acquire(ctx, database)
 	if err != nil {
 		return err
@@ -45,7 +46,8 @@ func (c *Client) lend(ctx context.Context, database string, use func(*conn) erro
 // a database's owner cannot put a function of theirs in the way of the
 // administrator's queries, and the server qualifies every name that it prints.
 func (c *Client) prelude() string {
-	prelude := "SELECT pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true), pg_catalog.set_config('jit', 'off', true)"
+	prelude := "SELECT pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true), " +
+		"pg_catalog.set_config('jit', 'off', true)"
 	if c.assumeRole != "" {
 		prelude += ", pg_catalog.set_config('role', " + quoteLiteral(c.assumeRole) + ", true)"
 	}
@@ -59,8 +61,19 @@ func (c *Client) newBatch() *pgx.Batch {
 	return batch
 }
 
+// send runs a batch of queries whose answers are short.
+func (c *Client) send(ctx context.Context, database string, batch *pgx.Batch) error {
+	return c.withConn(ctx, database, func(conn *conn) error {
+		ctx, cancel := context.WithTimeout(ctx, client.RequestTimeout)
+		defer cancel()
+		return conn.SendBatch(ctx, batch).Close()
+	})
+}
+
 // list streams the rows of a query of the catalogs, in one round trip.
-func list[T any](ctx context.Context, c *Client, database string, scan pgx.RowToFunc[T], sql string, args ...any) client.Listing[T] {
+func list[T any](
+	ctx context.Context, c *Client, database string, scan pgx.RowToFunc[T], sql string, args ...any,
+) client.Listing[T] {
 	return client.Stream(func(yield func(T) bool) error {
 		return c.withConn(ctx, database, func(conn *conn) error {
 			// Only the server's silence counts, not the time that the consumer takes.
@@ -95,19 +108,24 @@ func list[T any](ctx context.Context, c *Client, database string, scan pgx.RowTo
 }
 
 // one returns the first row of a query, or ErrNotFound naming what was sought.
-func one[T any](ctx context.Context, c *Client, database, sought string, scan pgx.RowToFunc[T], sql string, args ...any) (T, error) {
+func one[T any](
+	ctx context.Context, c *Client, database, sought string, scan pgx.RowToFunc[T], sql string, args ...any,
+) (T, error) {
 	return client.First(list(ctx, c, database, scan, sql, args...), sought)
 }
 
 // inDatabases lists what one database holds, or if the name is empty what every
 // database holds that is no template and that the client may connect to.
-func inDatabases[T any](ctx context.Context, c *Client, database string, each func(database string) client.Listing[T]) client.Listing[T] {
+func inDatabases[T any](
+	ctx context.Context, c *Client, database string, each func(database string) client.Listing[T],
+) client.Listing[T] {
 	if database != "" {
 		return each(database)
 	}
 	return client.Within(list(ctx, c, "", pgx.RowTo[string], `
 		SELECT datname FROM pg_database
-		WHERE datallowconn AND NOT datistemplate AND datconnlimit <> -2 AND has_database_privilege(session_user, oid, 'CONNECT')
+		WHERE datallowconn AND NOT datistemplate AND datconnlimit <> -2
+			AND has_database_privilege(session_user, oid, 'CONNECT')
 		ORDER BY datname`), each)
 }
 

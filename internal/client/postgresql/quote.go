@@ -39,12 +39,12 @@ func quoteLiterals(texts []string) string {
 	return joinMapped(texts, quoteLiteral)
 }
 
-func joinMapped[T any](items []T, spell func(T) string) string {
-	spelled := make([]string, len(items))
+func joinMapped[T any](items []T, format func(T) string) string {
+	texts := make([]string, len(items))
 	for i, item := range items {
-		spelled[i] = spell(item)
+		texts[i] = format(item)
 	}
-	return strings.Join(spelled, ", ")
+	return strings.Join(texts, ", ")
 }
 
 // describe names an object in a message.

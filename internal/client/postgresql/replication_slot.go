@@ -40,7 +40,8 @@ func ValidateSlotName(name string) error {
 
 // FindReplicationSlot returns one slot. Their names are shared by all databases.
 func (c *Client) FindReplicationSlot(ctx context.Context, name string) (ReplicationSlot, error) {
-	return one(ctx, c, "", describe("replication slot", name), pgx.RowToStructByPos[ReplicationSlot], selectReplicationSlots+" AND slot_name = $1", name)
+	return one(ctx, c, "", describe("replication slot", name), pgx.RowToStructByPos[ReplicationSlot],
+		selectReplicationSlots+" AND slot_name = $1", name)
 }
 
 // ListReplicationSlots streams the slots, without those that the server makes for itself.
@@ -54,9 +55,11 @@ func (c *Client) ListReplicationSlots(ctx context.Context) client.Listing[Replic
 func (c *Client) CreateReplicationSlot(ctx context.Context, slot ReplicationSlot, reserveWAL bool) error {
 	call := fmt.Sprintf("pg_create_physical_replication_slot(%s, %t)", quoteLiteral(slot.Name), reserveWAL)
 	if slot.Plugin != "" {
-		call = fmt.Sprintf("pg_create_logical_replication_slot(%s, %s, false, %t)", quoteLiteral(slot.Name), quoteLiteral(slot.Plugin), slot.TwoPhase)
+		call = fmt.Sprintf("pg_create_logical_replication_slot(%s, %s, false, %t)", quoteLiteral(slot.Name),
+			quoteLiteral(slot.Plugin), slot.TwoPhase)
 	}
-	return needs(c.apply(ctx, change{database: slot.Database, long: true, statements: []string{waitForLocks, "SELECT " + call}}), slotRemedy)
+	return needs(c.apply(ctx,
+		change{database: slot.Database, long: true, statements: []string{waitForLocks, "SELECT " + call}}), slotRemedy)
 }
 
 // DropReplicationSlot removes a slot that no consumer is connected to.

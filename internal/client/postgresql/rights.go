@@ -27,6 +27,23 @@ type Grant struct {
 	WithGrantOption bool
 	// Exclusive says that it should hold nothing else on them.
 	Exclusive bool
+	// Spares is optional. It reports whether a right must not be revoked.
+	Spares func(Right) bool
+}
+
+// Right is one privilege, or its grant option, on one object or column.
+type Right struct {
+	ObjectType                ObjectType
+	Object, Column, Privilege string
+	Option                    bool
+}
+
+// ExpandedPrivileges returns those that the grant lists, in the server's words and with ALL as the newest
+// server has it.
+func (g Grant) ExpandedPrivileges() []string {
+	// Validation reports what is no privilege.
+	expanded, _ := g.ObjectType.expand(g.Privileges, g.ObjectType.Privileges())
+	return expanded
 }
 
 // Scope names the targets that one ListRights answers for.
@@ -45,8 +62,8 @@ func (t GrantTarget) session() string {
 	return t.Database
 }
 
-// named returns the objects that the target names, which is none for all in a schema.
-func (t GrantTarget) named() []string {
+// Named returns the objects that the target names, which is none for all in a schema.
+func (t GrantTarget) Named() []string {
 	switch t.ObjectType {
 	case ObjectDatabase:
 		return []string{t.Database}
@@ -60,7 +77,7 @@ func (t GrantTarget) named() []string {
 // candidates returns the names in the catalog that the target may mean.
 func (t GrantTarget) candidates() []string {
 	var names []string
-	for _, written := range t.named() {
+	for _, written := range t.Named() {
 		names = append(names, t.ObjectType.catalogNames(written)...)
 	}
 	return names
@@ -127,7 +144,7 @@ func (r Rights) cells() (cells []cell, missing []string) {
 }
 
 func (r Rights) resolve() (objects []*securable, missing []string) {
-	if len(r.named()) == 0 {
+	if len(r.Named()) == 0 {
 		for i := range r.objects {
 			if !r.objects[i].OutOfReach {
 				objects = append(objects, &r.objects[i])
@@ -136,7 +153,7 @@ func (r Rights) resolve() (objects []*securable, missing []string) {
 		return objects, nil
 	}
 	seen := map[*securable]bool{}
-	for _, written := range r.named() {
+	for _, written := range r.Named() {
 		matches := r.matching(written)
 		switch {
 		case len(matches) > 0:
@@ -160,7 +177,9 @@ func (r Rights) resolve() (objects []*securable, missing []string) {
 
 func (r Rights) matching(written string) (matches []*securable) {
 	for _, name := range r.ObjectType.catalogNames(written) {
-		i, _ := slices.BinarySearchFunc(r.objects, name, func(object securable, name string) int { return strings.Compare(object.Name, name) })
+		i, _ := slices.BinarySearchFunc(r.objects, name, func(object securable, name string) int {
+			return strings.Compare(object.Name, name)
+		})
 		for ; i < len(r.objects) && r.objects[i].Name == name; i++ {
 			if !r.ObjectType.isRoutine() || matchesSignature(written, name, r.objects[i].Arguments) {
 				matches = append(matches, &r.objects[i])
@@ -234,7 +253,7 @@ func (r Rights) Holding(grant Grant) Holding {
 			partial = append(partial, fmt.Sprintf("%s (on %d of %d)", privilege, counts[privilege], total))
 		}
 	}
-	holding := Holding{Privileges: slices.Concat(r.ObjectType.spell(everywhere, grant.Privileges, r.all), partial)}
+	holding := Holding{Privileges: slices.Concat(r.ObjectType.normalize(everywhere, grant.Privileges, r.all), partial)}
 	switch {
 	case !withOption && !withoutOption, !grant.Exclusive && !grant.WithGrantOption:
 		holding.WithGrantOption = &grant.WithGrantOption
@@ -248,7 +267,9 @@ func (r Rights) Holding(grant Grant) Holding {
 // is exclusive if the role holds the same on all the objects.
 func (r Rights) Grant() Grant {
 	cells, _ := r.cells()
-	if others := slices.DeleteFunc(slices.Clone(cells), func(c cell) bool { return c.object.Owner == r.Role }); len(others) > 0 {
+	if others := slices.DeleteFunc(slices.Clone(cells), func(c cell) bool {
+		return c.object.Owner == r.Role
+	}); len(others) > 0 {
 		cells = others
 	}
 	var common, commonGrantable, some, someGrantable []string
@@ -263,7 +284,7 @@ func (r Rights) Grant() Grant {
 	withOption := len(common) > 0 && len(commonGrantable) == len(common)
 	return Grant{
 		GrantTarget:     r.GrantTarget,
-		Privileges:      r.ObjectType.spell(common, nil, r.all),
+		Privileges:      r.ObjectType.normalize(common, nil, r.all),
 		WithGrantOption: withOption,
 		Exclusive:       len(some) == len(common) && (withOption || len(someGrantable) == 0),
 	}

@@ -91,7 +91,8 @@ func (c *Client) roles(ctx context.Context, condition string, args ...any) clien
 			r.rolreplication, r.rolbypassrls, r.rolconnlimit,
 			CASE WHEN r.rolvaliduntil = '-infinity' THEN 'epoch' ELSE nullif(r.rolvaliduntil, 'infinity') END,
 			coalesce((SELECT description FROM pg_shdescription WHERE objoid = r.oid AND classoid = 'pg_authid'::regclass), ''),
-			ARRAY(SELECT DISTINCT pg_get_userbyid(m.roleid) FROM pg_auth_members m WHERE m.member = r.oid AND `+c.deliberateMembership()+` ORDER BY 1),
+			ARRAY(SELECT DISTINCT pg_get_userbyid(m.roleid) FROM pg_auth_members m WHERE m.member = r.oid
+				AND `+c.deliberateMembership()+` ORDER BY 1),
 			r.rolconfig, `+hash+`, r.oid < `+firstUserOID+`
 		FROM pg_roles r WHERE `+condition+` ORDER BY r.rolname`, args...)
 }
@@ -112,6 +113,14 @@ func (c *Client) UpdateRole(ctx context.Context, from, to Role, password *Passwo
 	if err := c.checkOwnRole(ctx, from, to, password); err != nil {
 		return err
 	}
+	if len(client.Without(from.Roles, to.Roles)) > 0 {
+		// A role that it leaves may have been dropped since from was read.
+		now, err := c.FindRole(ctx, to.Name)
+		if err != nil {
+			return err
+		}
+		from.Roles = among(from.Roles, now.Roles)
+	}
 	options, err := roleOptions(from, to, password)
 	if err != nil {
 		return err
@@ -124,6 +133,15 @@ func (c *Client) UpdateRole(ctx context.Context, from, to Role, password *Passwo
 		return err
 	}
 	return c.checkLeft(ctx, to.Name, client.Without(from.Roles, to.Roles))
+}
+
+// ResetRole is UpdateRole that then ends the role's sessions, so that only the new password lets anybody act as it.
+func (c *Client) ResetRole(ctx context.Context, from, to Role, password *Password) error {
+	if err := c.UpdateRole(ctx, from, to, password); err != nil {
+		return err
+	}
+	_, err := c.endSessions(ctx, "a.usename = "+quoteLiteral(to.Name))
+	return err
 }
 
 func (c *Client) changeRole(ctx context.Context, from, to Role, statements ...string) error {
@@ -147,8 +165,9 @@ func (c *Client) changeRole(ctx context.Context, from, to Role, statements ...st
 	return needs(c.apply(ctx, alteration), roleRemedy)
 }
 
-const roleRemedy = "The provider's role needs CREATEROLE, and from PostgreSQL 16 the ADMIN option on each role that it alters, drops or grants. " +
-	"To give SUPERUSER, REPLICATION or BYPASSRLS, and from 16 CREATEDB, it must have that attribute itself (before 16, be a superuser)."
+const roleRemedy = "The provider's role needs CREATEROLE, " +
+	"and from PostgreSQL 16 the ADMIN option on each role that it alters, drops or grants. To give SUPERUSER, " +
+	"REPLICATION or BYPASSRLS, and from 16 CREATEDB, it must have that attribute itself (before 16, be a superuser)."
 
 func roleOptions(from, to Role, password *Password) (string, error) {
 	var options strings.Builder
@@ -211,25 +230,26 @@ func (c *Client) checkOwnRole(ctx context.Context, from, to Role, password *Pass
 		return nil
 	}
 	if from.Superuser && !to.Superuser || from.CreateRole && !to.CreateRole && !to.Superuser {
-		return lockout("take away the right to manage roles from", to.Name)
+		return ownRole("take away the right to manage roles from", to.Name)
 	}
 	if to.Name != c.known().login {
 		return nil
 	}
 	switch {
 	case !to.Login, to.ConnectionLimit == 0 && !to.Superuser:
-		return lockout("bar the logins of", to.Name)
+		return ownRole("bar the logins of", to.Name)
 	case !to.ValidUntil.Equal(from.ValidUntil) && !to.ValidUntil.IsZero() && to.ValidUntil.Before(time.Now()):
-		return lockout("expire the password of", to.Name)
-	case c.assumeRole == "" && to.Settings.AssumeRole != from.Settings.AssumeRole && cmp.Or(to.Settings.AssumeRole, to.Name) != c.CurrentRole():
-		return lockout("change who acts in the sessions of", to.Name)
+		return ownRole("expire the password of", to.Name)
+	case c.assumeRole == "" && to.Settings.AssumeRole != from.Settings.AssumeRole &&
+		cmp.Or(to.Settings.AssumeRole, to.Name) != c.CurrentRole():
+		return ownRole("change who acts in the sessions of", to.Name)
 	case password != nil:
 		current, err := c.password(ctx)
 		if err != nil {
 			return err
 		}
 		if current != "" && current != password.Text {
-			return lockout("change the password of", to.Name)
+			return ownRole("change the password of", to.Name)
 		}
 	}
 	for _, left := range client.Without(from.Roles, to.Roles) {
@@ -240,8 +260,8 @@ func (c *Client) checkOwnRole(ctx context.Context, from, to Role, password *Pass
 	return nil
 }
 
-func lockout(action, role string) error {
-	return client.Errorf(client.ErrLockout, "this would %s role %q, which the provider itself uses", action, role).
+func ownRole(action, role string) error {
+	return client.Lockout("this would lock the provider out: it would %s role %q, which the provider uses", action, role).
 		WithRemedy("Make the change as another administrator, or set skip_destroy to only forget the object.")
 }
 
@@ -256,7 +276,8 @@ func (c *Client) checkLeft(ctx context.Context, name string, left []string) erro
 	}
 	for _, granted := range left {
 		if slices.Contains(role.Roles, granted) {
-			return client.Errorf(client.ErrPermission, "role %q is still a member of %q, by another role's grant", name, granted).
+			return client.Errorf(client.ErrPermission,
+				"role %q is still a member of %q, by another role's grant", name, granted).
 				WithRemedy("Have its grantor revoke that membership, or add it to roles.")
 		}
 	}

@@ -30,9 +30,26 @@ type roleDependents struct {
 // CheckRoleDrop refuses to drop the client's own role.
 func (c *Client) CheckRoleDrop(name string) error {
 	if c.IsOwnRole(name) {
-		return lockout("drop", name)
+		return ownRole("drop", name)
 	}
 	return nil
+}
+
+// CheckRoleCanGiveWay refuses to replace a role under another name while it owns objects or policies name it.
+// Those pass to its successor only after the drop, which they prevent. User mappings and privileges go before it.
+func (c *Client) CheckRoleCanGiveWay(ctx context.Context, name string) error {
+	type ties struct{ Owned, Policies int }
+	found, err := one(ctx, c, "", describe("role", name), pgx.RowToStructByPos[ties], `
+		SELECT count(*) FILTER (WHERE s.deptype = 'o'), count(*) FILTER (WHERE s.classid = 'pg_policy'::regclass)
+		FROM pg_shdepend s JOIN pg_roles r ON s.refclassid = 'pg_authid'::regclass AND s.refobjid = r.oid
+		WHERE r.rolname = $1 AND s.classid NOT IN ('pg_default_acl'::regclass, 'pg_user_mapping'::regclass)`, name)
+	if err != nil || found == (ties{}) {
+		return err
+	}
+	return client.Errorf(nil, "a new name replaces role %q, which cannot be dropped (objects that it owns: %d; "+
+		"policies that name it: %d)", name, found.Owned, found.Policies).WithRemedy(
+		"Put the old name back. Add the new role as another resource, point the owners and policies at it, set " +
+			"reassign_owned_to on the old role to the new one, and apply. Then remove the old role.")
 }
 
 // DropRole ends a role's sessions, which would otherwise go on working, and drops it.
@@ -66,7 +83,8 @@ func (c *Client) DropRole(ctx context.Context, name string, options DropRoleOpti
 		return err
 	}
 	if err := c.removeRole(ctx, name, heir, dependents); err != nil {
-		return errors.Join(err, c.changeRoleAlone(context.WithoutCancel(ctx), name, "ALTER ROLE "+quoteIdentifier(name)+" LOGIN"))
+		return errors.Join(err,
+			c.changeRoleAlone(context.WithoutCancel(ctx), name, "ALTER ROLE "+quoteIdentifier(name)+" LOGIN"))
 	}
 	return nil
 }
@@ -74,7 +92,8 @@ func (c *Client) DropRole(ctx context.Context, name string, options DropRoleOpti
 // ValidateHeir refuses to reassign a role's objects to that role itself.
 func ValidateHeir(name, heir string) error {
 	if heir != "" && heir == name {
-		return client.Errorf(nil, "role %q cannot inherit its own objects", name).WithRemedy("Name another role in reassign_owned_to, or leave it unset.")
+		return client.Errorf(nil, "role %q cannot inherit its own objects", name).
+			WithRemedy("Name another role in reassign_owned_to, or leave it unset.")
 	}
 	return nil
 }
@@ -97,7 +116,8 @@ func (c *Client) removeRole(ctx context.Context, name, heir string, dependents [
 }
 
 func (c *Client) changeRoleAlone(ctx context.Context, name, statement string) error {
-	return needs(c.apply(ctx, change{locks: []string{describe("role", name)}, statements: []string{statement}}), roleRemedy)
+	return needs(c.apply(ctx, change{locks: []string{describe("role", name)}, statements: []string{statement}}),
+		roleRemedy)
 }
 
 func keepOnlyTransient(err error) error {
@@ -133,14 +153,16 @@ func blockedRole(name string, dependents []roleDependents) error {
 			place = "in " + describe("database", in.Database)
 		}
 		if in.Owned+in.Other > 0 {
-			places = append(places, fmt.Sprintf("%s (owns %d, named in the privileges or policies of %d)", place, in.Owned, in.Other))
+			places = append(places,
+				fmt.Sprintf("%s (owns %d, named in the privileges or policies of %d)", place, in.Owned, in.Other))
 		}
 	}
 	if len(places) == 0 {
 		return nil
 	}
 	return client.Errorf(nil, "objects depend on role %q: %s", name, strings.Join(places, "; ")).
-		WithRemedy("Set reassign_owned_to and apply, to hand its objects to another role and revoke its privileges when it is dropped. Or remove those objects first.")
+		WithRemedy("Set reassign_owned_to and apply that on its own, with the role otherwise as it was, " +
+			"to hand its objects to another role and revoke its privileges when it is dropped. Or remove those objects first.")
 }
 
 // disown hands over what a role owns in one database, and revokes its privileges

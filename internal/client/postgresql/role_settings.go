@@ -64,6 +64,17 @@ func settingClauses(from, to RoleSettings) []string {
 	return clauses
 }
 
+// Names returns the parameters that are set.
+func (s RoleSettings) Names() []string {
+	var names []string
+	for i, value := range s.values() {
+		if value != "" {
+			names = append(names, RoleSettingNames[i])
+		}
+	}
+	return names
+}
+
 // values returns each setting as SQL, in the order of RoleSettingNames.
 func (s RoleSettings) values() []string {
 	searchPath, role := quoteLiterals(s.SearchPath), ""
@@ -125,7 +136,8 @@ func parseNameList(value string) []string {
 // ValidateTimeout refuses a duration that a parameter in milliseconds cannot hold.
 func ValidateTimeout(text string) error {
 	const longest = math.MaxInt32 * time.Millisecond
-	if timeout, err := time.ParseDuration(text); err == nil && (timeout < 0 || timeout > longest || timeout%time.Millisecond != 0) {
+	if timeout, err := time.ParseDuration(text); err == nil &&
+		(timeout < 0 || timeout > longest || timeout%time.Millisecond != 0) {
 		return fmt.Errorf("it must be whole milliseconds, from 0s to %s", longest)
 	}
 	return nil

@@ -30,13 +30,15 @@ func (c *Client) FindRowSecurity(ctx context.Context, database, schema, table st
 func (c *Client) ListRowSecurity(ctx context.Context, database string) client.Listing[RowSecurity] {
 	return inDatabases(ctx, c, database, func(database string) client.Listing[RowSecurity] {
 		return list(ctx, c, database, pgx.RowToStructByPos[RowSecurity],
-			selectRowSecurity+" AND "+userSchema("nspname")+" AND "+outsideExtensions("pg_class", "c.oid")+" ORDER BY nspname, relname")
+			selectRowSecurity+" AND "+userSchema("nspname")+" AND "+outsideExtensions("pg_class", "c.oid")+
+				" ORDER BY nspname, relname")
 	})
 }
 
 // EnableRowSecurity has a table's policies enforced.
 func (c *Client) EnableRowSecurity(ctx context.Context, security RowSecurity) error {
-	return c.alterRowSecurity(ctx, security, "ENABLE ROW LEVEL SECURITY, "+when(!security.Force, "NO ")+"FORCE ROW LEVEL SECURITY")
+	return c.alterRowSecurity(ctx, security,
+		"ENABLE ROW LEVEL SECURITY, "+when(!security.Force, "NO ")+"FORCE ROW LEVEL SECURITY")
 }
 
 // DisableRowSecurity opens all of a table's rows to whoever has privileges on it.
@@ -45,5 +47,6 @@ func (c *Client) DisableRowSecurity(ctx context.Context, security RowSecurity) e
 }
 
 func (c *Client) alterRowSecurity(ctx context.Context, security RowSecurity, actions string) error {
-	return c.apply(ctx, tableChange(security.Database, security.Schema, security.Table, "ALTER TABLE ONLY "+quoteIdentifier(security.Schema, security.Table)+" "+actions))
+	return c.apply(ctx, tableChange(security.Database, security.Schema, security.Table,
+		"ALTER TABLE ONLY "+quoteIdentifier(security.Schema, security.Table)+" "+actions))
 }

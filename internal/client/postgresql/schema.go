@@ -32,7 +32,9 @@ func (c *Client) FindSchema(ctx context.Context, database, name string) (Schema,
 
 // ListSchemas lists the schemas of one database by name, or of all if that is empty.
 func (c *Client) ListSchemas(ctx context.Context, database string) client.Listing[Schema] {
-	return inDatabases(ctx, c, database, func(database string) client.Listing[Schema] { return c.schemas(ctx, database, "true") })
+	return inDatabases(ctx, c, database, func(database string) client.Listing[Schema] {
+		return c.schemas(ctx, database, "true")
+	})
 }
 
 func (c *Client) schemas(ctx context.Context, database, condition string, args ...any) client.Listing[Schema] {

@@ -35,7 +35,8 @@ func scramVerifier(password string) (string, error) {
 		return "", err
 	}
 	encode := base64.StdEncoding.EncodeToString
-	return fmt.Sprintf("SCRAM-SHA-256$%d:%s$%s:%s", scramIterations, encode(salt), encode(keys.StoredKey), encode(keys.ServerKey)), nil
+	return fmt.Sprintf("SCRAM-SHA-256$%d:%s$%s:%s", scramIterations, encode(salt), encode(keys.StoredKey),
+		encode(keys.ServerKey)), nil
 }
 
 var passwordHashPattern = regexp.MustCompile(`^(md5[0-9a-f]{32}|SCRAM-SHA-256\$\d+:[\w+/=]+\$[\w+/=]{44}:[\w+/=]{44})$`)

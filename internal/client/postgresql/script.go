@@ -17,12 +17,14 @@ const (
 	// A cursor WITH HOLD is run by COMMIT, and this one then fails. So a script's own
 	// COMMIT keeps neither half of its work nor the memberships that were borrowed for it.
 	commitGuard     = "datatier_commit_guard"
-	openCommitGuard = "DECLARE " + commitGuard + " CURSOR WITH HOLD FOR SELECT pg_catalog.current_setting('" + commitGuard + "')"
+	openCommitGuard = "DECLARE " + commitGuard +
+		" CURSOR WITH HOLD FOR SELECT pg_catalog.current_setting('" + commitGuard + "')"
 
 	inTransaction = 'T'
 )
 
-var errEndedTransaction = client.Errorf(nil, "it ends the transaction that the statements run in, so all of them were rolled back").
+var errEndedTransaction = client.Errorf(nil,
+	"it ends the transaction that the statements run in, so all of them were rolled back").
 	WithRemedy("Leave out BEGIN, COMMIT and ROLLBACK, or set transaction = false.")
 
 // Script is SQL that a user wrote.
@@ -50,7 +52,8 @@ type Outcome struct {
 func (c *Client) Run(ctx context.Context, script Script, done func(Outcome)) error {
 	if !script.Transaction {
 		if cmp.Or(script.Role, c.assumeRole) != "" && c.known().pooled {
-			return client.Errorf(client.ErrUnsupported, "through a pooler, role and assume_role can be set only for a transaction")
+			return client.Errorf(client.ErrUnsupported,
+				"through a pooler, role and assume_role can be set only for a transaction")
 		}
 		return c.withSession(ctx, script.Database, func(conn *conn) error {
 			if err := conn.pipeline(ctx, present(when(script.Role != "", "SET ROLE "+quoteLiteral(script.Role)))); err != nil {
@@ -59,7 +62,8 @@ func (c *Client) Run(ctx context.Context, script Script, done func(Outcome)) err
 			if err := conn.runEach(ctx, script, done); err != nil || conn.PgConn().TxStatus() != inTransaction {
 				return err
 			}
-			return client.Errorf(nil, "the statements left a transaction open, which was rolled back").WithRemedy("End them with COMMIT.")
+			return client.Errorf(nil, "the statements left a transaction open, which was rolled back").
+				WithRemedy("End them with COMMIT.")
 		})
 	}
 
@@ -73,7 +77,8 @@ func (c *Client) Run(ctx context.Context, script Script, done func(Outcome)) err
 			return err
 		}
 		// Deferred triggers run as the script left things. Then its plain SETs are undone, which a pooler would pass on.
-		return conn.pipeline(ctx, slices.Concat([]string{"SET CONSTRAINTS ALL IMMEDIATE", "CLOSE " + commitGuard}, c.closing(running), []string{"RESET ALL", "RESET ROLE"}))
+		return conn.pipeline(ctx, slices.Concat([]string{"SET CONSTRAINTS ALL IMMEDIATE", "CLOSE " + commitGuard},
+			c.closing(running), []string{"RESET ALL", "RESET ROLE"}))
 	})
 }
 
@@ -94,7 +99,8 @@ func (c *conn) runEach(ctx context.Context, script Script, done func(Outcome)) e
 			err = errEndedTransaction
 		}
 		if err != nil {
-			return fmt.Errorf("%s%w", when(len(script.Statements) > 1, fmt.Sprintf("statement %d of %d: ", outcome.Number, len(script.Statements))), classify(err))
+			return fmt.Errorf("%s%w", when(len(script.Statements) > 1,
+				fmt.Sprintf("statement %d of %d: ", outcome.Number, len(script.Statements))), classify(err))
 		}
 		for _, warning := range c.warnings {
 			outcome.Warnings = append(outcome.Warnings, warning.Message)
@@ -114,12 +120,14 @@ func (c *Client) Query(ctx context.Context, database, query string) (rows []map[
 		result := conn.PgConn().ExecParams(ctx, query, nil, nil, nil, nil)
 		for result.NextRow() {
 			if len(rows) == MaxResultRows {
-				return client.Errorf(nil, "the query returns more than %d rows", MaxResultRows).WithRemedy("Have it return a summary, such as a count or a checksum.")
+				return client.Errorf(nil, "the query returns more than %d rows", MaxResultRows).
+					WithRemedy("Have it return a summary, such as a count or a checksum.")
 			}
 			row := map[string]*string{}
 			for i, column := range result.FieldDescriptions() {
 				if _, taken := row[column.Name]; taken {
-					return client.Errorf(nil, "the query returns two columns named %q", column.Name).WithRemedy("Give each its own name with AS.")
+					return client.Errorf(nil, "the query returns two columns named %q", column.Name).
+						WithRemedy("Give each its own name with AS.")
 				}
 				if row[column.Name] = nil; result.Values()[i] != nil {
 					row[column.Name] = new(string(result.Values()[i]))
@@ -138,5 +146,6 @@ func (c *Client) Query(ctx context.Context, database, query string) (rows []map[
 // NamesMissingObject reports whether a user's SQL failed because it names something that does not exist.
 func NamesMissingObject(err error) bool {
 	const codeUndefinedColumn = "42703"
-	return hasCode(err, codeUndefinedTable, codeUndefinedColumn, codeUndefinedFunction, codeUndefinedObject, codeInvalidSchemaName)
+	return hasCode(err, codeUndefinedTable, codeUndefinedColumn, codeUndefinedFunction, codeUndefinedObject,
+		codeInvalidSchemaName)
 }

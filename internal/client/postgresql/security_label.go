@@ -85,11 +85,14 @@ const selectSecurityLabels = `
 	FROM (SELECT classoid, objoid, objsubid, provider, label FROM pg_seclabel WHERE $2
 			UNION ALL SELECT classoid, objoid, 0, provider, label FROM pg_shseclabel
 			WHERE CASE WHEN classoid = 'pg_subscription'::regclass
-				THEN $2 AND objoid IN (SELECT s.oid FROM pg_subscription s JOIN pg_database d ON d.oid = subdbid WHERE datname = current_database()) ELSE $1 END) l
+				THEN $2 AND objoid IN (SELECT s.oid FROM pg_subscription s JOIN pg_database d ON d.oid = subdbid
+					WHERE datname = current_database()) ELSE $1 END) l
 		CROSS JOIN pg_identify_object_as_address(classoid, objoid, objsubid) a
-		LEFT JOIN (SELECT t.oid, nspname::text AS typschema, typname, typtype FROM pg_type t JOIN pg_namespace n ON n.oid = typnamespace) t
+		LEFT JOIN (SELECT t.oid, nspname::text AS typschema, typname, typtype FROM pg_type t
+			JOIN pg_namespace n ON n.oid = typnamespace) t
 			ON classoid = 'pg_type'::regclass AND t.oid = objoid
-		CROSS JOIN LATERAL (SELECT CASE WHEN objsubid > 0 THEN 'column' WHEN typtype = 'd' THEN 'domain' ELSE replace(a.type, ' ', '_') END) AS k (kind)
+		CROSS JOIN LATERAL (SELECT CASE WHEN objsubid > 0 THEN 'column'
+			WHEN typtype = 'd' THEN 'domain' ELSE replace(a.type, ' ', '_') END) AS k (kind)
 	WHERE classoid <> 'pg_largeobject'::regclass`
 
 // FindSecurityLabel returns the label that has the same key as sought.
@@ -97,8 +100,10 @@ func (c *Client) FindSecurityLabel(ctx context.Context, sought SecurityLabel) (S
 	shared := LabelKinds[sought.ObjectType].Shared
 	name, _ := sought.nameAndTypes()
 	candidates := list(ctx, c, sought.Database, pgx.RowToStructByPos[SecurityLabel],
-		selectSecurityLabels+" AND provider = $3 AND (typname = $4::text OR $4::text = ANY (object_names))", shared, !shared, sought.Provider, name)
-	return client.First(client.Filter(candidates, func(label SecurityLabel) bool { return label.Key() == sought.Key() }), describe("security label on", sought.ObjectName))
+		selectSecurityLabels+" AND provider = $3 AND (typname = $4::text OR $4::text = ANY (object_names))",
+		shared, !shared, sought.Provider, name)
+	return client.First(client.Filter(candidates, func(label SecurityLabel) bool { return label.Key() == sought.Key() }),
+		describe("security label on", sought.ObjectName))
 }
 
 // ListSharedSecurityLabels streams the labels of roles, databases and tablespaces.
@@ -106,11 +111,13 @@ func (c *Client) ListSharedSecurityLabels(ctx context.Context) client.Listing[Se
 	return list(ctx, c, "", pgx.RowToStructByPos[SecurityLabel], selectSecurityLabels+" ORDER BY 2, 4, 6", true, false)
 }
 
-// ListSecurityLabels streams the labels in a database, or in all if its name is empty, without those of extensions' objects.
+// ListSecurityLabels streams the labels in a database, or in all if its name is empty, without those of
+// extensions' objects.
 func (c *Client) ListSecurityLabels(ctx context.Context, database string) client.Listing[SecurityLabel] {
 	return inDatabases(ctx, c, database, func(database string) client.Listing[SecurityLabel] {
 		return list(ctx, c, database, pgx.RowToStructByPos[SecurityLabel], selectSecurityLabels+`
-			AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = classoid AND objid = objoid AND deptype = 'e') ORDER BY 2, 3, 4, 5, 6`, false, true)
+			AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = classoid AND objid = objoid AND deptype = 'e')
+				ORDER BY 2, 3, 4, 5, 6`, false, true)
 	})
 }
 
@@ -131,7 +138,8 @@ func (c *Client) label(ctx context.Context, label SecurityLabel, value string) e
 	}
 	name, types := label.nameAndTypes()
 	labelling := change{database: label.Database, userNames: true, statements: []string{
-		"SECURITY LABEL FOR " + quoteIdentifier(label.Provider) + " ON " + strings.ToUpper(strings.ReplaceAll(label.ObjectType, "_", " ")) + " " +
+		"SECURITY LABEL FOR " + quoteIdentifier(label.Provider) +
+			" ON " + strings.ToUpper(strings.ReplaceAll(label.ObjectType, "_", " ")) + " " +
 			quoteIdentifier(present(label.Schema, name, label.Column)...) + when(kind.IsRoutine, "("+types+")") + " IS " + value,
 	}}
 	if label.ObjectType == "database" {
@@ -141,15 +149,16 @@ func (c *Client) label(ctx context.Context, label SecurityLabel, value string) e
 	}
 	err := c.apply(ctx, labelling)
 	if hasCode(err, codeInvalidParameterValue) && client.Remedy(err) == "" {
-		return withRemedy(err, "The label provider is a library that the server must have loaded, usually through shared_preload_libraries. It decides which labels are valid.")
+		return withRemedy(err, "The label provider is a library that the server must have loaded, "+
+			"usually through shared_preload_libraries. It decides which labels are valid.")
 	}
 	return err
 }
 
-// Key is the same for labels of one provider on one object of a database, however a routine's types are spelled.
-func (l SecurityLabel) Key() string {
+// Key is the same for labels of one provider on one object of a database, however a routine's types are written.
+func (l SecurityLabel) Key() [6]string {
 	name, types := l.nameAndTypes()
-	return quoteIdentifier(l.ObjectType, l.Schema, name, TypeKey(types), l.Column, l.Provider)
+	return [6]string{l.ObjectType, l.Schema, name, TypeKey(types), l.Column, l.Provider}
 }
 
 func (l SecurityLabel) nameAndTypes() (name, types string) {

@@ -23,6 +23,7 @@ type Server struct {
 func (c *Client) FindServer(ctx context.Context) (Server, error) {
 	return one(ctx, c, "", "the current role", pgx.RowToStructByPos[Server], `
 		SELECT split_part(current_setting('server_version'), ' ', 1), current_setting('server_version_num')::int,
-			current_database(), session_user, current_user, rolsuper, pg_is_in_recovery(), current_setting('max_connections')::int
+			current_database(), session_user, current_user, rolsuper, pg_is_in_recovery(),
+			current_setting('max_connections')::int
 		FROM pg_roles WHERE rolname = current_user`)
 }

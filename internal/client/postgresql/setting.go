@@ -25,7 +25,8 @@ type Setting struct {
 const (
 	selectScopedSettings = `
 		SELECT coalesce(datname, ''), coalesce(rolname, ''), lower(option_name), option_value, false, false
-		FROM pg_db_role_setting LEFT JOIN pg_database d ON d.oid = setdatabase LEFT JOIN pg_roles r ON r.oid = setrole, pg_options_to_table(setconfig)
+		FROM pg_db_role_setting LEFT JOIN pg_database d ON d.oid = setdatabase
+			LEFT JOIN pg_roles r ON r.oid = setrole, pg_options_to_table(setconfig)
 		WHERE (setdatabase <> 0 OR setrole <> 0)`
 
 	// The view parses the files anew, so unlike pg_settings it does not wait for a reload to arrive.
@@ -34,8 +35,8 @@ const (
 		FROM pg_file_settings f LEFT JOIN pg_settings s ON lower(s.name) = lower(f.name)
 		WHERE f.sourcefile LIKE '%postgresql.auto.conf' AND f.name IS NOT NULL`
 
-	systemRemedy = "A server-wide setting takes a superuser. From PostgreSQL 15, ALTER SYSTEM on the parameter and EXECUTE on pg_reload_conf() are enough. " +
-		"A cloud service has its own parameter groups instead."
+	systemRemedy = "A server-wide setting takes a superuser. From PostgreSQL 15, ALTER SYSTEM " +
+		"on the parameter and EXECUTE on pg_reload_conf() are enough. A cloud service has its own parameter groups instead."
 )
 
 // IsSystem reports whether the setting is for the whole server.
@@ -48,12 +49,15 @@ func (c *Client) FindSetting(ctx context.Context, sought Setting) (Setting, erro
 	name, described := strings.ToLower(sought.Name), describe("setting", sought.Name)
 	if !sought.IsSystem() {
 		return one(ctx, c, "", described, pgx.RowToStructByPos[Setting],
-			selectScopedSettings+" AND coalesce(datname, '') = $1 AND coalesce(rolname, '') = $2 AND lower(option_name) = $3", sought.Database, sought.Role, name)
+			selectScopedSettings+" AND coalesce(datname, '') = $1 AND coalesce(rolname, '') = $2 AND lower(option_name) = $3",
+			sought.Database, sought.Role, name)
 	}
-	setting, err := one(ctx, c, "", described, pgx.RowToStructByPos[Setting], selectSystemSettings+" AND lower(f.name) = $1 ORDER BY seqno DESC", name)
+	setting, err := one(ctx, c, "", described, pgx.RowToStructByPos[Setting],
+		selectSystemSettings+" AND lower(f.name) = $1 ORDER BY seqno DESC", name)
 	if hasCode(err, codeInsufficientPrivilege) {
 		return one(ctx, c, "", described, pgx.RowToStructByPos[Setting],
-			"SELECT '', '', $1::text, '', EXISTS (SELECT FROM pg_settings WHERE lower(name) = $1 AND pending_restart), true", name)
+			"SELECT '', '', $1::text, '', EXISTS (SELECT FROM pg_settings WHERE lower(name) = $1 AND pending_restart), true",
+			name)
 	}
 	return setting, err
 }
@@ -89,7 +93,8 @@ func (c *Client) Hampers(setting Setting) bool {
 // CheckSetting refuses a setting under which the client's next session could not undo it.
 func (c *Client) CheckSetting(setting Setting) error {
 	if c.Hampers(setting) && (setting.Database == "" || setting.Database == c.database) {
-		return client.Errorf(client.ErrLockout, "%s = %s would apply to the provider's own sessions, which could then not change it back", setting.Name, setting.Value).
+		return client.Lockout("%s = %s would lock the provider out: its own sessions could not change it back",
+			setting.Name, setting.Value).
 			WithRemedy("Set it for another role, or for a database other than the one in the provider's URL.")
 	}
 	return nil
@@ -111,9 +116,11 @@ func (c *Client) ResetSetting(ctx context.Context, setting Setting) error {
 func (c *Client) alterSetting(ctx context.Context, setting Setting, action string) error {
 	if setting.IsSystem() {
 		// A value that is written but not loaded would take effect at some later reload, unknown to the caller.
-		mayReload, err := one(ctx, c, "", "pg_reload_conf", pgx.RowTo[bool], "SELECT has_function_privilege('pg_reload_conf()', 'EXECUTE')")
+		mayReload, err := one(ctx, c, "", "pg_reload_conf", pgx.RowTo[bool],
+			"SELECT has_function_privilege('pg_reload_conf()', 'EXECUTE')")
 		if err != nil || !mayReload {
-			return cmp.Or[error](err, client.Errorf(client.ErrPermission, "the provider's role may not reload the configuration").WithRemedy(systemRemedy))
+			return cmp.Or[error](err, client.Errorf(client.ErrPermission,
+				"the provider's role may not reload the configuration").WithRemedy(systemRemedy))
 		}
 		if err := c.applyAlone(ctx, "", "ALTER SYSTEM "+action); err != nil {
 			return needs(err, systemRemedy)
@@ -127,12 +134,14 @@ func (c *Client) alterSetting(ctx context.Context, setting Setting, action strin
 		altering.borrow = []roleSet{databaseOwner(setting.Database)}
 		altering.statements = []string{"ALTER DATABASE " + quoteIdentifier(setting.Database) + " " + action}
 	} else {
-		altering.statements = []string{"ALTER ROLE " + quoteIdentifier(setting.Role) + when(setting.Database != "", " IN DATABASE "+quoteIdentifier(setting.Database)) + " " + action}
+		altering.statements = []string{"ALTER ROLE " + quoteIdentifier(setting.Role) +
+			when(setting.Database != "", " IN DATABASE "+quoteIdentifier(setting.Database)) + " " + action}
 	}
 	err := c.apply(ctx, altering)
 	if hasCode(err, codeInvalidCatalogName) {
 		return client.Errorf(client.ErrNotFound, "%s does not exist", describe("database", setting.Database))
 	}
 	return needs(err, "The provider's role must be able to alter the role, or to act as the database's owner. "+
-		"Some parameters, and those with a dot that the server does not know, also take a superuser, or from PostgreSQL 15 SET on the parameter.")
+		"Some parameters, and those with a dot that the server does not know, also take a superuser, "+
+		"or from PostgreSQL 15 SET on the parameter.")
 }

@@ -55,6 +55,26 @@ func matchesArgument(argument, printed string) bool {
 	return true
 }
 
+// RoutineKey returns a routine's name, and the SignatureKey of its arguments or "" if it is written with none.
+func RoutineKey(written string) (name, signature string) {
+	name, rest, found := strings.Cut(written, "(")
+	if !found || !strings.HasSuffix(rest, ")") {
+		return written, ""
+	}
+	arguments := argumentText.FindAllString(strings.TrimSpace(strings.TrimSuffix(rest, ")")), -1)
+	return strings.TrimSpace(name), SignatureKey(slices.DeleteFunc(arguments, outArgument.MatchString))
+}
+
+// SignatureKey returns what all ways to write a routine's inputs have in common. Each may have a mode and a
+// name. A type's schema is ignored, as only the server knows which one a bare name means.
+func SignatureKey(inputs []string) string {
+	return "(" + joinMapped(inputs, func(input string) string {
+		element, isArray := strings.CutSuffix(TypeKey(input), " []")
+		words := append([]string{""}, typeToken.FindAllString(element, -1)...)
+		return words[len(words)-1] + when(isArray, "[]")
+	}) + ")"
+}
+
 // ValidateObjectName is ValidateName for what may be a signature.
 func ValidateObjectName(written string) error {
 	if name, _, isSignature := strings.Cut(written, "("); isSignature && name != "" && !strings.ContainsRune(written, 0) {

@@ -42,3 +42,19 @@ func TestMatchesSignature_takesWhatTheListingWrites(t *testing.T) {
 		}
 	})
 }
+
+func TestRoutineKey(t *testing.T) {
+	t.Parallel()
+	for written, want := range map[string]string{
+		"f":                                     "f ",
+		"f()":                                   "f ()",
+		"f (n INT, OUT text)":                   "f (int4)",
+		"f(double precision, at timestamptz)":   "f (float8, timestamptz)",
+		"f(VARIADIC rates numeric(5, 2) ARRAY)": "f (numeric[])",
+		`f(m app.mood [], "My Type")`:           `f (mood[], "My Type")`,
+	} {
+		if name, signature := RoutineKey(written); name+" "+signature != want {
+			t.Errorf("RoutineKey(%q) = %q, %q, want %q", written, name, signature, want)
+		}
+	}
+}

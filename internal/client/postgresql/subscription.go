@@ -34,8 +34,9 @@ type CopyProgress struct {
 	Failures int64
 }
 
-const subscriptionRemedy = "A subscription takes a superuser on PostgreSQL 14 and 15. From 16, membership in pg_create_subscription and CREATE on the database " +
-	"are enough, if the connection string holds a password. Only its owner can change it."
+const subscriptionRemedy = "A subscription takes a superuser on PostgreSQL 14 and 15. " +
+	"From 16, membership in pg_create_subscription and CREATE on the database are enough, " +
+	"if the connection string holds a password. Only its owner can change it."
 
 func (c *Client) selectSubscriptions() string {
 	conninfo := "''"
@@ -51,12 +52,14 @@ func (c *Client) selectSubscriptions() string {
 
 // FindSubscription returns one subscription.
 func (c *Client) FindSubscription(ctx context.Context, database, name string) (Subscription, error) {
-	return one(ctx, c, "", describe("subscription", name), pgx.RowToStructByPos[Subscription], c.selectSubscriptions()+" WHERE datname = $1 AND subname = $2", database, name)
+	return one(ctx, c, "", describe("subscription", name), pgx.RowToStructByPos[Subscription],
+		c.selectSubscriptions()+" WHERE datname = $1 AND subname = $2", database, name)
 }
 
 // ListSubscriptions streams the subscriptions of a database, or of all if its name is empty.
 func (c *Client) ListSubscriptions(ctx context.Context, database string) client.Listing[Subscription] {
-	return list(ctx, c, "", pgx.RowToStructByPos[Subscription], c.selectSubscriptions()+" WHERE $1::text IN ('', datname::text) ORDER BY 1, 2", database)
+	return list(ctx, c, "", pgx.RowToStructByPos[Subscription],
+		c.selectSubscriptions()+" WHERE $1::text IN ('', datname::text) ORDER BY 1, 2", database)
 }
 
 // FindCopyProgress says how far a subscription's first copy is.
@@ -66,16 +69,30 @@ func (c *Client) FindCopyProgress(ctx context.Context, database, name string) (C
 		failures = "(pg_stat_get_subscription_stats(s.oid)).sync_error_count"
 	}
 	return one(ctx, c, database, describe("subscription", name), pgx.RowToStructByPos[CopyProgress], `
-		SELECT ARRAY(SELECT srrelid::regclass::text FROM pg_subscription_rel WHERE srsubid = s.oid AND srsubstate NOT IN ('s', 'r') ORDER BY 1), `+failures+`
-		FROM pg_subscription s JOIN pg_database d ON d.oid = subdbid WHERE datname = current_database() AND subname = $1`, name)
+		SELECT ARRAY(SELECT srrelid::regclass::text FROM pg_subscription_rel WHERE srsubid = s.oid
+			AND srsubstate NOT IN ('s', 'r') ORDER BY 1), `+failures+`
+		FROM pg_subscription s JOIN pg_database d ON d.oid = subdbid WHERE datname = current_database()
+			AND subname = $1`, name)
+}
+
+// ListSubscribedTables lists the tables of a subscription that hold rows. While it is enabled, any may at any moment.
+func (c *Client) ListSubscribedTables(ctx context.Context, subscription Subscription) client.Listing[Content] {
+	return c.contents(ctx, subscription.Database, `
+		SELECT DISTINCT 'table', `+relationName+`, 1, true, CASE WHEN s.subenabled THEN '' ELSE `+probe("''")+` END
+		FROM pg_subscription s JOIN pg_database d ON d.oid = s.subdbid JOIN pg_subscription_rel r ON r.srsubid = s.oid,
+			LATERAL (SELECT r.srrelid UNION SELECT relid FROM pg_partition_tree(r.srrelid)) AS part (id)
+			JOIN pg_class c ON c.oid = part.id JOIN pg_namespace n ON n.oid = c.relnamespace
+		WHERE d.datname = current_database() AND s.subname = $1 AND c.relkind = 'r' AND (s.subenabled OR `+takesSpace+`)`,
+		subscription.Name)
 }
 
 // CreateSubscription connects to the publisher and subscribes.
 func (c *Client) CreateSubscription(ctx context.Context, subscription Subscription, createSlot, copyData bool) error {
 	options := append(subscription.changedOptions(Subscription{}),
 		boolOption("enabled", subscription.Enabled), boolOption("create_slot", createSlot), boolOption("copy_data", copyData))
-	return c.changeSubscription(ctx, subscription, "CREATE SUBSCRIPTION "+quoteIdentifier(subscription.Name)+" CONNECTION "+quoteLiteral(subscription.Conninfo)+
-		" PUBLICATION "+quoteIdentifiers(subscription.Publications)+" WITH ("+strings.Join(options, ", ")+")",
+	return c.changeSubscription(ctx, subscription,
+		"CREATE SUBSCRIPTION "+quoteIdentifier(subscription.Name)+" CONNECTION "+quoteLiteral(subscription.Conninfo)+
+			" PUBLICATION "+quoteIdentifiers(subscription.Publications)+" WITH ("+strings.Join(options, ", ")+")",
 		// Through a pooler it was created as the login.
 		when(c.assumeRole != "" && c.known().pooled, subscription.alter("OWNER TO "+quoteIdentifier(c.assumeRole))))
 }
@@ -101,7 +118,8 @@ func (c *Client) DropSubscription(ctx context.Context, subscription Subscription
 		when(!dropSlot, subscription.alter("SET (slot_name = NONE)")),
 		"DROP SUBSCRIPTION "+quoteIdentifier(subscription.Name))
 	if hasCode(err, codeConnectionFailure) {
-		return withRemedy(err, "The slot on the publisher could not be dropped. If the publisher is gone, set create_slot = false and apply that on its own: the slot is then left alone.")
+		return withRemedy(err, "The slot on the publisher could not be dropped. "+
+			"If the publisher is gone, set create_slot = false and apply that on its own: the slot is then left alone.")
 	}
 	return err
 }

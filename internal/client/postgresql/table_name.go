@@ -19,7 +19,8 @@ func ParseTableName(text string) (TableName, error) {
 	reader.Comma, reader.FieldsPerRecord = '.', 2
 	records, err := reader.ReadAll()
 	if err != nil || len(records) != 1 {
-		return TableName{}, fmt.Errorf("%q is not schema.table; put double quotes around a part that holds a dot or a quote", text)
+		return TableName{},
+			fmt.Errorf("%q is not schema.table; put double quotes around a part that holds a dot or a quote", text)
 	}
 	name := TableName{Schema: records[0][0], Name: records[0][1]}
 	return name, cmp.Or(ValidateName(name.Schema), ValidateName(name.Name))

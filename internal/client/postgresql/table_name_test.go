@@ -18,7 +18,10 @@ func TestParseTableName(t *testing.T) {
 			t.Errorf("ParseTableName(%q) = %v, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "orders", "shop.sales.orders", "sales.", `sales."orders`, `sales.a"b`, "a.b\nc.d", "sales." + strings.Repeat("x", 64)} {
+	for _, text := range []string{
+		"", "orders", "shop.sales.orders", "sales.", `sales."orders`, `sales.a"b`, "a.b\nc.d",
+		"sales." + strings.Repeat("x", 64),
+	} {
 		if got, err := ParseTableName(text); err == nil {
 			t.Errorf("ParseTableName(%q) = %v, want an error", text, got)
 		}

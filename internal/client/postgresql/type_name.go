@@ -15,7 +15,8 @@ var (
 	intervalFields = regexp.MustCompile(`\binterval( (year|month|day|hour|minute|second|to)\b)+`)
 	arrayBounds    = regexp.MustCompile(`( array\b| \[( \d+)? \])+`)
 	usualSchema    = regexp.MustCompile(`\b(pg_catalog|public) \. `)
-	typePhrase     = regexp.MustCompile(`"(?:[^"]|"")*"|\b(?:(?:character|char|bit) varying|double precision|time(?:stamp)? with(?:out)? time zone)\b|[\pL\pN_$]+`)
+	typePhrase     = regexp.MustCompile(
+		`"(?:[^"]|"")*"|\b(?:(?:character|char|bit) varying|double precision|time(?:stamp)? with(?:out)? time zone)\b|[\pL\pN_$]+`)
 )
 
 // typeAliases gives the catalog's name for each name of a built-in type that only the grammar knows.
@@ -28,7 +29,7 @@ var typeAliases = map[string]string{
 	"timestamp without time zone": "timestamp", "timestamp with time zone": "timestamptz",
 }
 
-// TypeKey returns what all spellings of a function's argument or result type have
+// TypeKey returns what all ways to write a function's argument or result type have
 // in common: it ignores aliases, letter case, spacing, lengths and the schema public.
 // It is for comparing, and is never sent to the server.
 func TypeKey(typeName string) string {
@@ -64,5 +65,6 @@ func sameType(stored, written string) bool {
 // sameBareType also takes a name with no schema for a type in any. The server can
 // resolve one only for a login that may use that schema.
 func sameBareType(stored, written string) bool {
-	return sameType(stored, written) || !strings.Contains(written, ".") && strings.HasSuffix(TypeKey(stored), " . "+TypeKey(written))
+	return sameType(stored, written) || !strings.Contains(written, ".") &&
+		strings.HasSuffix(TypeKey(stored), " . "+TypeKey(written))
 }

@@ -32,9 +32,9 @@ func TestTypeKey(t *testing.T) {
 			t.Errorf("%s and %s have the same key", group[0], other)
 		}
 		seen[key] = group[0]
-		for _, spelling := range group[1:] {
-			if got := TypeKey(spelling); got != key {
-				t.Errorf("TypeKey(%q) = %q, want %q", spelling, got, key)
+		for _, written := range group[1:] {
+			if got := TypeKey(written); got != key {
+				t.Errorf("TypeKey(%q) = %q, want %q", written, got, key)
 			}
 		}
 	}

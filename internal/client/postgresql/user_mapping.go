@@ -25,7 +25,8 @@ type UserMapping struct {
 // Sight says how much of a user mapping's options can be read.
 type Sight int
 
-// The server shows the values to a superuser and to the mapped role, and the names to whoever may use the foreign server.
+// The server shows the values to a superuser and to the mapped role, and the names to whoever may use the
+// foreign server.
 const (
 	SeesValues Sight = iota
 	SeesNames
@@ -40,12 +41,15 @@ const (
 	selectUserMappings = `
 		SELECT current_database(), m.srvname, usename,
 			coalesce((SELECT json_object_agg(option_name, option_value) FROM pg_options_to_table(umoptions)), names),
-			CASE WHEN current_setting('is_superuser')::bool OR usable AND usename = current_user OR umuser = 0 AND pg_has_role(srvowner, 'USAGE') THEN 0
+			CASE WHEN current_setting('is_superuser')::bool OR usable AND usename = current_user OR umuser = 0
+				AND pg_has_role(srvowner, 'USAGE') THEN 0
 				WHEN usable THEN 1 ELSE 2 END
 		FROM pg_user_mappings m JOIN pg_foreign_server s ON s.oid = srvid
 			CROSS JOIN LATERAL (SELECT pg_has_role(srvowner, 'USAGE') OR has_server_privilege(s.oid, 'USAGE')) AS login (usable)
-			LEFT JOIN (SELECT foreign_server_name, authorization_identifier, json_object_agg(option_name, ''::text) AS names FROM ` + optionNames + ` GROUP BY 1, 2) o
-				ON foreign_server_name = m.srvname AND authorization_identifier = CASE WHEN umuser = 0 THEN 'PUBLIC' ELSE usename END`
+			LEFT JOIN (SELECT foreign_server_name, authorization_identifier, json_object_agg(option_name, ''::text) AS names
+				FROM ` + optionNames + ` GROUP BY 1, 2) o
+				ON foreign_server_name = m.srvname AND authorization_identifier = CASE
+					WHEN umuser = 0 THEN 'PUBLIC' ELSE usename END`
 )
 
 // FindUserMapping returns one role's mapping.
@@ -71,13 +75,14 @@ func (c *Client) UpdateUserMapping(ctx context.Context, prior, next UserMapping)
 	// Values that cannot be read may not be what prior says, so all but an unchanged password are sent.
 	trusted := maps.Clone(prior.Options)
 	maps.DeleteFunc(trusted, func(name, _ string) bool {
-		_, kept := next.Options[name]
-		return kept && name != PasswordOption
+		_, stays := next.Options[name]
+		return stays && name != PasswordOption
 	})
 	return c.transact(ctx, next.change(), func(ctx context.Context, conn *conn) error {
 		var held []string
 		err := conn.QueryRow(ctx, "SELECT ARRAY(SELECT option_name::text FROM "+optionNames+
-			" WHERE foreign_server_name = $1 AND authorization_identifier = CASE WHEN $2 = 'public' THEN 'PUBLIC' ELSE $2 END)", next.ForeignServer, next.Role).Scan(&held)
+			" WHERE foreign_server_name = $1 AND authorization_identifier = CASE WHEN $2 = 'public' THEN 'PUBLIC' ELSE $2 END)",
+			next.ForeignServer, next.Role).Scan(&held)
 		options := changedOptions(held, trusted, next.Options)
 		if err != nil || options == "" {
 			return err

@@ -17,7 +17,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -27,8 +28,9 @@ var (
 	validName = attribute.Check(postgresql.ValidateName)
 
 	databaseFilter = framework.ListFilter{
-		Name:        names.AttrDatabase,
-		Description: "Lists only those in this database. By default, those in every database that the provider may connect to, other than templates.",
+		Name: names.AttrDatabase,
+		Description: "Lists only those in this database. " +
+			"By default, those in every database that the provider may connect to, other than templates.",
 	}
 )
 
@@ -43,8 +45,8 @@ func commentAttribute() schema.StringAttribute {
 }
 
 // flattenComment leaves alone a comment that is not configured, such as the server's own on postgres and public.
-func flattenComment(ctx context.Context, prior types.String, comment string) types.String {
-	if prior.IsNull() && !framework.Importing(ctx) {
+func flattenComment(prior types.String, comment string) types.String {
+	if prior.IsNull() {
 		return prior
 	}
 	return convert.OptionalString(prior, comment)
@@ -52,7 +54,8 @@ func flattenComment(ctx context.Context, prior types.String, comment string) typ
 
 func connectionLimitAttribute(description string) schema.Int64Attribute {
 	const highest = 1<<31 - 1
-	return attribute.Int64(description+" `-1` is no limit.", postgresql.NoLimit, int64validator.Between(postgresql.NoLimit, highest))
+	return attribute.Int64(description+" `-1` is no limit.", postgresql.NoLimit,
+		int64validator.Between(postgresql.NoLimit, highest))
 }
 
 // passes reports whether a list filter is unset or has that value.
@@ -75,10 +78,13 @@ var (
 	})
 )
 
-const tableNameForm = "as `schema.table`. Letter case counts, and a part that holds a dot or a double quote goes in double quotes."
+const tableNameForm = "as `schema.table`. " +
+	"Letter case counts, and a part that holds a dot or a double quote goes in double quotes."
 
 func dropCascadeAttribute(dependents string) schema.BoolAttribute {
-	return attribute.Bool("Whether destroying or replacing it also drops what depends on it, such as "+dependents+". Otherwise the server refuses while there is any. Apply it before it is needed.", false)
+	return attribute.Bool("Whether destroying or replacing it also drops what depends on it, such as "+dependents+". "+
+		"Otherwise the server refuses while there is any. Apply it before it is needed. To drop a restrictive policy, "+
+		"or a table, a column or a materialized view that has rows, set `allow_data_loss` as well.", false)
 }
 
 // keywordAttribute is a choice of SQL's words, the first being the default.
@@ -86,7 +92,7 @@ func keywordAttribute(description string, words ...string) schema.StringAttribut
 	return attribute.WithDefault(attribute.Keyword(description, words...), words[0])
 }
 
-func expandKeyword(word spelling.Keyword) string {
+func expandKeyword(word semantic.Keyword) string {
 	return strings.ToUpper(word.ValueString())
 }
 
@@ -102,18 +108,21 @@ func expandTableNames(texts []string) []postgresql.TableName {
 }
 
 // inFilteredDatabase makes a list resource's function of a lister that takes a database.
-func inFilteredDatabase[O any](list lister[O]) func(context.Context, *postgresql.Client, framework.Filter) client.Listing[O] {
+func inFilteredDatabase[O any](
+	list lister[O],
+) func(context.Context, *postgresql.Client, framework.Filter) client.Listing[O] {
 	return func(ctx context.Context, c *postgresql.Client, filter framework.Filter) client.Listing[O] {
 		return list(c, ctx, filter[names.AttrDatabase])
 	}
 }
 
-const transactionDescription = "Whether the statements run in one transaction, which they may not end. In it the provider's role also has the privileges of the database's owner, if it may grant that role. " +
+const transactionDescription = "Whether the statements run in one transaction, which they may not end. " +
+	"In it the provider's role also has the privileges of the database's owner, if it may grant that role. " +
 	"Turn it off for a statement such as `CREATE INDEX CONCURRENTLY`."
 
 // warnOf passes on the server's warnings about a user's own statements.
 func warnOf(ctx context.Context, warnings []string) {
 	for _, warning := range warnings {
-		framework.Warn(ctx, "PostgreSQL Server Warning", "%s", warning)
+		report.Warn(ctx, "PostgreSQL Server Warning", "%s", warning)
 	}
 }

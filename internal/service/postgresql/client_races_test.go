@@ -64,7 +64,8 @@ func TestAccPostgreSQLClient_tableDroppedDuringARevocationIsNotSuccess(t *testin
 	s := newShop(t, shared)
 	c := interfering(t, "REVOKE SELECT", func() { s.exec(t, s.database, "DROP TABLE app.items") })
 	acctest.Must(t, c.ApplyGrant(t.Context(), nil, s.tableGrant("SELECT")))
-	if _, err := c.RevokeGrant(t.Context(), s.tableGrant("SELECT")); !errors.Is(err, client.ErrBusy) || errors.Is(err, client.ErrNotFound) {
+	if _, err := c.RevokeGrant(t.Context(), s.tableGrant("SELECT")); !errors.Is(err, client.ErrBusy) ||
+		errors.Is(err, client.ErrNotFound) {
 		t.Errorf("got %v, want an error that is tried again", err)
 	}
 }
@@ -90,12 +91,16 @@ func TestAccPostgreSQLClient_roleCannotLogInWhileItIsDropped(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, shared)
 	openSession(t, s.loginURL(t, s.owner, rolePassword, ""))
-	c := interfering(t, "REASSIGN OWNED", func() { expectRefusal(t, s.try(t, s.owner, "", "SELECT"), "not permitted to log in") })
-	expectRefusal(t, c.DropRole(t.Context(), s.owner, postgresql.DropRoleOptions{ReassignTo: s.owner}), "cannot inherit its own objects")
+	c := interfering(t, "REASSIGN OWNED", func() {
+		acctest.ExpectError(t, s.try(t, s.owner, "", "SELECT"), "not permitted to log in")
+	})
+	acctest.ExpectError(t, c.DropRole(t.Context(), s.owner, postgresql.DropRoleOptions{ReassignTo: s.owner}),
+		"cannot inherit its own objects")
 
 	// The administrator cannot hand anything to a superuser.
 	superuser := s.rows(t, "", "SELECT session_user")[0]
-	if err := c.DropRole(t.Context(), s.owner, postgresql.DropRoleOptions{ReassignTo: superuser}); !errors.Is(err, client.ErrPermission) {
+	if err := c.DropRole(t.Context(), s.owner, postgresql.DropRoleOptions{ReassignTo: superuser}); !errors.Is(err,
+		client.ErrPermission) {
 		t.Errorf("got %v, want a refusal", err)
 	}
 	s.execAs(t, s.owner, s.database, "SELECT FROM app.orders")
@@ -104,13 +109,16 @@ func TestAccPostgreSQLClient_roleCannotLogInWhileItIsDropped(t *testing.T) {
 func TestAccPostgreSQLClient_databaseCreatedThroughAPoolerIsTheAssumedRoles(t *testing.T) {
 	t.Parallel()
 	server := startCluster(t, pgsandbox.Options{})
-	server.exec(t, "", "CREATE ROLE dba CREATEROLE CREATEDB; CREATE ROLE ann LOGIN CREATEDB PASSWORD '%s' IN ROLE dba", rolePassword)
+	server.exec(t, "",
+		"CREATE ROLE dba CREATEROLE CREATEDB; CREATE ROLE ann LOGIN CREATEDB PASSWORD '%s' IN ROLE dba", rolePassword)
 	pooler, err := pgsandbox.StartPgBouncer(t.Context(), server.box, server.server, map[string]string{"ann": rolePassword})
 	acctest.Must(t, err)
 	address := pooler.URL("ann", rolePassword, pgsandbox.Superuser)
 	c := connect(t, client.NewSettings(address), postgresql.Options{AssumeRole: "dba"})
 
-	acctest.Must(t, c.CreateDatabase(t.Context(), postgresql.Database{Name: "shop", ConnectionLimit: postgresql.NoLimit, AllowConnections: true}, ""))
+	acctest.Must(t, c.CreateDatabase(t.Context(), postgresql.Database{
+		Name: "shop", ConnectionLimit: postgresql.NoLimit, AllowConnections: true,
+	}, ""))
 	server.expect(t, "dba|UTF8|-1|t|f|", "", databaseFacts, "shop")
 	if rows, err := query(address, "SELECT current_user"); err != nil || rows[0] != "ann" {
 		t.Errorf("the pooler's next client is %q: %v", rows, err)

@@ -29,7 +29,10 @@ func TestAccPostgreSQLClient_tlsWithClientCertificate(t *testing.T) {
 	t.Parallel()
 	authority, err := sandbox.NewAuthority()
 	acctest.Must(t, err)
-	server := startCluster(t, pgsandbox.Options{Authority: authority, HBA: []string{"hostssl all deployer 127.0.0.1/32 cert", "host all deployer 127.0.0.1/32 reject"}})
+	server := startCluster(t, pgsandbox.Options{
+		Authority: authority,
+		HBA:       []string{"hostssl all deployer 127.0.0.1/32 cert", "host all deployer 127.0.0.1/32 reject"},
+	})
 	server.exec(t, "", "CREATE ROLE deployer LOGIN CREATEROLE")
 	certificate, err := authority.Issue("deployer")
 	acctest.Must(t, err)
@@ -63,7 +66,8 @@ func TestAccPostgreSQLClient_wrongEndpointIsNotAbsence(t *testing.T) {
 	} {
 		c, err := postgresql.New(client.NewSettings(address), postgresql.Options{})
 		acctest.Must(t, err)
-		if err := c.Ping(t.Context()); err == nil || errors.Is(err, client.ErrNotFound) || client.IsTransient(err) || want != nil && !errors.Is(err, want) {
+		if err := c.Ping(t.Context()); err == nil || errors.Is(err, client.ErrNotFound) ||
+			client.IsTransient(err) || want != nil && !errors.Is(err, want) {
 			t.Errorf("got %v, want a lasting error of kind %v", err, want)
 		}
 	}
@@ -114,14 +118,15 @@ func TestAccPostgreSQLClient_cancellationStopsTheStatement(t *testing.T) {
 	acctest.Must(t, openSession(t, s.loginURL(t, "", "", s.database)).Exec(t.Context(), "BEGIN; LOCK app.orders").Close())
 	awaitWaiters := func(want string) {
 		acctest.Eventually(t, want+" waiting statements", func() error {
-			if got := s.rows(t, s.database, "SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = 'app.orders'::regclass")[0]; got != want {
+			if got := s.rows(t, s.database,
+				"SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = 'app.orders'::regclass")[0]; got != want {
 				return fmt.Errorf("there are %s", got)
 			}
 			return nil
 		})
 	}
 
-	c, result := s.client(t), make(chan error)
+	c, result := s.client(t), make(chan error, 1)
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() { result <- c.DropSchema(ctx, s.database, "app", true) }()
 	awaitWaiters("1")
@@ -169,7 +174,8 @@ func TestAccPostgreSQLClient_revokingKeepsColumnsAndReachesOtherGrantors(t *test
 	s.execAs(t, s.role, s.database, "UPDATE app.orders SET total = 1")
 
 	s.exec(t, s.database, "CREATE TABLE app.ledger (); GRANT SELECT ON app.ledger TO %s", s.role)
-	expectRefusal(t, c.ApplyGrant(t.Context(), nil, s.tableGrant()), "cannot act for the grantor of SELECT on ledger")
+	acctest.ExpectError(t, c.ApplyGrant(t.Context(), nil, s.tableGrant()),
+		"cannot act for the grantor of SELECT on ledger")
 	remaining, err := c.RevokeGrant(t.Context(), s.tableGrant("SELECT"))
 	if err != nil || !strings.HasPrefix(remaining, "SELECT on ledger") {
 		t.Errorf("got %q and %v, want word of what remains", remaining, err)
@@ -190,13 +196,14 @@ func TestAccPostgreSQLClient_missingObjectIsDriftAndCannotBeGranted(t *testing.T
 	if got := rights.Holding(grant).Privileges; !slices.Equal(got, []string{"SELECT (on 1 of 2)"}) {
 		t.Errorf("it holds %q", got)
 	}
-	expectRefusal(t, c.ApplyGrant(t.Context(), &grant, grant), `table "items" does not exist`)
+	acctest.ExpectError(t, c.ApplyGrant(t.Context(), &grant, grant), `table "items" does not exist`)
 }
 
 func TestAccPostgreSQLClient_grantOnMoreTablesThanOneTransactionTakes(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, shared)
-	s.execAs(t, s.owner, s.database, "DO $$ BEGIN FOR i IN 1..1100 LOOP EXECUTE 'CREATE TABLE app.t' || i || ' ()'; END LOOP; END $$")
+	s.execAs(t, s.owner, s.database,
+		"DO $$ BEGIN FOR i IN 1..1100 LOOP EXECUTE 'CREATE TABLE app.t' || i || ' ()'; END LOOP; END $$")
 	acctest.Must(t, s.client(t).ApplyGrant(t.Context(), nil, s.tableGrant("SELECT")))
 	if got := len(s.rows(t, s.database, relationRights, s.role)); got != 1102 {
 		t.Errorf("%d tables were granted", got)
@@ -212,7 +219,8 @@ func TestAccPostgreSQLClient_passwordsAreHashedAsTheServerWould(t *testing.T) {
 	logIn := func(password string) {
 		t.Helper()
 		address := shared.loginURL(t, role.Name, password, "")
-		acctest.Must(t, sandbox.Run(exec.CommandContext(t.Context(), filepath.Join(bin, "psql"), "--no-psqlrc", "--no-password", "--command=SELECT", address)))
+		acctest.Must(t, sandbox.Run(exec.CommandContext(t.Context(), filepath.Join(bin, "psql"),
+			"--no-psqlrc", "--no-password", "--command=SELECT", address)))
 	}
 	for _, password := range []string{acctest.Password, "ｆｕｌｌ ﬁ", "no\u00a0break\u00ad", "bell\a ü", "🔑"} {
 		acctest.Must(t, c.UpdateRole(t.Context(), role, role, &postgresql.Password{Text: password}))
@@ -245,7 +253,8 @@ func TestAccPostgreSQLClient_refusesToLockItselfOut(t *testing.T) {
 		"way to it":    c.DropRole(t.Context(), between, postgresql.DropRoleOptions{}),
 		"default role": plain.UpdateRole(t.Context(), role, assuming, nil),
 		"CONNECT": c.ApplyGrant(t.Context(), nil, postgresql.Grant{
-			GrantTarget: postgresql.GrantTarget{Database: database, Role: group, ObjectType: postgresql.ObjectDatabase}, Exclusive: true,
+			GrantTarget: postgresql.GrantTarget{Database: database, Role: group, ObjectType: postgresql.ObjectDatabase},
+			Exclusive:   true,
 		}),
 	} {
 		if !errors.Is(err, client.ErrLockout) {
@@ -259,7 +268,8 @@ func TestAccPostgreSQLClient_roleWithOnlyItsOwnDefaultsIsDropped(t *testing.T) {
 	role, database := shared.newRole(t), shared.newDatabase(t)
 	shared.execAs(t, role, database, "ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC")
 	c := shared.client(t)
-	if err := c.DropRole(t.Context(), role, postgresql.DropRoleOptions{ReassignTo: acctest.Name()}); err == nil || errors.Is(err, client.ErrNotFound) {
+	if err := c.DropRole(t.Context(), role, postgresql.DropRoleOptions{ReassignTo: acctest.Name()}); err == nil ||
+		errors.Is(err, client.ErrNotFound) {
 		t.Errorf("a missing heir gave %v, which must not pass for success", err)
 	}
 	acctest.Must(t, c.DropRole(t.Context(), role, postgresql.DropRoleOptions{}))
@@ -269,8 +279,10 @@ func TestAccPostgreSQLClient_roleWithOnlyItsOwnDefaultsIsDropped(t *testing.T) {
 func TestAccPostgreSQLClient_failedDatabaseChangesLeaveNoTrace(t *testing.T) {
 	t.Parallel()
 	owner, c := shared.newRole(t), shared.client(t)
-	database := postgresql.Database{Name: acctest.Identifier(), Owner: acctest.Identifier(), ConnectionLimit: postgresql.NoLimit, AllowConnections: true}
-	expectRefusal(t, c.CreateDatabase(t.Context(), database, ""), database.Owner)
+	database := postgresql.Database{
+		Name: acctest.Identifier(), Owner: acctest.Identifier(), ConnectionLimit: postgresql.NoLimit, AllowConnections: true,
+	}
+	acctest.ExpectError(t, c.CreateDatabase(t.Context(), database, ""), database.Owner)
 	shared.expect(t, "", "", databaseFacts, database.Name)
 
 	// Only a superuser can end a superuser's session.
@@ -288,7 +300,8 @@ func TestAccPostgreSQLClient_databaseMovesToAnotherTablespace(t *testing.T) {
 	t.Parallel()
 	owner, tablespace := shared.newRole(t), acctest.Identifier()
 	session := openSession(t, shared.url(t))
-	for _, statement := range []string{"SET allow_in_place_tablespaces = on", "CREATE TABLESPACE " + tablespace + " OWNER " + shared.admin(t) + " LOCATION ''"} {
+	for _, statement := range []string{"SET allow_in_place_tablespaces = on", "CREATE TABLESPACE " + tablespace +
+		" OWNER " + shared.admin(t) + " LOCATION ''"} {
 		acctest.Must(t, session.Exec(t.Context(), statement).Close())
 	}
 	t.Cleanup(func() { shared.exec(t, "", "DROP TABLESPACE %s", tablespace) })
@@ -300,5 +313,6 @@ func TestAccPostgreSQLClient_databaseMovesToAnotherTablespace(t *testing.T) {
 	to := from
 	to.Tablespace = tablespace
 	acctest.Must(t, c.UpdateDatabase(t.Context(), from, to, false))
-	shared.expect(t, owner+"|"+tablespace, "", "SELECT datdba::regrole, spcname FROM pg_database JOIN pg_tablespace t ON t.oid = dattablespace WHERE datname = '%s'", name)
+	shared.expect(t, owner+"|"+tablespace, "", "SELECT datdba::regrole, spcname FROM pg_database "+
+		"JOIN pg_tablespace t ON t.oid = dattablespace WHERE datname = '%s'", name)
 }

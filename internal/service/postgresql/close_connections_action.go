@@ -8,11 +8,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/action/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -20,11 +21,13 @@ import (
 func newCloseConnectionsAction() framework.Type[*postgresql.Client] {
 	var a closeConnectionsAction
 	return framework.Action[*postgresql.Client, closeConnectionsActionModel]{
-		Verb:             "Close",
-		Object:           "Connections",
-		Schema:           a.schema(),
-		ConfigValidators: []action.ConfigValidator{actionvalidator.AtLeastOneOf(path.MatchRoot(attrRole), path.MatchRoot(names.AttrDatabase))},
-		Invoke:           a.invoke,
+		Verb:   "Close",
+		Object: "Connections",
+		Schema: a.schema(),
+		ConfigValidators: []action.ConfigValidator{
+			actionvalidator.AtLeastOneOf(path.MatchRoot(attrRole), path.MatchRoot(names.AttrDatabase)),
+		},
+		Invoke: a.invoke,
 	}
 }
 
@@ -37,17 +40,21 @@ type closeConnectionsActionModel struct {
 
 func (closeConnectionsAction) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Ends the sessions of a role, in a database, or of a role in a database, and waits for them to exit. Their open transactions are rolled back, and nothing stops the clients from connecting again. " +
-			"The provider's own sessions are spared.\n\n" +
-			"It fails if the role or the database does not exist. The provider's role must be a member of `pg_signal_backend`, or able to act as each session's role; only a superuser can end a superuser's.",
+		MarkdownDescription: "Ends the sessions of a role, in a database, or of a role in a database, " +
+			"and waits for them to exit. Their open transactions are rolled back, " +
+			"and nothing stops the clients from connecting again. The provider's own sessions are spared.\n\n" +
+			"It fails if the role or the database does not exist. The provider's role must be a member " +
+			"of `pg_signal_backend`, or able to act as each session's role; only a superuser can end a superuser's.",
 		Attributes: map[string]schema.Attribute{
-			attrRole:           schema.StringAttribute{MarkdownDescription: "Ends only the sessions that logged in as this role.", Optional: true, Validators: []validator.String{validName}},
-			names.AttrDatabase: schema.StringAttribute{MarkdownDescription: "Ends only the sessions in this database.", Optional: true, Validators: []validator.String{validName}},
+			attrRole:           attribute.OptionalString("Ends only the sessions that logged in as this role.", validName),
+			names.AttrDatabase: attribute.OptionalString("Ends only the sessions in this database.", validName),
 		},
 	}
 }
 
-func (closeConnectionsAction) invoke(ctx context.Context, c *postgresql.Client, config *closeConnectionsActionModel, progress *framework.Progress) error {
+func (closeConnectionsAction) invoke(
+	ctx context.Context, c *postgresql.Client, config *closeConnectionsActionModel, progress *framework.Progress,
+) error {
 	role, database := config.Role.ValueString(), config.Database.ValueString()
 	var whose string
 	if role != "" {
@@ -65,7 +72,7 @@ func (closeConnectionsAction) invoke(ctx context.Context, c *postgresql.Client, 
 	progress.Report("Closing the connections%s", whose)
 	closed, err := c.CloseConnections(ctx, role, database)
 	if err == nil {
-		progress.Report("Closed %s", framework.Count(closed, "connection", "connections"))
+		progress.Report("Closed %s", report.Count(closed, "connection", "connections"))
 	}
 	return err
 }

@@ -34,10 +34,10 @@ func TestAccPostgreSQLCloseConnections_errors(t *testing.T) {
 	s := newStore(t, shared)
 	superuser := s.session("")
 	_, err := s.invoke("close_connections", `"role": null`)
-	expectRefusal(t, err, "Only a superuser can end a superuser's")
+	acctest.ExpectError(t, err, "Only a superuser can end a superuser's")
 	acctest.Must(t, superuser("SELECT"))
 	_, err = s.invoke("close_connections", `"role": "nobody"`)
-	expectRefusal(t, err, `role "nobody" does not exist`)
+	acctest.ExpectError(t, err, `role "nobody" does not exist`)
 	_, err = suite.Invoke(t.Context(), t, "datatier_postgresql_close_connections", "{}")
-	expectRefusal(t, err, "At least one of")
+	acctest.ExpectError(t, err, "At least one of")
 }

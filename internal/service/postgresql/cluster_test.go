@@ -43,7 +43,9 @@ func startCluster(t testing.TB, options pgsandbox.Options) *cluster {
 	server, err := pgsandbox.Start(t.Context(), box, options)
 	acctest.Must(t, err)
 	address := server.SuperuserURL()
-	return &cluster{superuser: superuserSuite.At(address), box: box, url: func(testing.TB) string { return address }, server: server}
+	return &cluster{
+		superuser: superuserSuite.At(address), box: box, url: func(testing.TB) string { return address }, server: server,
+	}
 }
 
 // admin returns a role with CREATEROLE and CREATEDB. Its name is not one that sweepers take.

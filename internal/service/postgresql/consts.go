@@ -3,10 +3,15 @@ package postgresql
 const (
 	typeDatabase          = "datatier_postgresql_database"
 	typeDefaultPrivileges = "datatier_postgresql_default_privileges"
+	typeExtension         = "datatier_postgresql_extension"
+	typeForeignServer     = "datatier_postgresql_foreign_server"
+	typeFunction          = "datatier_postgresql_function"
 	typeGrant             = "datatier_postgresql_grant"
 	typeRole              = "datatier_postgresql_role"
 	typeRoleMembership    = "datatier_postgresql_role_membership"
 	typeSchema            = "datatier_postgresql_schema"
+	typeSecurityLabel     = "datatier_postgresql_security_label"
+	typeSetting           = "datatier_postgresql_setting"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -23,6 +23,13 @@ func filterList(description string, validators ...validator.String) schema.ListA
 	}
 }
 
+// anyOfList is a filterList that a result must match one element of. Only leaving it out lets all through.
+func anyOfList(description string, validators ...validator.String) schema.ListAttribute {
+	list := filterList(description+" It cannot be empty.", validators...)
+	list.Validators = append(list.Validators, listvalidator.SizeAtLeast(1))
+	return list
+}
+
 // prefixModel is what the data sources of the server's own roles and databases share.
 type prefixModel struct {
 	NamePrefix     types.String `tfsdk:"name_prefix"`
@@ -31,9 +38,10 @@ type prefixModel struct {
 }
 
 func withPrefix(builtIn string, attributes map[string]schema.Attribute) map[string]schema.Attribute {
-	attributes[names.AttrNamePrefix] = lookup.NamePrefix()
-	attributes["include_built_in"] = schema.BoolAttribute{MarkdownDescription: "Whether to return those that the server starts with too: " + builtIn + ". Defaults to `false`.", Optional: true}
-	attributes[attrNames] = lookup.Names()
+	attributes[names.AttrNamePrefix] = attribute.NamePrefix()
+	attributes["include_built_in"] = attribute.OptionalBool(
+		"Whether to return those that the server starts with too: " + builtIn + ". Defaults to `false`.")
+	attributes[attrNames] = attribute.Names()
 	return attributes
 }
 
@@ -53,12 +61,16 @@ type selectionModel struct {
 }
 
 func withSelection(attributes map[string]schema.Attribute) map[string]schema.Attribute {
-	attributes[names.AttrDatabase] = lookup.RequiredString("The database to look in.", validName)
-	attributes["like_any_patterns"] = filterList("Returns only those whose name matches one of these `LIKE` patterns, such as `audit_%`.")
+	attributes[names.AttrDatabase] = attribute.RequiredString("The database to look in.", validName)
+	attributes["like_any_patterns"] = anyOfList(
+		"Returns only those whose name matches one of these `LIKE` patterns, such as `audit_%`.")
 	attributes["like_all_patterns"] = filterList("Returns only those whose name matches all of these `LIKE` patterns.")
-	attributes["not_like_all_patterns"] = filterList("Returns only those whose name matches none of these `LIKE` patterns.")
-	attributes["regex_pattern"] = lookup.OptionalString("Returns only those whose name matches this regular expression, as the server's `~` reads it.")
-	attributes["include_system_schemas"] = schema.BoolAttribute{MarkdownDescription: "Whether to include `pg_catalog`, `information_schema` and the server's other schemas. Defaults to `false`.", Optional: true}
+	attributes["not_like_all_patterns"] = filterList(
+		"Returns only those whose name matches none of these `LIKE` patterns.")
+	attributes["regex_pattern"] = attribute.OptionalString(
+		"Returns only those whose name matches this regular expression, as the server's `~` reads it.")
+	attributes["include_system_schemas"] = attribute.OptionalBool(
+		"Whether to include `pg_catalog`, `information_schema` and the server's other schemas. Defaults to `false`.")
 	return attributes
 }
 

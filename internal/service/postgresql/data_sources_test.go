@@ -15,7 +15,8 @@ import (
 func (s store) expectOutputs(config string, want map[string]string) {
 	s.t.Helper()
 	expressions := slices.Sorted(maps.Keys(want))
-	workspace := s.workspace().Config(s.fill(config + `output "all" { value = [` + strings.Join(expressions, ", ") + `] }`))
+	workspace := s.workspace().
+		Config(s.fill(config + `output "all" { value = [` + strings.Join(expressions, ", ") + `] }`))
 	workspace.Apply()
 	var state struct {
 		Outputs struct {
@@ -52,8 +53,10 @@ data "datatier_postgresql_databases" "templates" {
   include_built_in = true
 }
 `, map[string]string{
-		`data.datatier_postgresql_roles.app.roles`: `[{"bypass_row_level_security":false,"connection_limit":3,"create_database":true,"create_role":false,"description":null,` +
-			`"inherit":true,"login":true,"name":"$APP","replication":false,"roles":["$OWNER"],"superuser":false,"valid_until":"2031-01-01T00:00:00Z"}]`,
+		`data.datatier_postgresql_roles.app.roles`: `[{"bypass_row_level_security":false,"connection_limit":3,` +
+			`"create_database":true,"create_role":false,"description":null,` +
+			`"inherit":true,"login":true,"name":"$APP","replication":false,` +
+			`"roles":["$OWNER"],"superuser":false,"valid_until":"2031-01-01T00:00:00Z"}]`,
 		`data.datatier_postgresql_role.app.connection_limit`:                                         `3`,
 		`data.datatier_postgresql_roles.none.roles`:                                                  `[]`,
 		`data.datatier_postgresql_roles.built_in.names`:                                              `["pg_monitor"]`,
@@ -63,7 +66,8 @@ data "datatier_postgresql_databases" "templates" {
 	})
 	s.workspace().Config(`
 data "datatier_postgresql_role" "test" { name = "nobody" }
-data "datatier_postgresql_database" "test" { name = "nowhere" }`).Fail("plan").Says(`role "nobody" does not exist`, `database "nowhere" does not exist`)
+data "datatier_postgresql_database" "test" { name = "nowhere" }`).Fail("plan").
+		Says(`role "nobody" does not exist`, `database "nowhere" does not exist`)
 }
 
 func TestAccPostgreSQLDataSources_insideADatabase(t *testing.T) {
@@ -87,9 +91,17 @@ func TestAccPostgreSQLDataSources_insideADatabase(t *testing.T) {
 		{"extensions", "installed_only = true", "names", `["hstore","plpgsql"]`},
 		{"extensions", "installed_only = true", "extensions[*].schema", `["public","pg_catalog"]`},
 	} {
-		config += fmt.Sprintf("data \"datatier_postgresql_%s\" \"n%d\" {\ndatabase = \"$DB\"\n%s\n}\n", test.kind, i, test.arguments)
+		config += fmt.Sprintf("data \"datatier_postgresql_%s\" \"n%d\" {\ndatabase = \"$DB\"\n%s\n}\n",
+			test.kind, i, test.arguments)
 		want[fmt.Sprintf("data.datatier_postgresql_%s.n%d.%s", test.kind, i, test.attribute)] = test.want
 	}
-	want[`[for e in data.datatier_postgresql_extensions.all.extensions : [e.trusted, e.installed_version] if contains(["citext", "dblink"], e.name)]`] = `[[true,null],[false,null]]`
+	const uninstalled = `[for e in data.datatier_postgresql_extensions.all.extensions : [e.trusted, e.installed_version]
+		if contains(["citext", "dblink"], e.name)]`
+	want[uninstalled] = `[[true,null],[false,null]]`
 	s.expectOutputs(config+"data \"datatier_postgresql_extensions\" \"all\" { database = \"$DB\" }\n", want)
+
+	s.workspace().Config(`data "datatier_postgresql_tables" "test" {
+		database          = "any"
+		like_any_patterns = []
+	}`).Fail("validate").Says(`like_any_patterns list must contain at least 1`)
 }

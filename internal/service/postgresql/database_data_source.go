@@ -8,8 +8,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -38,8 +38,11 @@ type databaseDataSourceModel struct {
 
 func (databaseDataSource) schema() schema.Schema {
 	attributes := computedDatabaseAttributes()
-	attributes[names.AttrName] = lookup.RequiredString("The database's name.", validName)
-	return schema.Schema{MarkdownDescription: "A database that exists. The provider need not be able to connect to it.", Attributes: attributes}
+	attributes[names.AttrName] = attribute.RequiredString("The database's name.", validName)
+	return schema.Schema{
+		MarkdownDescription: "A database that exists. The provider need not be able to connect to it.",
+		Attributes:          attributes,
+	}
 }
 
 func (databaseDataSource) read(ctx context.Context, c *postgresql.Client, model *databaseDataSourceModel) error {
@@ -50,18 +53,18 @@ func (databaseDataSource) read(ctx context.Context, c *postgresql.Client, model 
 
 func computedDatabaseAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		names.AttrName:        lookup.String("The database's name."),
-		attrOwner:             lookup.String("The role that owns it."),
-		"encoding":            lookup.String("Its character set."),
-		"lc_collate":          lookup.String("The operating system's locale for sorting."),
-		"lc_ctype":            lookup.String("The operating system's locale for classifying characters."),
-		"locale_provider":     lookup.String("What provides its default collation: `libc`, `icu` or `builtin`."),
-		"locale":              lookup.String("The locale of the `icu` or `builtin` provider."),
-		"tablespace_name":     lookup.String("Its default tablespace."),
-		attrConnectionLimit:   lookup.Int64("How many sessions it may have, or `-1` for any number."),
-		"allow_connections":   lookup.Bool("Whether anybody can connect to it."),
-		"is_template":         lookup.Bool("Whether any role that may create databases can copy it."),
-		names.AttrDescription: lookup.String("The comment on it, if any."),
+		names.AttrName:        attribute.ComputedString("The database's name."),
+		attrOwner:             attribute.ComputedString("The role that owns it."),
+		"encoding":            attribute.ComputedString("Its character set."),
+		"lc_collate":          attribute.ComputedString("The operating system's locale for sorting."),
+		"lc_ctype":            attribute.ComputedString("The operating system's locale for classifying characters."),
+		"locale_provider":     attribute.ComputedString("What provides its default collation: `libc`, `icu` or `builtin`."),
+		"locale":              attribute.ComputedString("The locale of the `icu` or `builtin` provider."),
+		"tablespace_name":     attribute.ComputedString("Its default tablespace."),
+		attrConnectionLimit:   attribute.ComputedInt64("How many sessions it may have, or `-1` for any number."),
+		"allow_connections":   attribute.ComputedBool("Whether anybody can connect to it."),
+		"is_template":         attribute.ComputedBool("Whether any role that may create databases can copy it."),
+		names.AttrDescription: attribute.ComputedString("The comment on it, if any."),
 	}
 }
 

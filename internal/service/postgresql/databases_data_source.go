@@ -9,7 +9,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 )
 
 // @DataSource("datatier_postgresql_databases")
@@ -29,12 +30,15 @@ func (databasesDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The server's databases.",
 		Attributes: withPrefix("`postgres`, `template0` and `template1`", map[string]schema.Attribute{
-			"databases": lookup.Objects("The databases, in the order of `names`.", computedDatabaseAttributes()),
+			"databases": attribute.ComputedObjects("The databases, in the order of `names`.", computedDatabaseAttributes()),
 		}),
 	}
 }
 
 func (databasesDataSource) read(ctx context.Context, c *postgresql.Client, model *databasesDataSourceModel) error {
-	databases := client.Filter(c.ListDatabases(ctx), func(database postgresql.Database) bool { return model.wants(database.Name, database.BuiltIn) })
-	return lookup.SetResults(ctx, databases, func(database postgresql.Database) string { return database.Name }, describeDatabase, &model.Names, &model.Databases)
+	databases := client.Filter(c.ListDatabases(ctx), func(database postgresql.Database) bool {
+		return model.wants(database.Name, database.BuiltIn)
+	})
+	return convert.SetResults(ctx, databases, func(database postgresql.Database) string { return database.Name },
+		describeDatabase, &model.Names, &model.Databases)
 }

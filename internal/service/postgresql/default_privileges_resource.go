@@ -12,7 +12,10 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -20,19 +23,20 @@ import (
 func newDefaultPrivilegesResource() framework.Type[*postgresql.Client] {
 	var r defaultPrivilegesResource
 	return framework.Resource[*postgresql.Client, defaultPrivilegesResourceModel, postgresql.DefaultPrivileges]{
-		Schema:       r.schema(),
-		Kind:         framework.Statement,
-		Key:          []string{names.AttrDatabase, attrOwner, attrRole, attrObjectType, attrSchema},
-		Find:         r.find,
-		Flatten:      flattenDefaultPrivileges,
-		Create:       r.create,
-		Update:       r.update,
-		Delete:       r.delete,
-		List:         r.list,
-		ListFilters:  []framework.ListFilter{databaseFilter, granteeFilter},
-		Validate:     r.validate,
-		KeepSpelling: r.keepSpelling,
-		CheckPlan:    r.checkPlan,
+		Schema:           r.schema(),
+		Kind:             framework.Statement,
+		Key:              []string{names.AttrDatabase, attrOwner, attrRole, attrObjectType, attrSchema},
+		LivesOn:          r.livesOn,
+		Holds:            r.holds,
+		Find:             r.find,
+		Flatten:          flattenDefaultPrivileges,
+		Create:           r.create,
+		Update:           r.update,
+		Delete:           r.delete,
+		List:             r.list,
+		ListFilters:      []framework.ListFilter{databaseFilter, granteeFilter},
+		Validate:         r.validate,
+		SemanticEquality: r.semanticEquality,
 	}
 }
 
@@ -42,10 +46,12 @@ type defaultPrivilegesResourceModel struct {
 	Database        types.String     `tfsdk:"database"`
 	Owner           types.String     `tfsdk:"owner"`
 	Role            types.String     `tfsdk:"role"`
-	ObjectType      spelling.Keyword `tfsdk:"object_type"`
+	ObjectType      semantic.Keyword `tfsdk:"object_type"`
 	Schema          types.String     `tfsdk:"schema"`
 	Privileges      types.Set        `tfsdk:"privileges"`
 	WithGrantOption types.Bool       `tfsdk:"with_grant_option"`
+
+	private.Notes[privilegeNotes] `tfsdk:"-"`
 }
 
 var defaultObjectTypes = []postgresql.ObjectType{
@@ -55,15 +61,20 @@ var defaultObjectTypes = []postgresql.ObjectType{
 
 func (defaultPrivilegesResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "The privileges that one role gets on the objects that an owner creates from now on. For those that exist, use `datatier_postgresql_grant`.\n\n" +
-			"With `schema`, they only add to those for the whole database. So to keep new functions or types from `public`, leave `schema` unset.\n\n" +
-			"Destroying it revokes what it lists. It never takes an owner's own rights, and never gives `public` back what was taken from it.\n\n" +
+		MarkdownDescription: "The privileges that one role gets on the objects that an owner creates from now on. " +
+			"For those that exist, use `datatier_postgresql_grant`.\n\n" +
+			"With `schema`, they only add to those for the whole database. " +
+			"So to keep new functions or types from `public`, leave `schema` unset.\n\n" +
+			"Destroying it revokes what it lists. " +
+			"It never takes an owner's own rights, and never gives `public` back what was taken from it.\n\n" +
 			"It needs the right to act for the owner.\n\n" + privilegesTable(defaultObjectTypes),
 		Attributes: map[string]schema.Attribute{
-			names.AttrDatabase:  attribute.RequiredString("The database that the objects are created in.", validName),
-			attrOwner:           attribute.RequiredString("The role that creates the objects. What its members create as themselves is not covered.", validName),
-			attrRole:            granteeAttribute(),
-			attrObjectType:      objectTypeAttribute("The kind of object. `function` and `routine` are the same, and take in procedures. `large_object` needs PostgreSQL 18.", defaultObjectTypes),
+			names.AttrDatabase: attribute.RequiredString("The database that the objects are created in.", validName),
+			attrOwner: attribute.RequiredString("The role that creates the objects. "+
+				"What its members create as themselves is not covered.", validName),
+			attrRole: granteeAttribute(),
+			attrObjectType: objectTypeAttribute("The kind of object. `function` and `routine` are the same, "+
+				"and take in procedures. `large_object` needs PostgreSQL 18.", defaultObjectTypes),
 			attrSchema:          attribute.OptionalString("The schema that they are created in. Unset, any.", validName),
 			attrPrivileges:      privilegesAttribute(),
 			attrWithGrantOption: grantOptionAttribute(),
@@ -77,26 +88,34 @@ func (defaultPrivilegesResource) validate(_ context.Context, config *defaultPriv
 	case !slices.Contains(defaultObjectTypes, key.ObjectType):
 		return nil
 	case key.Schema != "" && !key.ObjectType.InSchema():
-		return framework.AttributeErrorf(attrSchema, "a %s is in no schema", key.ObjectType)
+		return report.AttributeErrorf(attrSchema, "a %s is in no schema", key.ObjectType)
 	case key.Schema != "" && key.Role == postgresql.Public && none && len(key.ObjectType.PublicPrivileges()) > 0:
-		return framework.AttributeErrorf(attrSchema, "default privileges in one schema can only add, so public would still get %s on each new %s: leave schema unset to revoke it",
+		return report.AttributeErrorf(attrSchema, "default privileges in one schema can only add, "+
+			"so public would still get %s on each new %s: leave schema unset to revoke it",
 			key.ObjectType.PublicPrivileges()[0], key.ObjectType)
 	}
 	return validatePrivileges(config.ObjectType, config.Role, config.Privileges, config.WithGrantOption)
 }
 
-func (defaultPrivilegesResource) keepSpelling(prior, next *defaultPrivilegesResourceModel) {
-	next.Privileges = keepPrivileges(postgresql.ObjectType.SamePrivileges, next.ObjectType, prior.Privileges, next.Privileges)
+func (defaultPrivilegesResource) semanticEquality(c *postgresql.Client, prior, next *defaultPrivilegesResourceModel) {
+	next.Privileges = keepPrivileges(c, next.ObjectType, prior.Privileges, next.Privileges)
 }
 
-func (defaultPrivilegesResource) checkPlan(_ context.Context, c *postgresql.Client, prior, plan *defaultPrivilegesResourceModel) error {
-	if prior != nil && plan != nil {
-		plan.Privileges = keepPrivileges(c.SamePrivileges, plan.ObjectType, prior.Privileges, plan.Privileges)
+func (defaultPrivilegesResource) holds(model *defaultPrivilegesResourceModel) hold.Set {
+	key := expandDefaultPrivilegesKey(model)
+	if key.ObjectType == postgresql.ObjectRoutine {
+		key.ObjectType = postgresql.ObjectFunction
 	}
-	return nil
+	return hold.One(typeDefaultPrivileges, key.Database, key.Owner, key.Role, string(key.ObjectType), key.Schema)
 }
 
-func (defaultPrivilegesResource) find(ctx context.Context, c *postgresql.Client, model *defaultPrivilegesResourceModel) (postgresql.DefaultPrivileges, error) {
+func (defaultPrivilegesResource) livesOn(model *defaultPrivilegesResourceModel) []hold.Path {
+	return append(inSchema(model.Database, model.Schema), onRoles(model.Owner.ValueString(), model.Role.ValueString())...)
+}
+
+func (defaultPrivilegesResource) find(
+	ctx context.Context, c *postgresql.Client, model *defaultPrivilegesResourceModel,
+) (postgresql.DefaultPrivileges, error) {
 	// An import has passed no validator.
 	if err := validateObjectType(model.ObjectType, defaultObjectTypes); err != nil {
 		return postgresql.DefaultPrivileges{}, err
@@ -104,27 +123,37 @@ func (defaultPrivilegesResource) find(ctx context.Context, c *postgresql.Client,
 	return findDefaultPrivileges(ctx, c, expandDefaultPrivilegesKey(model))
 }
 
-func (defaultPrivilegesResource) create(ctx context.Context, c *postgresql.Client, plan *defaultPrivilegesResourceModel) error {
-	err := c.SetDefaultPrivileges(ctx, expandDefaultPrivilegesKey(plan), convert.Strings(plan.Privileges), plan.WithGrantOption.ValueBool())
-	return rememberPrivileges(ctx, plan.Privileges, err)
+func (defaultPrivilegesResource) create(
+	ctx context.Context, c *postgresql.Client, plan *defaultPrivilegesResourceModel,
+) error {
+	err := c.SetDefaultPrivileges(ctx, expandDefaultPrivilegesKey(plan), convert.Strings(plan.Privileges),
+		plan.WithGrantOption.ValueBool())
+	return notePrivileges(&plan.Notes, plan.Privileges, err)
 }
 
-func (r defaultPrivilegesResource) update(ctx context.Context, c *postgresql.Client, _, plan *defaultPrivilegesResourceModel) error {
+func (r defaultPrivilegesResource) update(
+	ctx context.Context, c *postgresql.Client, _, plan *defaultPrivilegesResourceModel,
+) error {
 	return r.create(ctx, c, plan)
 }
 
-func (defaultPrivilegesResource) delete(ctx context.Context, c *postgresql.Client, state *defaultPrivilegesResourceModel) error {
-	written := recallPrivileges(ctx, state.Privileges)
+func (defaultPrivilegesResource) delete(
+	ctx context.Context, c *postgresql.Client, state *defaultPrivilegesResourceModel,
+) error {
+	written := state.Notes.Get().written(state.Privileges)
 	if err := c.RevokeDefaultPrivileges(ctx, expandDefaultPrivilegesKey(state), written); err != nil {
 		return err
 	}
 	return warnOfUnwritten(ctx, c, state.ObjectType, state.Role, state.Privileges, written)
 }
 
-func (defaultPrivilegesResource) list(ctx context.Context, c *postgresql.Client, filter framework.Filter) client.Listing[postgresql.DefaultPrivileges] {
-	return client.Filter(c.ListDefaultPrivileges(ctx, filter[names.AttrDatabase]), func(found postgresql.DefaultPrivileges) bool {
-		return passes(filter, attrRole, found.Role)
-	})
+func (defaultPrivilegesResource) list(
+	ctx context.Context, c *postgresql.Client, filter framework.Filter,
+) client.Listing[postgresql.DefaultPrivileges] {
+	return client.Filter(c.ListDefaultPrivileges(ctx, filter[names.AttrDatabase]),
+		func(found postgresql.DefaultPrivileges) bool {
+			return passes(filter, attrRole, found.Role)
+		})
 }
 
 func expandDefaultPrivilegesKey(model *defaultPrivilegesResourceModel) postgresql.DefaultPrivilegesKey {
@@ -137,12 +166,14 @@ func expandDefaultPrivilegesKey(model *defaultPrivilegesResourceModel) postgresq
 	}
 }
 
-func flattenDefaultPrivileges(_ context.Context, found postgresql.DefaultPrivileges, model *defaultPrivilegesResourceModel) error {
+func flattenDefaultPrivileges(
+	_ context.Context, found postgresql.DefaultPrivileges, model *defaultPrivilegesResourceModel,
+) error {
 	holding := found.Holding(convert.Strings(model.Privileges), model.WithGrantOption.ValueBool())
 	model.Database = types.StringValue(found.Database)
 	model.Owner = types.StringValue(found.Owner)
 	model.Role = types.StringValue(found.Role)
-	model.ObjectType = spelling.NewKeyword(string(found.ObjectType))
+	model.ObjectType = semantic.NewKeyword(string(found.ObjectType))
 	model.Schema = convert.OptionalString(model.Schema, found.Schema)
 	model.Privileges = convert.Set(holding.Privileges)
 	model.WithGrantOption = types.BoolPointerValue(holding.WithGrantOption)

@@ -28,7 +28,8 @@ resource "datatier_postgresql_default_privileges" "test" {
 
 // checkNewTable demands what the shop's role gets on a table that the owner creates now.
 func (s shop) checkNewTable(t *testing.T, want string) resource.TestCheckFunc {
-	return s.check(t, want, s.database, "SET ROLE %[2]s; DROP TABLE IF EXISTS app.new; CREATE TABLE app.new ();"+strings.Replace(relationRights, "%s", "%[1]s", 1), s.role, s.owner)
+	return s.check(t, want, s.database, "SET ROLE %[2]s; DROP TABLE IF EXISTS app.new; "+
+		"CREATE TABLE app.new ();"+strings.Replace(relationRights, "%s", "%[1]s", 1), s.role, s.owner)
 }
 
 func TestAccPostgreSQLDefaultPrivileges_basic(t *testing.T) {
@@ -45,15 +46,17 @@ func TestAccPostgreSQLDefaultPrivileges_basic(t *testing.T) {
 			Check:            s.checkNewTable(t, "new|INSERT*,SELECT*"),
 		},
 		acctest.IdentityImportStep(defaultPrivilegesAddress),
-		acctest.ListStep("datatier_postgresql_default_privileges", fmt.Sprintf("database = %q", s.database), s.database, s.owner, s.role, "table", "app"),
+		acctest.ListStep("datatier_postgresql_default_privileges", fmt.Sprintf("database = %q", s.database),
+			s.database, s.owner, s.role, "table", "app"),
 	)
 }
 
 func TestAccPostgreSQLDefaultPrivileges_disappears(t *testing.T) {
 	s := newShop(t, shared)
 	suite.ParallelTest(t, s.check(t, "0", s.database, "SELECT count(*) FROM pg_default_acl"),
-		acctest.DisappearsStep(s.defaultPrivileges(`privileges = ["SELECT"]`), defaultPrivilegesAddress, func(acctest.Attributes) error {
-			return s.try(t, "", s.database, "DROP SCHEMA app CASCADE")
-		}),
+		acctest.DisappearsStep(s.defaultPrivileges(`privileges = ["SELECT"]`),
+			defaultPrivilegesAddress, func(acctest.Attributes) error {
+				return s.try(t, "", s.database, "DROP SCHEMA app CASCADE")
+			}),
 	)
 }

@@ -33,7 +33,9 @@ resource "terraform_data" "test" {
   }
 }`)
 	// A second run would fail, as the table exists.
-	test := suite.TestCase(t, nil, resource.TestStep{Config: config, PostApplyFunc: func() { s.expect("$OWNER", ratesFacts) }}, resource.TestStep{Config: config})
+	test := suite.TestCase(t, nil, resource.TestStep{Config: config, PostApplyFunc: func() {
+		s.expect("$OWNER", ratesFacts)
+	}}, resource.TestStep{Config: config})
 	test.TerraformVersionChecks = []tfversion.TerraformVersionCheck{tfversion.SkipBelow(tfversion.Version1_14_0)}
 	resource.Test(t, test)
 }
@@ -51,13 +53,15 @@ func TestAccPostgreSQLExecute_transaction(t *testing.T) {
 		`" "`:                                                            "not blank",
 	} {
 		_, err := s.invoke("execute", `"statements": [`+statements+`]`)
-		expectRefusal(t, err, want)
+		acctest.ExpectError(t, err, want)
 	}
 	s.expect("", orders)
 
-	progress, err := s.invoke("execute", `"role": "$APP", "statements": [`+insert+`, "DO $$ BEGIN RAISE WARNING 'run by %', current_user; END $$"]`)
+	progress, err := s.invoke("execute",
+		`"role": "$APP", "statements": [`+insert+`, "DO $$ BEGIN RAISE WARNING 'run by %', current_user; END $$"]`)
 	acctest.Must(t, err)
-	expectLines(t, progress, `^Running 2 statements`, `^Statement 1 of 2: INSERT 0 1$`, `^Committed 2 statements$`, `Server Warning: run by `+s.app)
+	expectLines(t, progress, `^Running 2 statements`, `^Statement 1 of 2: INSERT 0 1$`,
+		`^Committed 2 statements$`, `Server Warning: run by `+s.app)
 	s.expect("1", orders)
 	s.expect("f|f", "SELECT pg_has_role('$ADMIN', '$OWNER', 'USAGE'), pg_has_role('$ADMIN', '$APP', 'USAGE')")
 }
@@ -67,11 +71,12 @@ func TestAccPostgreSQLExecute_withoutTransaction(t *testing.T) {
 	s := newStore(t, shared)
 	s.joinOwner()
 	const arguments = `"role": "$OWNER", "transaction": false, "statements": `
-	_, err := s.invoke("execute", arguments+`["CREATE INDEX CONCURRENTLY by_tenant ON sales.orders (tenant)", "SELECT 1/0"]`)
-	expectRefusal(t, err, "statement 2 of 2")
+	_, err := s.invoke("execute",
+		arguments+`["CREATE INDEX CONCURRENTLY by_tenant ON sales.orders (tenant)", "SELECT 1/0"]`)
+	acctest.ExpectError(t, err, "statement 2 of 2")
 	s.expect("by_tenant", "SELECT indexname FROM pg_indexes WHERE indexname = 'by_tenant'")
 	_, err = s.invoke("execute", arguments+`["BEGIN", "DROP TABLE sales.orders"]`)
-	expectRefusal(t, err, "left a transaction open")
+	acctest.ExpectError(t, err, "left a transaction open")
 	s.expect("0", "SELECT count(*) FROM sales.orders")
 }
 
@@ -79,7 +84,7 @@ func TestAccPostgreSQLExecute_timeout(t *testing.T) {
 	t.Parallel()
 	s := newStore(t, shared)
 	_, err := s.invoke("execute", `"timeout": 1, "statements": ["SELECT pg_sleep(3600)"]`)
-	expectRefusal(t, err, "timeout")
+	acctest.ExpectError(t, err, "timeout")
 	s.await("", "SELECT pid FROM pg_stat_activity WHERE datname = '$DB' AND wait_event = 'PgSleep'")
 }
 
@@ -90,12 +95,14 @@ func TestAccPostgreSQLExecute_leavesNothingInAPooler(t *testing.T) {
 	pooler, err := pgsandbox.StartPgBouncer(t.Context(), server.box, server.server, map[string]string{admin: rolePassword})
 	acctest.Must(t, err)
 	address := pooler.URL(admin, rolePassword, s.database)
-	_, err = suite.At(address).Invoke(t.Context(), t, "datatier_postgresql_execute", s.fill(`{"statements": ["SET work_mem = '7MB'", "SET ROLE $OWNER", "CREATE TABLE sales.rates ()"]}`))
+	_, err = suite.At(address).Invoke(t.Context(), t, "datatier_postgresql_execute",
+		s.fill(`{"statements": ["SET work_mem = '7MB'", "SET ROLE $OWNER", "CREATE TABLE sales.rates ()"]}`))
 	acctest.Must(t, err)
 	s.expect("$OWNER", ratesFacts)
 	s.expect("1", "SELECT count(*) FROM pg_stat_activity WHERE datname = '$DB' AND usename = '$ADMIN'")
 	assuming := connect(t, client.NewSettings(address), postgresql.Options{AssumeRole: admin})
-	expectRefusal(t, assuming.Run(t.Context(), postgresql.Script{Statements: []string{"SELECT"}}, nil), "only for a transaction")
+	acctest.ExpectError(t, assuming.Run(t.Context(), postgresql.Script{Statements: []string{"SELECT"}}, nil),
+		"only for a transaction")
 	rows, err := query(address, "SELECT current_user, current_setting('work_mem')")
 	if want := admin + "|4MB"; !slices.Equal(rows, []string{want}) {
 		t.Errorf("the pooler's next client got %q, %v; want %s", rows, err, want)

@@ -9,6 +9,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -19,6 +20,7 @@ func newExtensionResource() framework.Type[*postgresql.Client] {
 		Schema:      r.schema(),
 		Key:         []string{names.AttrDatabase, names.AttrName},
 		StateOnly:   []string{attrCreateCascade, attrDropCascade},
+		LivesOn:     r.livesOn,
 		Find:        r.find,
 		Flatten:     flattenExtension,
 		Create:      r.create,
@@ -26,6 +28,8 @@ func newExtensionResource() framework.Type[*postgresql.Client] {
 		Delete:      r.delete,
 		List:        inFilteredDatabase((*postgresql.Client).ListExtensions),
 		ListFilters: []framework.ListFilter{databaseFilter},
+		Contents:    r.contents,
+		Discards:    r.discards,
 	}
 }
 
@@ -42,22 +46,36 @@ type extensionResourceModel struct {
 
 func (extensionResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "An extension that is installed in a database. An administrator who is no superuser can install the trusted ones, such as `pgcrypto`, " +
-			"and those that a cloud service allows. Destroying it also drops the extension's own tables.",
+		MarkdownDescription: "An extension that is installed in a database. " +
+			"An administrator who is no superuser can install the trusted ones, such as `pgcrypto`, " +
+			"and those that a cloud service allows.\n\n" +
+			"Destroying it drops its tables too. So without `force_destroy` that is refused while one of them has rows " +
+			"that the extension did not install, such as queued messages or scheduled jobs, " +
+			"or has rows that the provider may not read.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.RequiredString("The database to install it in.", validName),
-			names.AttrName:     attribute.RequiredString("The extension's name, as the data source `datatier_postgresql_extensions` lists it.", validName),
-			attrSchema: chosenByServer(attribute.OptionalString("The schema for its objects. Unset, the one that the extension demands, or else the first in the login's search path. "+
+			names.AttrName: attribute.RequiredString(
+				"The extension's name, as the data source `datatier_postgresql_extensions` lists it.", validName),
+			attrSchema: chosenByServer(attribute.OptionalString("The schema for its objects. "+
+				"Unset, the one that the extension demands, or else the first in the login's search path. "+
 				"A change moves them, if the extension allows that.", validName)),
-			names.AttrVersion: chosenByServer(attribute.OptionalString("The version. A change runs the extension's update scripts, which seldom go downwards. "+
-				"Unset, the server's default version is installed and never updated.", notEmpty)),
-			attrCreateCascade: attribute.Bool("Whether to also install the extensions that it requires. They stay when it is destroyed.", false),
-			attrDropCascade:   dropCascadeAttribute("the indexes and the columns that use its types"),
+			names.AttrVersion: chosenByServer(attribute.OptionalString(
+				"The version. A change runs the extension's update scripts, which seldom go downwards. "+
+					"Unset, the server's default version is installed and never updated.", notEmpty)),
+			attrCreateCascade: attribute.Bool("Whether to also install the extensions that it requires. "+
+				"They stay when it is destroyed.", false),
+			attrDropCascade: dropCascadeAttribute("the indexes, functions and columns that use its types"),
 		},
 	}
 }
 
-func (extensionResource) find(ctx context.Context, c *postgresql.Client, model *extensionResourceModel) (postgresql.Extension, error) {
+func (extensionResource) livesOn(model *extensionResourceModel) []hold.Path {
+	return inSchema(model.Database, model.Schema)
+}
+
+func (extensionResource) find(
+	ctx context.Context, c *postgresql.Client, model *extensionResourceModel,
+) (postgresql.Extension, error) {
 	return findExtension(ctx, c, model.Database.ValueString(), model.Name.ValueString())
 }
 
@@ -71,6 +89,21 @@ func (extensionResource) update(ctx context.Context, c *postgresql.Client, prior
 
 func (extensionResource) delete(ctx context.Context, c *postgresql.Client, state *extensionResourceModel) error {
 	return c.DropExtension(ctx, expandExtension(state), state.DropCascade.ValueBool())
+}
+
+func (extensionResource) contents(
+	ctx context.Context, c *postgresql.Client, change framework.Change[extensionResourceModel],
+) (framework.Contents, error) {
+	return guardedContents(c.ListExtensionContents(ctx, expandExtension(change.Prior)))
+}
+
+func (extensionResource) discards(
+	ctx context.Context, c *postgresql.Client, change framework.Change[extensionResourceModel],
+) ([]framework.Loss, error) {
+	if change.Action != framework.Deleting || !change.Prior.DropCascade.ValueBool() {
+		return nil, nil
+	}
+	return cascadeLosses(attrDropCascade, c.ListExtensionDependents(ctx, expandExtension(change.Prior)))
 }
 
 func expandExtension(model *extensionResourceModel) postgresql.Extension {

@@ -15,12 +15,14 @@ func TestAccPostgreSQLExtension_disappears(t *testing.T) {
 	extensionCase(t).disappears()
 }
 
-const extensionFacts = "SELECT extname, extversion, extnamespace::regnamespace FROM pg_extension WHERE extname <> 'plpgsql' ORDER BY 1"
+const extensionFacts = "SELECT extname, extversion, extnamespace::regnamespace FROM pg_extension " +
+	"WHERE extname <> 'plpgsql' ORDER BY 1"
 
 func extensionCase(t *testing.T) objectCase {
 	s := newStore(t, shared)
 	return objectCase{
-		store: s, suite: suite, kind: "extension", config: s.resource("extension.test", `name = "hstore"`), id: []string{"$DB", "hstore"},
+		store: s, suite: suite, kind: "extension", config: s.resource("extension.test", `name = "hstore"`),
+		id:    []string{"$DB", "hstore"},
 		facts: extensionFacts, want: "hstore|1.8|public", drop: "DROP EXTENSION hstore",
 	}
 }
@@ -32,7 +34,8 @@ func TestAccPostgreSQLExtension_versionAndDependents(t *testing.T) {
 		return s.resource("extension.test", "name = \"hstore\"\nschema = \"sales\"\n"+arguments)
 	}
 	workspace := s.workspace()
-	workspace.Config(s.resource("extension.test", `name = "postgres_fdw"`)).Fail("apply").Says(`not trusted takes a superuser`)
+	workspace.Config(s.resource("extension.test", `name = "postgres_fdw"`)).Fail("apply").
+		Says(`not trusted takes a superuser`)
 	workspace.Config(config(`version = "1.4"`)).Apply()
 	s.expect("hstore|1.4|sales", extensionFacts)
 	s.settlesForReader(workspace)
@@ -43,6 +46,7 @@ func TestAccPostgreSQLExtension_versionAndDependents(t *testing.T) {
 	s.expect("hstore|1.8|sales", extensionFacts)
 
 	workspace.Config(config(`drop_cascade = true`)).Apply()
+	// The column goes with no further consent, as its table has no rows.
 	workspace.Destroy()
 	s.expect("", extensionFacts)
 }
@@ -51,7 +55,8 @@ func TestAccPostgreSQLExtension_cascadeAndMove(t *testing.T) {
 	t.Parallel()
 	s := newStore(t, shared)
 	config := func(schema string) string {
-		return s.resource("extension.test", fmt.Sprintf("name = \"earthdistance\"\ncreate_cascade = true\nschema = %q", schema))
+		return s.resource("extension.test",
+			fmt.Sprintf("name = \"earthdistance\"\ncreate_cascade = true\nschema = %q", schema))
 	}
 	workspace := superuserSuite.Workspace(t)
 	workspace.Config(config("public")).Apply()

@@ -9,8 +9,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -42,26 +42,30 @@ func (extensionsDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The extensions that the server offers, and which of them a database has installed.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrDatabase: lookup.RequiredString("The database to look in.", validName),
-			"installed_only":   schema.BoolAttribute{MarkdownDescription: "Whether to leave out those that it has not installed. Defaults to `false`.", Optional: true},
-			attrNames:          lookup.Names(),
-			"extensions": lookup.Objects("The extensions, in the order of `names`.", map[string]schema.Attribute{
-				names.AttrName:        lookup.String("The extension's name."),
-				"default_version":     lookup.String("The version that the server installs unless it is told another."),
-				"installed_version":   lookup.String("The version in the database, if it is installed."),
-				attrSchema:            lookup.String("The schema of its objects, if it is installed."),
-				"trusted":             lookup.Bool("Whether a role with `CREATE` on the database can install it."),
-				names.AttrDescription: lookup.String("What it says of itself."),
+			names.AttrDatabase: attribute.RequiredString("The database to look in.", validName),
+			"installed_only": attribute.OptionalBool("Whether to leave out those that it has not installed. " +
+				"Defaults to `false`."),
+			attrNames: attribute.Names(),
+			"extensions": attribute.ComputedObjects("The extensions, in the order of `names`.", map[string]schema.Attribute{
+				names.AttrName:        attribute.ComputedString("The extension's name."),
+				"default_version":     attribute.ComputedString("The version that the server installs unless it is told another."),
+				"installed_version":   attribute.ComputedString("The version in the database, if it is installed."),
+				attrSchema:            attribute.ComputedString("The schema of its objects, if it is installed."),
+				"trusted":             attribute.ComputedBool("Whether a role with `CREATE` on the database can install it."),
+				names.AttrDescription: attribute.ComputedString("What it says of itself."),
 			}),
 		},
 	}
 }
 
 func (extensionsDataSource) read(ctx context.Context, c *postgresql.Client, model *extensionsDataSourceModel) error {
-	extensions := client.Filter(c.ListAvailableExtensions(ctx, model.Database.ValueString()), func(extension postgresql.AvailableExtension) bool {
-		return extension.InstalledVersion != "" || !model.InstalledOnly.ValueBool()
-	})
-	return lookup.SetResults(ctx, extensions, func(extension postgresql.AvailableExtension) string { return extension.Name }, describeExtension, &model.Names, &model.Extensions)
+	extensions := client.Filter(c.ListAvailableExtensions(ctx, model.Database.ValueString()),
+		func(extension postgresql.AvailableExtension) bool {
+			return extension.InstalledVersion != "" || !model.InstalledOnly.ValueBool()
+		})
+	return convert.SetResults(ctx, extensions, func(extension postgresql.AvailableExtension) string {
+		return extension.Name
+	}, describeExtension, &model.Names, &model.Extensions)
 }
 
 func describeExtension(extension postgresql.AvailableExtension) availableExtensionModel {

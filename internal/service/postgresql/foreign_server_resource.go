@@ -8,10 +8,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -23,6 +26,8 @@ func newForeignServerResource() framework.Type[*postgresql.Client] {
 		Key:         []string{names.AttrDatabase, names.AttrName},
 		Replace:     []string{attrFDWName, attrType},
 		StateOnly:   []string{attrDropCascade},
+		LivesOn:     r.livesOn,
+		Check:       r.check,
 		Find:        r.find,
 		Flatten:     flattenForeignServer,
 		Create:      r.create,
@@ -30,6 +35,7 @@ func newForeignServerResource() framework.Type[*postgresql.Client] {
 		Delete:      r.delete,
 		List:        inFilteredDatabase((*postgresql.Client).ListForeignServers),
 		ListFilters: []framework.ListFilter{databaseFilter},
+		Discards:    r.discards,
 	}
 }
 
@@ -47,25 +53,38 @@ type foreignServerResourceModel struct {
 }
 
 // validOptionName refuses "=", which the server stores between an option's name and its value.
-var validOptionName = stringvalidator.All(validName, stringvalidator.RegexMatches(regexp.MustCompile(`^[^=]*$`), `must not hold "="`))
+var validOptionName = stringvalidator.All(validName,
+	stringvalidator.RegexMatches(regexp.MustCompile(`^[^=]*$`), `must not hold "="`))
 
 func (foreignServerResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "A foreign server, which tells a foreign-data wrapper such as `postgres_fdw` where its data is. Logins for it go in `datatier_postgresql_user_mapping`.",
+		MarkdownDescription: "A foreign server, which tells a foreign-data wrapper such as " +
+			"`postgres_fdw` where its data is. Logins for it go in `datatier_postgresql_user_mapping`.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.RequiredString("The database that it is defined in.", validName),
 			names.AttrName:     attribute.RequiredString("The foreign server's name.", validName),
-			attrFDWName:        attribute.RequiredString("The foreign-data wrapper, which an extension brings. The owner needs `USAGE` on it.", validName),
-			attrType:           attribute.OptionalString("The kind of server, for a wrapper that asks."),
-			names.AttrVersion:  attribute.OptionalString("The server's version, for a wrapper that asks."),
-			attrOwner:          chosenByServer(attribute.OptionalString("The role that owns it. Unset, a new foreign server is the provider's role's.", validName)),
-			attrOptions:        attribute.StringMap("The wrapper's options, such as `host` and `dbname`. Every role can read them.", validOptionName),
-			attrDropCascade:    dropCascadeAttribute("user mappings and foreign tables"),
+			attrFDWName: attribute.RequiredString("The foreign-data wrapper, which an extension brings. "+
+				"The owner needs `USAGE` on it.", validName),
+			attrType:          attribute.OptionalString("The kind of server, for a wrapper that asks."),
+			names.AttrVersion: attribute.OptionalString("The server's version, for a wrapper that asks."),
+			attrOwner: chosenByServer(attribute.OptionalString("The role that owns it. "+
+				"Unset, a new foreign server is the provider's role's.", validName)),
+			attrOptions: attribute.StringMap("The wrapper's options, such as `host` and `dbname`. "+
+				"Every role can read them.", validOptionName),
+			attrDropCascade: dropCascadeAttribute("user mappings and foreign tables"),
 		},
 	}
 }
 
-func (foreignServerResource) find(ctx context.Context, c *postgresql.Client, model *foreignServerResourceModel) (postgresql.ForeignServer, error) {
+// livesOn counts on the custom that a wrapper has the name of its extension.
+func (foreignServerResource) livesOn(model *foreignServerResourceModel) []hold.Path {
+	return append(inDatabase(model.Database),
+		parents(hold.Path{typeExtension, model.Database.ValueString(), model.FDWName.ValueString()})...)
+}
+
+func (foreignServerResource) find(
+	ctx context.Context, c *postgresql.Client, model *foreignServerResourceModel,
+) (postgresql.ForeignServer, error) {
 	return findForeignServer(ctx, c, model.Database.ValueString(), model.Name.ValueString())
 }
 
@@ -73,12 +92,45 @@ func (foreignServerResource) create(ctx context.Context, c *postgresql.Client, p
 	return c.CreateForeignServer(ctx, expandForeignServer(plan))
 }
 
-func (foreignServerResource) update(ctx context.Context, c *postgresql.Client, prior, plan *foreignServerResourceModel) error {
+func (foreignServerResource) update(
+	ctx context.Context, c *postgresql.Client, prior, plan *foreignServerResourceModel,
+) error {
 	return c.UpdateForeignServer(ctx, expandForeignServer(prior), expandForeignServer(plan))
 }
 
-func (foreignServerResource) delete(ctx context.Context, c *postgresql.Client, state *foreignServerResourceModel) error {
+func (foreignServerResource) delete(
+	ctx context.Context, c *postgresql.Client, state *foreignServerResourceModel,
+) error {
 	return c.DropForeignServer(ctx, expandForeignServer(state), state.DropCascade.ValueBool())
+}
+
+// check refuses a replacement that the server would refuse halfway through the apply.
+func (foreignServerResource) check(
+	ctx context.Context, c *postgresql.Client, change framework.Change[foreignServerResourceModel],
+) error {
+	old, next := change.Prior, change.Counterpart
+	if old == nil || next == nil || old.DropCascade.ValueBool() || !old.Database.Equal(next.Database) ||
+		!old.Name.Equal(next.Name) {
+		return nil
+	}
+	mappings, err := client.Collect(client.Filter(c.ListUserMappings(ctx, old.Database.ValueString()),
+		func(mapping postgresql.UserMapping) bool { return mapping.ForeignServer == old.Name.ValueString() }))
+	if err != nil || len(mappings) == 0 {
+		return err
+	}
+	return client.Errorf(nil, "it cannot be replaced while it has %s",
+		report.Count(len(mappings), "user mapping", "user mappings")).
+		WithRemedy("Set drop_cascade = true and apply that first. " +
+			"The mappings that this configuration declares are then made again.")
+}
+
+func (foreignServerResource) discards(
+	ctx context.Context, c *postgresql.Client, change framework.Change[foreignServerResourceModel],
+) ([]framework.Loss, error) {
+	if change.Action != framework.Deleting || !change.Prior.DropCascade.ValueBool() {
+		return nil, nil
+	}
+	return cascadeLosses(attrDropCascade, c.ListForeignServerDependents(ctx, expandForeignServer(change.Prior)))
 }
 
 func expandForeignServer(model *foreignServerResourceModel) postgresql.ForeignServer {

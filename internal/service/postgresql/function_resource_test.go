@@ -43,7 +43,7 @@ func TestAccPostgreSQLFunction_changesInPlace(t *testing.T) {
 	s := newStore(t, shared)
 	s.exec(`CREATE TYPE sales.mood AS ENUM ('calm'); ALTER DATABASE $DB SET search_path = sales;
 		ALTER DEFAULT PRIVILEGES FOR ROLE $OWNER REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC`)
-	// Everything in it is spelled otherwise than the server does.
+	// Everything in it is written otherwise than the server does.
 	config := s.resource("function.test", `
   schema     = "sales"
   name       = "label"
@@ -80,22 +80,27 @@ func TestAccPostgreSQLFunction_changesInPlace(t *testing.T) {
     type = "int8"
     mode = "INOUT"
   }`)
-	const facts = "SELECT proowner::regrole, proconfig, prosecdef, proisstrict, proparallel, procost, proacl FROM pg_proc WHERE proname = 'label' AND pronargdefaults = 1"
+	const facts = "SELECT proowner::regrole, proconfig, prosecdef, proisstrict, proparallel, " +
+		"procost, proacl FROM pg_proc WHERE proname = 'label' AND pronargdefaults = 1"
 	workspace := s.workspace().Config(config)
 	workspace.Apply()
 	s.settlesForReader(workspace)
 	s.expect(`is calm|it's \|3`, "SELECT label('calm'), * FROM label(1, 2)")
 	s.expect(`$OWNER|{"search_path=pg_catalog, \"My Schema\"",work_mem=8MB}|f|f|u|100|{$OWNER=X/$OWNER}`, facts)
 
-	s.exec(`ALTER FUNCTION label(mood, varchar) COST 7; GRANT EXECUTE ON FUNCTION label(mood, varchar) TO $APP; CREATE VIEW labels AS SELECT label('calm');
+	s.exec(`ALTER FUNCTION label(mood, varchar) COST 7; GRANT EXECUTE ON FUNCTION label(mood, varchar) TO $APP;
+		CREATE VIEW labels AS SELECT label('calm');
 		CREATE OR REPLACE FUNCTION label(a int, OUT note text, INOUT b int8) LANGUAGE sql AS $$ SELECT 'by hand', b $$`)
-	config = strings.NewReplacer("'is '", "'was '", `, work_mem = "8MB"`, "", `volatility = "stable"`, "security_definer = true\nstrict = true\nparallel = \"SAFE\"").Replace(config)
+	config = strings.NewReplacer("'is '", "'was '", `, work_mem = "8MB"`, "", `volatility = "stable"`,
+		"security_definer = true\nstrict = true\nparallel = \"SAFE\"").Replace(config)
 	workspace.Config(config).Apply().Says(`0 added, 2 changed, 0 destroyed`)
 	s.expect(`was calm|it's \|3`, "SELECT label('calm'), * FROM label(1, 2)")
 	s.expect(`$OWNER|{"search_path=pg_catalog, \"My Schema\""}|t|t|s|7|{$OWNER=X/$OWNER,$APP=X/$OWNER}`, facts)
 
-	workspace.Config(strings.NewReplacer(`"int"`, `"INTEGER"`, "VARCHAR(20)", "character varying").Replace(config)).Settled()
-	workspace.Config(strings.NewReplacer(`name = "a"`, `name = "c"`, "VARCHAR(20)", "text").Replace(config)).Succeed("plan").Says(`2 to add, 0 to change, 2 to destroy`)
+	workspace.Config(strings.NewReplacer(`"int"`, `"INTEGER"`, "VARCHAR(20)", "character varying").
+		Replace(config)).Settled()
+	workspace.Config(strings.NewReplacer(`name = "a"`, `name = "c"`, "VARCHAR(20)", "text").Replace(config)).
+		Succeed("plan").Says(`2 to add, 0 to change, 2 to destroy`)
 	workspace.Config(config).Fail("destroy").Says(`view labels depends on function`, `drop_cascade`)
 }
 
@@ -114,7 +119,8 @@ func TestAccPostgreSQLFunction_adoption(t *testing.T) {
 	}
 	workspace := s.workspace()
 	workspace.Config(config("")).Fail("apply").Says(`already exists`, s.fill(`id = "$DB,sales,twice,integer"`))
-	workspace.Config(config("") + acctest.ImportBlock("datatier_postgresql_function.test", s.fill("$DB,sales,twice,int"))).Succeed("plan").Says(`1 to import, 0 to add, 1 to change, 0 to destroy`)
+	workspace.Config(config("") + acctest.ImportBlock("datatier_postgresql_function.test", s.fill("$DB,sales,twice,int"))).
+		Succeed("plan").Says(`1 to import, 0 to add, 1 to change, 0 to destroy`)
 	workspace.Config(config("adopt_existing = true")).Apply()
 	s.expect("10", "SELECT sales.twice(5)")
 }

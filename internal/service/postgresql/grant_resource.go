@@ -13,7 +13,10 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -21,20 +24,24 @@ import (
 func newGrantResource() framework.Type[*postgresql.Client] {
 	var r grantResource
 	return framework.Resource[*postgresql.Client, grantResourceModel, postgresql.Rights]{
-		Schema:       r.schema(),
-		Kind:         framework.Statement,
-		Key:          []string{names.AttrDatabase, attrRole, attrObjectType, attrSchema, attrObjects, attrColumns},
-		MutableKey:   []string{attrObjects, attrColumns},
-		Find:         r.find,
-		Flatten:      flattenGrant,
-		Create:       r.create,
-		Update:       r.update,
-		Delete:       r.delete,
-		List:         r.list,
-		ListFilters:  []framework.ListFilter{databaseFilter, granteeFilter},
-		Validate:     r.validate,
-		KeepSpelling: r.keepSpelling,
-		CheckPlan:    r.checkPlan,
+		Schema:           r.schema(),
+		Kind:             framework.Statement,
+		Key:              []string{names.AttrDatabase, attrRole, attrObjectType, attrSchema, attrObjects, attrColumns},
+		MutableKey:       []string{attrObjects, attrColumns},
+		ValidateImport:   r.validateImport,
+		Imported:         r.imported,
+		LivesOn:          r.livesOn,
+		Holds:            r.holds,
+		Find:             r.find,
+		Flatten:          flattenGrant,
+		Create:           r.create,
+		Update:           r.update,
+		Delete:           r.delete,
+		List:             r.list,
+		ListFilters:      []framework.ListFilter{databaseFilter, granteeFilter},
+		Validate:         r.validate,
+		SemanticEquality: r.semanticEquality,
+		Check:            r.check,
 	}
 }
 
@@ -43,43 +50,70 @@ type grantResource struct{}
 type grantResourceModel struct {
 	Database        types.String     `tfsdk:"database"`
 	Role            types.String     `tfsdk:"role"`
-	ObjectType      spelling.Keyword `tfsdk:"object_type"`
+	ObjectType      semantic.Keyword `tfsdk:"object_type"`
 	Schema          types.String     `tfsdk:"schema"`
 	Objects         types.Set        `tfsdk:"objects"`
 	Columns         types.Set        `tfsdk:"columns"`
 	Privileges      types.Set        `tfsdk:"privileges"`
 	WithGrantOption types.Bool       `tfsdk:"with_grant_option"`
 	Exclusive       types.Bool       `tfsdk:"exclusive"`
+
+	private.Notes[privilegeNotes] `tfsdk:"-"`
+	hold.Others                   `tfsdk:"-"`
+}
+
+// objects returns those that it names, or hold.Any for all in the schema.
+func (model *grantResourceModel) objects() []string {
+	if named := expandGrant(model).Named(); len(named) > 0 {
+		return named
+	}
+	return []string{hold.Any}
 }
 
 var grantObjectTypes = []postgresql.ObjectType{
-	postgresql.ObjectDatabase, postgresql.ObjectSchema, postgresql.ObjectTable, postgresql.ObjectColumn, postgresql.ObjectSequence,
+	postgresql.ObjectDatabase, postgresql.ObjectSchema, postgresql.ObjectTable, postgresql.ObjectColumn,
+	postgresql.ObjectSequence,
 	postgresql.ObjectFunction, postgresql.ObjectProcedure, postgresql.ObjectRoutine, postgresql.ObjectUserType,
-	postgresql.ObjectForeignDataWrapper, postgresql.ObjectForeignServer, postgresql.ObjectLanguage, postgresql.ObjectTablespace, postgresql.ObjectParameter,
+	postgresql.ObjectForeignDataWrapper, postgresql.ObjectForeignServer, postgresql.ObjectLanguage,
+	postgresql.ObjectTablespace, postgresql.ObjectParameter,
 }
 
 func (grantResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The privileges of one role on some objects.\n\n" +
-			"A grant owns all its role's privileges on those objects: others are drift and are revoked, and the plan warns before a new grant takes any away. " +
-			"Where two grants overlap, as in \"read all tables, write this one\", set `exclusive = false` on both. " +
-			"A privilege that stays is never missing, not even for a moment. One that only some of the objects have shows in a plan as `SELECT (on 3 of 5)`.\n\n" +
-			"Destroying a grant revokes what it lists. It never touches an owner's rights on its own objects, and never gives `public` back what was taken from it. " +
+			"A grant owns all its role's privileges on those objects: others are drift and are revoked, " +
+			"and the plan warns before a new grant takes any away. " +
+			"Where two grants overlap, as in \"read all tables, write this one\", set `exclusive = false`: " +
+			"the plan refuses an exclusive grant that would revoke what another declares. " +
+			"What several grants declare stays until the last of them goes, so grants can be split, " +
+			"merged and given new addresses in one apply. A privilege that stays in one grant is never missing. " +
+			"One that passes to another grant may be for a moment, and the plan then warns. " +
+			"One that only some of the objects have shows in a plan as `SELECT (on 3 of 5)`.\n\n" +
+			"Destroying a grant revokes what it lists. It never touches an owner's rights on its own objects, " +
+			"and never gives `public` back what was taken from it. " +
 			"If a grant on a database would shut the provider out, the provider gives its own role `CONNECT`.\n\n" +
 			"It needs the right to act for the owner of each object, or the privileges with their grant option. " +
 			"What an extension installed as a superuser is left out of \"all in the schema\" unless the provider is one.\n\n" +
 			privilegesTable(grantObjectTypes),
 		Attributes: map[string]schema.Attribute{
-			names.AttrDatabase: attribute.OptionalString("The database, or the one that the objects are in. Required, except for tablespaces and parameters.", validName),
-			attrRole:           granteeAttribute(),
-			attrObjectType:     objectTypeAttribute("The kind of object. `table` takes in views, materialized views and foreign tables, and `routine` both functions and procedures.", grantObjectTypes),
-			attrSchema:         attribute.OptionalString("The schema, or the one that the objects are in. Only for schemas and what lives in one.", validName),
-			attrObjects: attribute.StringSet("The objects' names, unquoted and without the schema. A routine is `name(type, ...)`, or a bare name for all that have it. "+
-				"Unset or empty, all in the schema, including those created since the last apply. Not for a database or a schema.", attribute.Check(postgresql.ValidateObjectName)),
-			attrColumns:         attribute.StringSet("The columns of each table in `objects`. Only for `column`, which needs it.", validName),
+			names.AttrDatabase: attribute.OptionalString("The database, or the one that the objects are in. "+
+				"Required, except for tablespaces and parameters.", validName),
+			attrRole: granteeAttribute(),
+			attrObjectType: objectTypeAttribute("The kind of object. `table` takes in views, "+
+				"materialized views and foreign tables, and `routine` both functions and procedures.", grantObjectTypes),
+			attrSchema: attribute.OptionalString("The schema, or the one that the objects are in. "+
+				"Only for schemas and what lives in one.", validName),
+			attrObjects: attribute.StringSet("The objects' names, unquoted and without the schema. "+
+				"A routine is `name(type, ...)`, or a bare name for all that have it. "+
+				"Unset, all in the schema, including those created since the last apply. "+
+				"An empty set is refused, so that a computed one cannot come to mean all. Not for a database or a schema.",
+				attribute.Check(postgresql.ValidateObjectName)),
+			attrColumns: attribute.StringSet("The columns of each table in `objects`. "+
+				"Only for `column`, which needs it.", validName),
 			attrPrivileges:      privilegesAttribute(),
 			attrWithGrantOption: grantOptionAttribute(),
-			"exclusive":         attribute.Bool("Whether to revoke the role's other privileges on the objects. With `false` the grant only adds its own.", true),
+			"exclusive": attribute.Bool("Whether to revoke the role's other privileges on the objects. "+
+				"With `false` the grant only adds its own.", true),
 		},
 	}
 }
@@ -90,74 +124,131 @@ func (grantResource) validate(_ context.Context, config *grantResourceModel) err
 		return nil
 	}
 	single := objectType == postgresql.ObjectDatabase || objectType == postgresql.ObjectSchema
-	hasSchema, hasColumns := objectType.InSchema() || objectType == postgresql.ObjectSchema, objectType == postgresql.ObjectColumn
+	hasSchema, hasColumns := objectType.InSchema() ||
+		objectType == postgresql.ObjectSchema, objectType == postgresql.ObjectColumn
 	for _, rule := range []struct {
 		name                            string
 		unknown, set, required, allowed bool
 	}{
 		{names.AttrDatabase, config.Database.IsUnknown(), !config.Database.IsNull(), !objectType.ServerWide(), true},
 		{attrSchema, config.Schema.IsUnknown(), !config.Schema.IsNull(), hasSchema, hasSchema},
-		{attrObjects, config.Objects.IsUnknown(), len(config.Objects.Elements()) > 0, hasColumns || !single && !hasSchema, !single},
+		{attrObjects, config.Objects.IsUnknown(), len(config.Objects.Elements()) > 0, hasColumns ||
+			!single && !hasSchema, !single},
 		{attrColumns, config.Columns.IsUnknown(), len(config.Columns.Elements()) > 0, hasColumns, hasColumns},
 	} {
 		switch {
 		case rule.unknown:
 		case rule.required && !rule.set:
-			return framework.AttributeErrorf(rule.name, "a grant on a %s needs %s", objectType, rule.name)
+			return report.AttributeErrorf(rule.name, "a grant on a %s needs %s", objectType, rule.name)
 		case rule.set && !rule.allowed:
-			return framework.AttributeErrorf(rule.name, "a grant on a %s takes no %s", objectType, rule.name)
+			return report.AttributeErrorf(rule.name, "a grant on a %s takes no %s", objectType, rule.name)
 		}
+	}
+	if objectType.InSchema() && !config.Objects.IsNull() && !config.Objects.IsUnknown() &&
+		len(config.Objects.Elements()) == 0 {
+		return report.AttributeErrorf(attrObjects, "objects is empty: leave it out, or set it to null, "+
+			"for every %s in the schema. For none, leave out the grant, as with count = 0", objectType)
 	}
 	return validatePrivileges(config.ObjectType, config.Role, config.Privileges, config.WithGrantOption)
 }
 
-func (grantResource) keepSpelling(prior, next *grantResourceModel) {
-	next.Privileges = keepPrivileges(postgresql.ObjectType.SamePrivileges, next.ObjectType, prior.Privileges, next.Privileges)
+func (grantResource) semanticEquality(c *postgresql.Client, prior, next *grantResourceModel) {
+	next.Privileges = keepPrivileges(c, next.ObjectType, prior.Privileges, next.Privileges)
 }
 
-func (grantResource) checkPlan(ctx context.Context, c *postgresql.Client, prior, plan *grantResourceModel) error {
+func (grantResource) check(
+	ctx context.Context, c *postgresql.Client, change framework.Change[grantResourceModel],
+) error {
+	prior, plan := change.Prior, change.Planned
 	if plan == nil {
 		return nil
 	}
 	var previous *postgresql.Grant
 	if prior != nil {
-		plan.Privileges = keepPrivileges(c.SamePrivileges, plan.ObjectType, prior.Privileges, plan.Privileges)
 		// The plan itself shows what goes from the objects that the grant owned already.
 		if prior.Exclusive.ValueBool() && prior.Objects.Equal(plan.Objects) && prior.Columns.Equal(plan.Columns) {
 			return nil
 		}
-		previous = new(appliedGrant(ctx, prior))
+		previous = new(appliedGrant(prior))
 	}
-	if !convert.Known(plan.Database, plan.Role, plan.ObjectType, plan.Schema, plan.Objects, plan.Columns, plan.Privileges, plan.WithGrantOption) {
+	if !convert.Known(plan.Database, plan.Role, plan.ObjectType, plan.Schema, plan.Objects,
+		plan.Columns, plan.Privileges, plan.WithGrantOption) {
 		return nil
 	}
 	if !plan.Exclusive.ValueBool() {
 		return nil
 	}
-	losses, err := c.Losses(ctx, previous, expandGrant(plan))
+	losses, err := c.FindLosses(ctx, previous, expandGrant(plan))
 	if losses != "" {
-		framework.Warn(ctx, "PostgreSQL Grant Takes Away Privileges", "Role %q will lose %s. To keep that, list it in privileges or set exclusive = false.", plan.Role.ValueString(), losses)
+		report.Warn(ctx, "PostgreSQL Grant Takes Away Privileges", "Role %q will lose %s. "+
+			"To keep that, list it in privileges or set exclusive = false.", plan.Role.ValueString(), losses)
 	}
 	return err
 }
 
-func (r grantResource) find(ctx context.Context, c *postgresql.Client, model *grantResourceModel) (postgresql.Rights, error) {
-	// An import has passed no validator.
-	if framework.Importing(ctx) {
-		if err := cmp.Or(validateObjectType(model.ObjectType, grantObjectTypes), r.validate(ctx, model)); err != nil {
-			return postgresql.Rights{}, err
+func (r grantResource) validateImport(ctx context.Context, key *grantResourceModel) error {
+	return cmp.Or(validateObjectType(key.ObjectType, grantObjectTypes), r.validate(ctx, key))
+}
+
+func (grantResource) holds(model *grantResourceModel) hold.Set {
+	var held hold.Set
+	grant := appliedGrant(model)
+	columns, privileges := grant.Columns, grant.ExpandedPrivileges()
+	if len(columns) == 0 {
+		columns = []string{""}
+	}
+	for _, object := range model.objects() {
+		for _, column := range columns {
+			right := postgresql.Right{ObjectType: grant.ObjectType, Object: object, Column: column}
+			if grant.Exclusive {
+				held.Scopes = append(held.Scopes, rightPath(grant.GrantTarget, right))
+			}
+			for _, right.Privilege = range privileges {
+				for _, right.Option = range slices.Compact([]bool{false, grant.WithGrantOption}) {
+					held.Shared = append(held.Shared, rightPath(grant.GrantTarget, right))
+				}
+			}
 		}
 	}
+	return held
+}
+
+func (grantResource) livesOn(model *grantResourceModel) []hold.Path {
+	target := expandGrant(model).GrantTarget
+	paths := onRoles(target.Role)
+	if !target.ObjectType.ServerWide() {
+		paths = append(paths, inSchema(model.Database, model.Schema)...)
+	}
+	for _, object := range model.objects() {
+		switch target.ObjectType {
+		case postgresql.ObjectFunction, postgresql.ObjectRoutine:
+			name, signature := postgresql.RoutineKey(object)
+			paths = append(paths, functionPath(target.Database, target.Schema, name, signature))
+		case postgresql.ObjectForeignServer:
+			paths = append(paths, hold.Path{typeForeignServer, target.Database, object})
+		}
+	}
+	if target.ObjectType.InSchema() || target.ObjectType == postgresql.ObjectForeignDataWrapper ||
+		target.ObjectType == postgresql.ObjectLanguage {
+		// Any extension may have brought the objects.
+		paths = append(paths, hold.Path{typeExtension, target.Database, hold.Any})
+	}
+	return paths
+}
+
+func (grantResource) find(
+	ctx context.Context, c *postgresql.Client, model *grantResourceModel,
+) (postgresql.Rights, error) {
 	return findRights(ctx, c, expandGrant(model).GrantTarget)
 }
 
 func (grantResource) create(ctx context.Context, c *postgresql.Client, plan *grantResourceModel) error {
-	return rememberPrivileges(ctx, plan.Privileges, c.ApplyGrant(ctx, nil, expandGrant(plan)))
+	return notePrivileges(&plan.Notes, plan.Privileges, c.ApplyGrant(ctx, nil, expandGrant(plan)))
 }
 
 func (grantResource) update(ctx context.Context, c *postgresql.Client, prior, plan *grantResourceModel) error {
-	previous, grant := appliedGrant(ctx, prior), expandGrant(plan)
-	_, written := framework.Recall(ctx, rememberedPrivileges)
+	previous, grant := appliedGrant(prior), expandGrant(plan)
+	written := prior.Notes.Get().Written != nil
 	switch {
 	case !written && !grant.Exclusive:
 		// An import has read all that the role holds, and the rest may be another grant's.
@@ -168,34 +259,39 @@ func (grantResource) update(ctx context.Context, c *postgresql.Client, prior, pl
 	case previous.Exclusive:
 		previous.Privileges = slices.Concat(previous.Privileges, grant.Privileges)
 	}
-	return rememberPrivileges(ctx, plan.Privileges, c.ApplyGrant(ctx, &previous, grant))
+	return notePrivileges(&plan.Notes, plan.Privileges, c.ApplyGrant(ctx, &previous, grant))
 }
 
 func (grantResource) delete(ctx context.Context, c *postgresql.Client, state *grantResourceModel) error {
-	grant := appliedGrant(ctx, state)
+	grant := appliedGrant(state)
 	remaining, err := c.RevokeGrant(ctx, grant)
 	if err != nil {
 		return err
 	}
 	if remaining != "" {
-		framework.Warn(ctx, "PostgreSQL Privileges Remain", "Role %q still has %s. Only its grantor can revoke that.", grant.Role, remaining)
+		report.Warn(ctx, "PostgreSQL Privileges Remain", "Role %q still has %s. Only its grantor can revoke that.",
+			grant.Role, remaining)
 	}
 	return warnOfUnwritten(ctx, c, state.ObjectType, state.Role, state.Privileges, grant.Privileges)
 }
 
-func (grantResource) list(ctx context.Context, c *postgresql.Client, filter framework.Filter) client.Listing[postgresql.Rights] {
-	return client.Filter(c.ListGrants(ctx, filter[names.AttrDatabase]), func(rights postgresql.Rights) bool { return passes(filter, attrRole, rights.Role) })
+func (grantResource) list(
+	ctx context.Context, c *postgresql.Client, filter framework.Filter,
+) client.Listing[postgresql.Rights] {
+	return client.Filter(c.ListGrants(ctx, filter[names.AttrDatabase]), func(rights postgresql.Rights) bool {
+		return passes(filter, attrRole, rights.Role)
+	})
 }
 
 // appliedGrant is the grant as it was last written. State has what the server held at the last refresh.
-func appliedGrant(ctx context.Context, state *grantResourceModel) postgresql.Grant {
+func appliedGrant(state *grantResourceModel) postgresql.Grant {
 	grant := expandGrant(state)
-	grant.Privileges = recallPrivileges(ctx, state.Privileges)
+	grant.Privileges = state.Notes.Get().written(state.Privileges)
 	return grant
 }
 
 func expandGrant(model *grantResourceModel) postgresql.Grant {
-	return postgresql.Grant{
+	grant := postgresql.Grant{
 		GrantTarget: postgresql.GrantTarget{
 			Database:   model.Database.ValueString(),
 			Role:       model.Role.ValueString(),
@@ -209,22 +305,29 @@ func expandGrant(model *grantResourceModel) postgresql.Grant {
 		WithGrantOption: model.WithGrantOption.ValueBool() || model.WithGrantOption.IsNull(),
 		Exclusive:       model.Exclusive.ValueBool(),
 	}
+	grant.Spares = func(right postgresql.Right) bool { return model.StillDeclared(rightPath(grant.GrantTarget, right)) }
+	return grant
 }
 
-func flattenGrant(ctx context.Context, rights postgresql.Rights, model *grantResourceModel) error {
-	grant := expandGrant(model)
-	if framework.Importing(ctx) {
-		grant = rights.Grant()
-	}
+func (grantResource) imported(rights postgresql.Rights, model *grantResourceModel) {
+	model.setRights(rights, rights.Grant())
+}
+
+func flattenGrant(_ context.Context, rights postgresql.Rights, model *grantResourceModel) error {
+	model.setRights(rights, expandGrant(model))
+	return nil
+}
+
+// setRights copies what the role holds, as grant sees it.
+func (model *grantResourceModel) setRights(rights postgresql.Rights, grant postgresql.Grant) {
 	holding := rights.Holding(grant)
 	model.Database = convert.OptionalString(model.Database, rights.Database)
 	model.Role = types.StringValue(rights.Role)
-	model.ObjectType = spelling.NewKeyword(string(rights.ObjectType))
+	model.ObjectType = semantic.NewKeyword(string(rights.ObjectType))
 	model.Schema = convert.OptionalString(model.Schema, rights.Schema)
 	model.Objects = convert.OptionalSet(model.Objects, rights.Objects)
 	model.Columns = convert.OptionalSet(model.Columns, rights.Columns)
 	model.Privileges = convert.Set(holding.Privileges)
 	model.WithGrantOption = types.BoolPointerValue(holding.WithGrantOption)
 	model.Exclusive = types.BoolValue(grant.Exclusive)
-	return nil
 }

@@ -18,7 +18,8 @@ import (
 
 const grantAddress = "datatier_postgresql_grant.test"
 
-// shop is a database whose schema app, with the tables items and orders, belongs to a role other than the administrator.
+// shop is a database whose schema app, with the tables items and orders, belongs to a role other than the
+// administrator.
 type shop struct {
 	*cluster
 	database, owner, role string
@@ -59,28 +60,50 @@ func (s shop) checkRights(t *testing.T, want string) resource.TestCheckFunc {
 	return s.check(t, want, s.database, relationRights, s.role)
 }
 
+// expectListed demands the database's grants, each as its kind, objects, columns and privileges.
+func (s shop) expectListed(t *testing.T, want ...string) {
+	t.Helper()
+	var listed []string
+	for rights, err := range connect(t, client.NewSettings(s.url(t)),
+		postgresql.Options{}).ListGrants(t.Context(), s.database) {
+		acctest.Must(t, err)
+		listed = append(listed, fmt.Sprint(rights.ObjectType, rights.Objects, rights.Columns, rights.Grant().Privileges))
+	}
+	if !slices.Equal(listed, want) {
+		t.Errorf("listed %q\n  want %q", listed, want)
+	}
+}
+
 func TestAccPostgreSQLGrant_basic(t *testing.T) {
 	s := newShop(t, shared)
 	suite.ParallelTest(t, s.checkRights(t, ""),
-		resource.TestStep{Config: s.grant("test", "table", `privileges = ["SELECT"]`), Check: s.checkRights(t, "items|SELECT; orders|SELECT")},
+		resource.TestStep{
+			Config: s.grant("test", "table", `privileges = ["SELECT"]`), Check: s.checkRights(t, "items|SELECT; orders|SELECT"),
+		},
 		suite.ImportStep(grantAddress),
 		resource.TestStep{
-			Config:           s.grant("test", "TABLE", "objects = [\"orders\"]\nprivileges = [\"insert\", \"Select\"]\nwith_grant_option = true"),
+			Config: s.grant("test", "TABLE",
+				"objects = [\"orders\"]\nprivileges = [\"insert\", \"Select\"]\nwith_grant_option = true"),
 			ConfigPlanChecks: acctest.Plans(plancheck.ResourceActionUpdate, grantAddress),
 			Check:            s.checkRights(t, "orders|INSERT*,SELECT*"),
 		},
-		resource.TestStep{Config: s.grant("test", "table", "objects = [\"orders\"]\nprivileges = [\"insert\"]"), Check: s.checkRights(t, "orders|INSERT")},
+		resource.TestStep{
+			Config: s.grant("test", "table", "objects = [\"orders\"]\nprivileges = [\"insert\"]"),
+			Check:  s.checkRights(t, "orders|INSERT"),
+		},
 		acctest.IdentityImportStep(grantAddress),
-		acctest.ListStep("datatier_postgresql_grant", fmt.Sprintf("database = %q", s.database), s.database, s.role, "table", "app", "orders", ""),
+		acctest.ListStep("datatier_postgresql_grant", fmt.Sprintf("database = %q", s.database),
+			s.database, s.role, "table", "app", "orders", ""),
 	)
 }
 
 func TestAccPostgreSQLGrant_disappears(t *testing.T) {
 	s := newShop(t, shared)
 	suite.ParallelTest(t, s.checkRights(t, ""),
-		acctest.DisappearsStep(s.grant("test", "table", `privileges = ["SELECT"]`), grantAddress, func(acctest.Attributes) error {
-			return s.try(t, "", s.database, "DROP SCHEMA app CASCADE")
-		}),
+		acctest.DisappearsStep(s.grant("test", "table", `privileges = ["SELECT"]`),
+			grantAddress, func(acctest.Attributes) error {
+				return s.try(t, "", s.database, "DROP SCHEMA app CASCADE")
+			}),
 	)
 }
 
@@ -102,7 +125,8 @@ resource "datatier_postgresql_grant" "test" {
   privileges  = [["CONNECT", "USAGE", "SELECT"][count.index %% 3]]
   depends_on  = [datatier_postgresql_role.test]
 }`, prefix, s.database))
-	const complete = `SELECT count(*) FROM pg_roles r WHERE starts_with(rolname, '%s') AND has_schema_privilege(oid, 'app', 'USAGE')
+	const complete = `SELECT count(*) FROM pg_roles r WHERE starts_with(rolname, '%s')
+		AND has_schema_privilege(oid, 'app', 'USAGE')
 		AND has_table_privilege(oid, 'app.items', 'SELECT') AND has_table_privilege(oid, 'app.orders', 'SELECT')
 		AND r.oid IN (SELECT (aclexplode(datacl)).grantee FROM pg_database WHERE datname = current_database())`
 
@@ -123,7 +147,8 @@ func TestAccPostgreSQLGrant_keptPrivilegeIsNeverMissing(t *testing.T) {
 
 	session := openSession(t, s.loginURL(t, s.role, rolePassword, s.database))
 	stop := keepTrying(t, func() error { return session.Exec(context.Background(), "SELECT FROM app.orders").Close() })
-	workspace.Config(s.grant("test", "table", "objects = [\"orders\", \"items\"]\nprivileges = [\"SELECT\"]")).Apply().Says(`0 added, 1 changed, 0 destroyed`)
+	workspace.Config(s.grant("test", "table", "objects = [\"orders\", \"items\"]\nprivileges = [\"SELECT\"]")).
+		Apply().Says(`0 added, 1 changed, 0 destroyed`)
 	stop()
 	s.expectRights(t, "items|SELECT; orders|SELECT")
 	s.expect(t, before, s.database, rowVersion)
@@ -154,11 +179,13 @@ func TestAccPostgreSQLGrant_allWithOwnObjectsIsNoDrift(t *testing.T) {
 func TestAccPostgreSQLGrant_newRelationsAreDrift(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, shared)
-	workspace := suite.Workspace(t).Config(s.grant("test", "table", `privileges = ["SELECT"]`) + s.grant("none_yet", "sequence", `privileges = ["USAGE"]`))
+	workspace := suite.Workspace(t).Config(s.grant("test", "table", `privileges = ["SELECT"]`) + s.grant("none_yet",
+		"sequence", `privileges = ["USAGE"]`))
 	workspace.Apply()
 	workspace.Settled()
 
-	s.execAs(t, s.owner, s.database, "CREATE VIEW app.v AS SELECT 1; CREATE MATERIALIZED VIEW app.m AS SELECT 1; GRANT DELETE ON app.items TO %s", s.role)
+	s.execAs(t, s.owner, s.database,
+		"CREATE VIEW app.v AS SELECT 1; CREATE MATERIALIZED VIEW app.m AS SELECT 1; GRANT DELETE ON app.items TO %s", s.role)
 	workspace.Apply().Says(`"SELECT \(on 2 of 4\)"`, `"DELETE \(on 1 of 4\)"`, `0 added, 1 changed`)
 	s.expectRights(t, "items|SELECT; m|SELECT; orders|SELECT; v|SELECT")
 
@@ -173,14 +200,17 @@ func TestAccPostgreSQLGrant_overlappingGrantsSettle(t *testing.T) {
 	s := newShop(t, shared)
 	s.execAs(t, s.owner, s.database, "GRANT TRIGGER ON app.items TO %s", s.role)
 	workspace := suite.Workspace(t)
-	workspace.Config(s.grant("read", "table", `privileges = ["SELECT"]`)).Succeed("plan").Says(`Grant Takes Away Privileges`, `will lose TRIGGER on items`)
+	workspace.Config(s.grant("read", "table", `privileges = ["SELECT"]`)).Succeed("plan").
+		Says(`Grant Takes Away Privileges`, `will lose TRIGGER on items`)
 
 	read := s.grant("read", "table", "privileges = [\"SELECT\"]\nexclusive = false")
-	workspace.Config(read + s.grant("write", "table", "objects = [\"orders\"]\nprivileges = [\"INSERT\", \"UPDATE\"]\nexclusive = false")).Apply().Omits("Takes Away")
+	workspace.Config(read + s.grant("write", "table", "objects = [\"orders\"]\n"+
+		"privileges = [\"INSERT\", \"UPDATE\"]\nexclusive = false")).Apply().Omits("Takes Away")
 	s.expectRights(t, "items|SELECT,TRIGGER; orders|INSERT,SELECT,UPDATE")
 	workspace.Settled()
 
-	workspace.Config(read + s.grant("write", "table", "objects = [\"items\"]\nprivileges = [\"INSERT\"]\nexclusive = false")).Apply()
+	workspace.Config(read + s.grant("write", "table",
+		"objects = [\"items\"]\nprivileges = [\"INSERT\"]\nexclusive = false")).Apply()
 	s.expectRights(t, "items|INSERT,SELECT,TRIGGER; orders|SELECT")
 	workspace.Destroy()
 	s.expectRights(t, "items|TRIGGER")
@@ -190,17 +220,19 @@ func TestAccPostgreSQLGrant_importedAdditiveGrantLeavesOthersAlone(t *testing.T)
 	t.Parallel()
 	s := newShop(t, shared)
 	s.execAs(t, s.owner, s.database, "GRANT SELECT, INSERT ON app.orders TO %s", s.role)
-	suite.Workspace(t).Config(s.grant("test", "table", "objects = [\"orders\"]\nprivileges = [\"INSERT\"]\nexclusive = false") +
-		acctest.ImportBlock(grantAddress, s.database+","+s.role+",table,app,orders,")).Apply().Says(`keeps SELECT`)
+	suite.Workspace(t).
+		Config(s.grant("test", "table", "objects = [\"orders\"]\nprivileges = [\"INSERT\"]\nexclusive = false") +
+			acctest.ImportBlock(grantAddress, s.database+","+s.role+",table,app,orders,")).Apply().Says(`keeps SELECT`)
 	s.expectRights(t, "orders|INSERT,SELECT")
 }
 
-func TestAccPostgreSQLGrant_respelledPrivilegesWithObjectsUnknownAtPlan(t *testing.T) {
+func TestAccPostgreSQLGrant_equalPrivilegesWithObjectsUnknownAtPlan(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, shared)
 	workspace := suite.Workspace(t).Config(s.grant("test", "table", "objects = [\"orders\"]\nprivileges = [\"SELECT\"]"))
 	workspace.Apply()
-	workspace.Config(`resource "terraform_data" "table" { input = "items" }` + s.grant("test", "table", "objects = [terraform_data.table.output]\nprivileges = [\"select\"]")).Apply()
+	workspace.Config(`resource "terraform_data" "table" { input = "items" }` + s.grant("test",
+		"table", "objects = [terraform_data.table.output]\nprivileges = [\"select\"]")).Apply()
 	s.expectRights(t, "items|SELECT")
 }
 
@@ -208,8 +240,10 @@ func TestAccPostgreSQLGrant_warningIsNotSuccess(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, shared)
 	s.exec(t, s.database, "CREATE TABLE app.ledger (); GRANT SELECT ON app.ledger TO %s", s.admin(t))
-	workspace := suite.Workspace(t).Config(s.grant("test", "table", "objects = [\"orders\", \"ledger\"]\nprivileges = [\"SELECT\"]"))
-	workspace.Fail("apply").Says(`Unable to Create PostgreSQL Grant`, `no privileges were granted for "ledger"`, `grant option`)
+	workspace := suite.Workspace(t).
+		Config(s.grant("test", "table", "objects = [\"orders\", \"ledger\"]\nprivileges = [\"SELECT\"]"))
+	workspace.Fail("apply").
+		Says(`Unable to Create PostgreSQL Grant`, `no privileges were granted for "ledger"`, `grant option`)
 	s.expectRights(t, "")
 }
 
@@ -224,7 +258,8 @@ func TestAccPostgreSQLGrant_ownersLoginRulesDoNotReachTheAdministrator(t *testin
 
 	address := s.adminURL(t)
 	stop := keepTrying(t, func() error { return run(address, "SELECT") })
-	workspace := server.suite().Workspace(t).Config(s.grant("test", "table", `privileges = ["SELECT"]`) + testAccDatabaseConfig(acctest.Name(), fmt.Sprintf("owner = %q", s.owner)))
+	workspace := server.suite().Workspace(t).Config(s.grant("test", "table",
+		`privileges = ["SELECT"]`) + testAccDatabaseConfig(acctest.Name(), fmt.Sprintf("owner = %q", s.owner)))
 	workspace.Apply()
 	s.expectRights(t, "items|SELECT; orders|SELECT")
 	workspace.Destroy()
@@ -241,7 +276,8 @@ func TestAccPostgreSQLGrant_everyKindOfObject(t *testing.T) {
 		CREATE FUNCTION app.f(n int, m app.mood[]) RETURNS int RETURN 1; CREATE FUNCTION app.f(text) RETURNS int RETURN 2;
 		CREATE FUNCTION app."G (x)"() RETURNS int RETURN 3`, s.owner)
 	outside := func(objectType, object, privilege string) string {
-		return strings.Replace(s.grant(objectType, objectType, fmt.Sprintf("objects = [%q]\nprivileges = [%q]", object, privilege)), `schema      = "app"`, "", 1)
+		return strings.Replace(s.grant(objectType, objectType,
+			fmt.Sprintf("objects = [%q]\nprivileges = [%q]", object, privilege)), `schema      = "app"`, "", 1)
 	}
 	config := s.grant("column", "column", "objects = [\"orders\"]\ncolumns = [\"total\"]\nprivileges = [\"UPDATE\"]") +
 		s.grant("sequence", "sequence", `privileges = ["USAGE"]`) +
@@ -252,7 +288,8 @@ func TestAccPostgreSQLGrant_everyKindOfObject(t *testing.T) {
 		outside("foreign_data_wrapper", "wrapper", "USAGE") + outside("foreign_server", "archive", "USAGE") +
 		outside("language", "plpgsql", "USAGE") + outside("tablespace", "pg_default", "CREATE")
 	want := []string{
-		"column total of table app.orders", `foreign-data wrapper wrapper`, `function app."G (x)"()`, "function app.f(integer,app.mood[])", "function app.tidy()",
+		"column total of table app.orders", `foreign-data wrapper wrapper`, `function app."G (x)"()`,
+		"function app.f(integer,app.mood[])", "function app.tidy()",
 		"language plpgsql", "schema app", "sequence app.ids", "server archive", "tablespace pg_default", "type app.mood",
 	}
 	if s.major(t) >= 15 {
@@ -260,24 +297,55 @@ func TestAccPostgreSQLGrant_everyKindOfObject(t *testing.T) {
 		want = append(want, "parameter log_statement")
 	}
 	slices.Sort(want)
-	const granted = `SELECT pg_describe_object(classid, objid, objsubid) COLLATE "C" FROM pg_shdepend WHERE refobjid = '%s'::regrole AND deptype = 'a' ORDER BY 1`
+	const granted = `SELECT pg_describe_object(classid, objid, objsubid) COLLATE "C" FROM pg_shdepend
+		WHERE refobjid = '%s'::regrole AND deptype = 'a' ORDER BY 1`
 
 	workspace := superuserSuite.Workspace(t).Config(config)
 	workspace.Apply()
 	s.expect(t, strings.Join(want, "; "), s.database, granted, s.role)
 	workspace.Settled()
 
-	var listed []string
-	for rights, err := range connect(t, client.NewSettings(s.url(t)), postgresql.Options{}).ListGrants(t.Context(), s.database) {
-		acctest.Must(t, err)
-		listed = append(listed, fmt.Sprint(rights.ObjectType, rights.Objects, rights.Columns, rights.Grant().Privileges))
-	}
-	if got, want := strings.Join(listed, " "), "schema[] [] [USAGE] column[orders] [total] [UPDATE] sequence[] [] [USAGE] "+
-		"function[G (x)() f(integer, app.mood[])] [] [EXECUTE] procedure[] [] [EXECUTE] type[] [] [USAGE] "+
-		"foreign_data_wrapper[wrapper] [] [USAGE] foreign_server[archive] [] [USAGE] language[plpgsql] [] [USAGE]"; got != want {
-		t.Errorf("listed %s\n  want %s", got, want)
-	}
+	s.expectListed(t, "schema[] [] [USAGE]", "column[orders] [total] [UPDATE]", "sequence[ids] [] [USAGE]",
+		"function[G (x)() f(integer, app.mood[])] [] [EXECUTE]", "procedure[tidy()] [] [EXECUTE]", "type[mood] [] [USAGE]",
+		"foreign_data_wrapper[wrapper] [] [USAGE]", "foreign_server[archive] [] [USAGE]", "language[plpgsql] [] [USAGE]")
 
 	workspace.Destroy()
 	s.expect(t, "schema app", s.database, granted, s.role)
+}
+
+func TestAccPostgreSQLGrant_listedForAllOnlyWhereDefaultPrivilegesAgree(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, shared)
+	const usage = "schema[] [] [USAGE]"
+	asOwner := func(sql string) { s.execAs(t, s.owner, s.database, "%s", strings.ReplaceAll(sql, "$APP", s.role)) }
+
+	asOwner(`DROP TABLE app.items; GRANT SELECT ON app.orders TO $APP;
+		CREATE FUNCTION app.one() RETURNS int RETURN 1; REVOKE EXECUTE ON FUNCTION app.one FROM PUBLIC`)
+	s.expectListed(t, usage, "table[orders] [] [SELECT]", "function[one()] [] []")
+
+	asOwner("ALTER DEFAULT PRIVILEGES IN SCHEMA app GRANT INSERT ON TABLES TO $APP")
+	s.expectListed(t, usage, "table[orders] [] [SELECT]", "function[one()] [] []")
+
+	asOwner(`GRANT INSERT ON app.orders TO $APP;
+		ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO $APP;
+		ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC`)
+	s.expectListed(t, usage, "table[] [] [INSERT SELECT]", "function[] [] []")
+
+	s.exec(t, s.database, "CREATE TABLE app.ledger (); GRANT SELECT, INSERT ON app.ledger TO %s", s.role)
+	s.expectListed(t, usage, "table[ledger orders] [] [INSERT SELECT]", "function[] [] []")
+}
+
+func TestAccPostgreSQLGrant_emptyObjectsNeverMeanAll(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, shared)
+	config := func(tables string) string {
+		return fmt.Sprintf(`resource "terraform_data" "tables" { input = %s }`, tables) +
+			s.grant("test", "table", "objects = terraform_data.tables.output\nprivileges = [\"SELECT\"]")
+	}
+	workspace := suite.Workspace(t).Config(config(`["orders"]`))
+	workspace.Apply()
+	// The first run learns only at apply that the list is empty, and the second knows at plan.
+	workspace.Config(config("[]")).Fail("apply").Says(`is empty: leave it out`)
+	workspace.Fail("plan").Says(`is empty: leave it out`)
+	s.expectRights(t, "orders|SELECT")
 }

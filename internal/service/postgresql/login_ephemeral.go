@@ -4,21 +4,23 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/login"
 )
 
 // @Ephemeral("datatier_postgresql_login")
 func newLoginEphemeral() framework.Type[*postgresql.Client] {
 	var e loginEphemeral
-	return framework.Login[*postgresql.Client, loginEphemeralModel]{Schema: e.schema(), Create: e.create, Renew: e.renew, Drop: e.drop, List: e.list}
+	return login.Login[*postgresql.Client, loginEphemeralModel]{
+		Schema: e.schema(), Create: e.create, Renew: e.renew, Drop: e.drop, List: e.list,
+	}
 }
 
 type loginEphemeral struct{}
@@ -30,26 +32,21 @@ type loginEphemeralModel struct {
 
 func (loginEphemeral) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "A role that can log in for as long as Terraform runs, for a migration tool or another provider. Its password is in no plan or state. " +
-			"Afterwards its sessions are ended and it is dropped; what it made goes to `assume_role`, or else to the provider's role.\n\n" +
+		MarkdownDescription: "A role that can log in for as long as Terraform runs, " +
+			"for a migration tool or another provider. Its password is in no plan or state. Afterwards its " +
+			"sessions are ended and it is dropped; what it made goes to `assume_role`, or else to the provider's role.\n\n" +
 			"Terraform opens it at plan too, so the roles that it names must exist by then.",
 		Attributes: map[string]schema.Attribute{
-			attrRoles: schema.SetAttribute{
-				MarkdownDescription: "The roles whose privileges it has.",
-				ElementType:         types.StringType,
-				Optional:            true,
-				Validators:          []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(validName)},
-			},
-			attrAssumeRole: schema.StringAttribute{
-				MarkdownDescription: "A role that it is a member of and that its sessions start as, so that this role owns what they make.",
-				Optional:            true,
-				Validators:          []validator.String{validName},
-			},
+			attrRoles: attribute.StringSet("The roles whose privileges it has.", validName),
+			attrAssumeRole: attribute.OptionalString(
+				"A role that it is a member of and that its sessions start as, so that this role owns what they make.", validName),
 		},
 	}
 }
 
-func (loginEphemeral) create(ctx context.Context, c *postgresql.Client, config *loginEphemeralModel, account framework.Account) error {
+func (loginEphemeral) create(
+	ctx context.Context, c *postgresql.Client, config *loginEphemeralModel, account login.Account,
+) error {
 	roles, assumed := convert.Strings(config.Roles), config.AssumeRole.ValueString()
 	if assumed != "" && !slices.Contains(roles, assumed) {
 		roles = append(roles, assumed)
@@ -65,18 +62,18 @@ func (loginEphemeral) create(ctx context.Context, c *postgresql.Client, config *
 	}, &postgresql.Password{Text: account.Password})
 }
 
-func (loginEphemeral) renew(ctx context.Context, c *postgresql.Client, account framework.Account) error {
+func (loginEphemeral) renew(ctx context.Context, c *postgresql.Client, account login.Account) error {
 	return c.ExtendLogin(ctx, account.Username, account.ExpiresAt)
 }
 
-func (loginEphemeral) drop(ctx context.Context, c *postgresql.Client, account framework.Account) error {
+func (loginEphemeral) drop(ctx context.Context, c *postgresql.Client, account login.Account) error {
 	return c.DropLogin(ctx, account.Username)
 }
 
-func (loginEphemeral) list(ctx context.Context, c *postgresql.Client) client.Listing[framework.Account] {
-	return func(yield func(framework.Account, error) bool) {
+func (loginEphemeral) list(ctx context.Context, c *postgresql.Client) client.Listing[login.Account] {
+	return func(yield func(login.Account, error) bool) {
 		for role, err := range c.ListRoles(ctx) {
-			if !yield(framework.Account{Username: role.Name, ExpiresAt: role.ValidUntil}, err) {
+			if !yield(login.Account{Username: role.Name, ExpiresAt: role.ValidUntil}, err) {
 				return
 			}
 		}

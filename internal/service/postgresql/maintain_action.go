@@ -18,13 +18,16 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // @Action("datatier_postgresql_maintain")
 func newMaintainAction() framework.Type[*postgresql.Client] {
 	var a maintainAction
-	return framework.Action[*postgresql.Client, maintainActionModel]{Verb: "Maintain", Object: "Tables", Schema: a.schema(), Validate: a.validate, Invoke: a.invoke}
+	return framework.Action[*postgresql.Client, maintainActionModel]{
+		Verb: "Maintain", Object: "Tables", Schema: a.schema(), Validate: a.validate, Invoke: a.invoke,
+	}
 }
 
 type maintainAction struct{}
@@ -42,28 +45,34 @@ func (maintainAction) schema() schema.Schema {
 	operations := []string{postgresql.OperationVacuum, postgresql.OperationAnalyze, postgresql.OperationReindex}
 	return schema.Schema{
 		MarkdownDescription: "Vacuums, analyzes or reindexes tables, one at a time, and reports the server's own progress. " +
-			"A full vacuum blocks all use of a table while it runs, and a reindex that is not concurrent blocks writes and most reads.\n\n" +
-			"The provider's role must be a member of each table's owner or, from PostgreSQL 17, of `pg_maintain`; for `analyze` and a plain `reindex` it is enough that it may grant the owner. " +
-			"A table that the server skips for lack of that is an error. After an error the other tables are still done, and the error names each that failed.",
+			"A full vacuum blocks all use of a table while it runs, " +
+			"and a reindex that is not concurrent blocks writes and most reads.\n\n" +
+			"The provider's role must be a member of each table's owner or, from PostgreSQL 17, " +
+			"of `pg_maintain`; for `analyze` and a plain `reindex` it is enough that it may grant the owner. " +
+			"A table that the server skips for lack of that is an error. " +
+			"After an error the other tables are still done, and the error names each that failed.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrDatabase: schema.StringAttribute{MarkdownDescription: "The database that the tables are in.", Required: true, Validators: []validator.String{validName}},
+			names.AttrDatabase: attribute.RequiredString("The database that the tables are in.", validName),
 			"operation": schema.StringAttribute{
 				MarkdownDescription: "What to do. " + attribute.OneOf(operations...),
 				Required:            true,
 				Validators:          []validator.String{stringvalidator.OneOfCaseInsensitive(operations...)},
 			},
 			attrTables: schema.ListAttribute{
-				MarkdownDescription: "The tables or materialized views, each " + tableNameForm + " Defaults to all outside the server's own schemas.",
-				ElementType:         types.StringType,
-				Optional:            true,
-				Validators:          []validator.List{listvalidator.SizeAtLeast(1), listvalidator.NoNullValues(), listvalidator.ValueStringsAre(validTableName)},
+				MarkdownDescription: "The tables or materialized views, each " + tableNameForm +
+					" Defaults to all outside the server's own schemas.",
+				ElementType: types.StringType,
+				Optional:    true,
+				Validators: []validator.List{
+					listvalidator.SizeAtLeast(1), listvalidator.NoNullValues(), listvalidator.ValueStringsAre(validTableName),
+				},
 			},
-			"analyze": schema.BoolAttribute{MarkdownDescription: "Whether a vacuum also updates the planner's statistics. Defaults to `false`.", Optional: true},
-			"full":    schema.BoolAttribute{MarkdownDescription: "Whether a vacuum rewrites each table, to give its free space back. Defaults to `false`.", Optional: true},
-			"concurrently": schema.BoolAttribute{
-				MarkdownDescription: "Whether a reindex lets writes go on, which takes longer. If it fails, the invalid indexes that it leaves are dropped or named. Defaults to `false`.",
-				Optional:            true,
-			},
+			"analyze": attribute.OptionalBool("Whether a vacuum also updates the planner's statistics. " +
+				"Defaults to `false`."),
+			"full": attribute.OptionalBool("Whether a vacuum rewrites each table, to give its free space back. " +
+				"Defaults to `false`."),
+			"concurrently": attribute.OptionalBool("Whether a reindex lets writes go on, which takes longer. " +
+				"If it fails, the invalid indexes that it leaves are dropped or named. Defaults to `false`."),
 		},
 	}
 }
@@ -79,13 +88,15 @@ func (maintainAction) validate(_ context.Context, config *maintainActionModel) e
 	return nil
 }
 
-func (maintainAction) invoke(ctx context.Context, c *postgresql.Client, config *maintainActionModel, progress *framework.Progress) error {
+func (maintainAction) invoke(
+	ctx context.Context, c *postgresql.Client, config *maintainActionModel, progress *framework.Progress,
+) error {
 	work := expandMaintenance(config)
-	tables, err := c.FindMaintainedTables(ctx, work.Database, expandTableNames(convert.Strings(config.Tables)))
+	tables, err := c.ListMaintainedTables(ctx, work.Database, expandTableNames(convert.Strings(config.Tables)))
 	if err != nil {
 		return err
 	}
-	count := framework.Count(len(tables), "table", "tables")
+	count := report.Count(len(tables), "table", "tables")
 	progress.Report("Starting to %s %s in database %q", work.Operation, count, work.Database)
 
 	var failures error
@@ -106,7 +117,10 @@ func (maintainAction) invoke(ctx context.Context, c *postgresql.Client, config *
 	return failures
 }
 
-func maintainTable(ctx context.Context, c *postgresql.Client, work postgresql.Maintenance, table postgresql.MaintainedTable, progress *framework.Progress) error {
+func maintainTable(
+	ctx context.Context, c *postgresql.Client, work postgresql.Maintenance, table postgresql.MaintainedTable,
+	progress *framework.Progress,
+) error {
 	defer progress.Watch(ctx, func(ctx context.Context) (string, error) {
 		phase, err := c.FindMaintenanceProgress(ctx, work.Database, table)
 		return fmt.Sprintf("Table %s: %s", table, cmp.Or(phase, "waiting")), err

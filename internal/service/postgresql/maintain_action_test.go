@@ -15,8 +15,10 @@ import (
 func TestAccPostgreSQLMaintain_operations(t *testing.T) {
 	t.Parallel()
 	s := newStore(t, shared)
-	s.exec(`SET ROLE $OWNER; ALTER TABLE sales.orders SET (autovacuum_enabled = false); INSERT INTO sales.orders SELECT generate_series(1, 100);
-		CREATE TABLE sales.events (id int PRIMARY KEY) PARTITION BY RANGE (id); CREATE TABLE sales.events_1 PARTITION OF sales.events DEFAULT`)
+	s.exec(`SET ROLE $OWNER; ALTER TABLE sales.orders SET (autovacuum_enabled = false);
+		INSERT INTO sales.orders SELECT generate_series(1, 100);
+		CREATE TABLE sales.events (id int PRIMARY KEY) PARTITION BY RANGE (id);
+		CREATE TABLE sales.events_1 PARTITION OF sales.events DEFAULT`)
 	file := func(relation string) string {
 		return shared.rows(t, s.database, "SELECT pg_relation_filenode('%s')", relation)[0]
 	}
@@ -33,15 +35,16 @@ func TestAccPostgreSQLMaintain_operations(t *testing.T) {
 	// These borrow the owner's privileges.
 	progress, err := s.invoke("maintain", `"operation": "ANALYZE"`)
 	acctest.Must(t, err)
-	expectLines(t, progress, `^Starting to analyze 3 tables`, `^Table 3 of 3 done: sales.orders$`, `^Finished the analyze of 3 tables$`)
+	expectLines(t, progress, `^Starting to analyze 3 tables`, `^Table 3 of 3 done: sales.orders$`,
+		`^Finished the analyze of 3 tables$`)
 	s.expect("100", "SELECT reltuples FROM pg_class WHERE relname = 'orders'")
 	rewrites("sales.orders_pkey", `"operation": "reindex", "tables": ["sales.orders"]`)
 
 	// The server only warns that it skips a table.
 	s.exec(`GRANT USAGE ON SCHEMA sales TO $ADMIN; ALTER TABLE sales.orders OWNER TO $ADMIN`)
 	progress, err = s.invoke("maintain", `"operation": "vacuum"`)
-	expectRefusal(t, err, `table sales."Line.Items": `)
-	expectRefusal(t, err, "pg_maintain")
+	acctest.ExpectError(t, err, `table sales."Line.Items": `)
+	acctest.ExpectError(t, err, "pg_maintain")
 	expectLines(t, progress, `^Table 3 of 3 done: sales.orders$`)
 
 	s.joinOwner()
@@ -56,7 +59,7 @@ func TestAccPostgreSQLMaintain_operations(t *testing.T) {
 		`"operation": "vacuum", "concurrently": true`:       "reindex takes concurrently",
 	} {
 		_, err := s.invoke("maintain", arguments)
-		expectRefusal(t, err, want)
+		acctest.ExpectError(t, err, want)
 	}
 }
 
@@ -70,17 +73,20 @@ func TestAccPostgreSQLMaintain_cancelledReindex(t *testing.T) {
 	const indexes = "SELECT indexname FROM pg_indexes WHERE tablename = 'orders' ORDER BY 1"
 
 	c := s.server.client(t)
-	tables, err := c.FindMaintainedTables(t.Context(), s.database, []postgresql.TableName{{Schema: "sales", Name: "orders"}})
+	tables, err := c.ListMaintainedTables(t.Context(), s.database,
+		[]postgresql.TableName{{Schema: "sales", Name: "orders"}})
 	acctest.Must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	stopped := make(chan error, 1)
 	go func() {
-		_, err := c.Maintain(ctx, postgresql.Maintenance{Database: s.database, Operation: postgresql.OperationReindex, Concurrently: true}, tables[0])
+		_, err := c.Maintain(ctx,
+			postgresql.Maintenance{Database: s.database, Operation: postgresql.OperationReindex, Concurrently: true}, tables[0])
 		stopped <- err
 	}()
 	acctest.Eventually(t, "the server's progress", func() error {
-		if phase, err := c.FindMaintenanceProgress(t.Context(), s.database, tables[0]); !strings.HasPrefix(phase, "waiting for old snapshots") {
+		if phase, err := c.FindMaintenanceProgress(t.Context(), s.database, tables[0]); !strings.HasPrefix(phase,
+			"waiting for old snapshots") {
 			return errors.Join(fmt.Errorf("the phase is %q", phase), err)
 		}
 		return nil

@@ -10,29 +10,29 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/move"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 // moves take over the state of cyrilgdn/postgresql.
-func moves() []framework.Move {
-	return []framework.Move{
-		framework.MoveTo("postgresql_role", typeRole, moveRole),
-		framework.MoveTo("postgresql_grant_role", typeRoleMembership, moveMembership),
-		framework.MoveTo("postgresql_database", typeDatabase, moveDatabase),
-		framework.MoveTo("postgresql_schema", typeSchema, moveSchema),
-		framework.MoveTo("postgresql_grant", typeGrant, moveGrant),
-		framework.MoveTo("postgresql_default_privileges", typeDefaultPrivileges, moveDefaultPrivileges),
-		framework.MoveTo("postgresql_extension", "datatier_postgresql_extension", moveExtension),
-		framework.MoveTo("postgresql_function", "datatier_postgresql_function", moveFunction),
-		framework.MoveTo("postgresql_publication", "datatier_postgresql_publication", movePublication),
-		framework.MoveTo("postgresql_subscription", "datatier_postgresql_subscription", moveSubscription),
-		framework.MoveTo("postgresql_replication_slot", "datatier_postgresql_replication_slot", moveReplicationSlot),
-		framework.MoveTo("postgresql_physical_replication_slot", "datatier_postgresql_replication_slot", moveReplicationSlot),
-		framework.MoveTo("postgresql_server", "datatier_postgresql_foreign_server", moveForeignServer),
-		framework.MoveTo("postgresql_user_mapping", "datatier_postgresql_user_mapping", moveUserMapping),
-		framework.MoveTo("postgresql_security_label", "datatier_postgresql_security_label", moveSecurityLabel),
+func moves() []move.Move {
+	return []move.Move{
+		move.To("postgresql_role", typeRole, moveRole),
+		move.To("postgresql_grant_role", typeRoleMembership, moveMembership),
+		move.To("postgresql_database", typeDatabase, moveDatabase),
+		move.To("postgresql_schema", typeSchema, moveSchema),
+		move.To("postgresql_grant", typeGrant, moveGrant),
+		move.To("postgresql_default_privileges", typeDefaultPrivileges, moveDefaultPrivileges),
+		move.To("postgresql_extension", typeExtension, moveExtension),
+		move.To("postgresql_function", typeFunction, moveFunction),
+		move.To("postgresql_publication", "datatier_postgresql_publication", movePublication),
+		move.To("postgresql_subscription", "datatier_postgresql_subscription", moveSubscription),
+		move.To("postgresql_replication_slot", "datatier_postgresql_replication_slot", moveReplicationSlot),
+		move.To("postgresql_physical_replication_slot", "datatier_postgresql_replication_slot", moveReplicationSlot),
+		move.To("postgresql_server", typeForeignServer, moveForeignServer),
+		move.To("postgresql_user_mapping", "datatier_postgresql_user_mapping", moveUserMapping),
+		move.To("postgresql_security_label", typeSecurityLabel, moveSecurityLabel),
 	}
 }
 
@@ -50,8 +50,10 @@ func moveRole(_ context.Context, source movedRole, model *roleResourceModel) err
 	model.Name = types.StringValue(source.Name)
 	model.Password = convert.OptionalString(model.Password, source.Password)
 	model.SearchPath = convert.OptionalList(model.SearchPath, source.SearchPath)
-	model.StatementTimeout = convert.OptionalDuration(model.StatementTimeout, time.Duration(source.StatementTimeout)*time.Millisecond)
-	model.IdleInTransactionTimeout = convert.OptionalDuration(model.IdleInTransactionTimeout, time.Duration(source.IdleTimeout)*time.Millisecond)
+	model.StatementTimeout = convert.OptionalDuration(model.StatementTimeout,
+		time.Duration(source.StatementTimeout)*time.Millisecond)
+	model.IdleInTransactionTimeout = convert.OptionalDuration(model.IdleInTransactionTimeout,
+		time.Duration(source.IdleTimeout)*time.Millisecond)
 	model.AssumeRole = convert.OptionalString(model.AssumeRole, source.AssumeRole)
 	return nil
 }
@@ -104,35 +106,37 @@ type movedPrivileges struct {
 	WithGrantOption bool     `json:"with_grant_option"`
 }
 
-func moveGrant(ctx context.Context, source movedPrivileges, model *grantResourceModel) error {
+func moveGrant(_ context.Context, source movedPrivileges, model *grantResourceModel) error {
 	// That provider allows a schema where it means nothing.
-	if objectType := postgresql.ObjectType(source.ObjectType); objectType.InSchema() || objectType == postgresql.ObjectSchema {
+	if objectType := postgresql.ObjectType(source.ObjectType); objectType.InSchema() ||
+		objectType == postgresql.ObjectSchema {
 		model.Schema = types.StringValue(source.Schema)
 	}
 	model.Database = types.StringValue(source.Database)
 	model.Role = types.StringValue(source.Role)
-	model.ObjectType = spelling.NewKeyword(source.ObjectType)
+	model.ObjectType = semantic.NewKeyword(source.ObjectType)
 	model.Objects = convert.OptionalSet(model.Objects, source.Objects)
 	model.Columns = convert.OptionalSet(model.Columns, source.Columns)
 	model.Privileges = convert.Set(source.Privileges)
 	model.WithGrantOption = types.BoolValue(source.WithGrantOption)
 	// There, a grant on columns is about one privilege, and several may share the columns.
 	model.Exclusive = types.BoolValue(len(source.Columns) == 0)
-	return rememberPrivileges(ctx, model.Privileges, nil)
+	return notePrivileges(&model.Notes, model.Privileges, nil)
 }
 
-func moveDefaultPrivileges(ctx context.Context, source movedPrivileges, model *defaultPrivilegesResourceModel) error {
+func moveDefaultPrivileges(_ context.Context, source movedPrivileges, model *defaultPrivilegesResourceModel) error {
 	model.Database = types.StringValue(source.Database)
 	model.Owner = types.StringValue(source.Owner)
 	model.Role = types.StringValue(source.Role)
-	model.ObjectType = spelling.NewKeyword(source.ObjectType)
+	model.ObjectType = semantic.NewKeyword(source.ObjectType)
 	model.Schema = convert.OptionalString(model.Schema, source.Schema)
 	model.Privileges = convert.Set(source.Privileges)
 	model.WithGrantOption = types.BoolValue(source.WithGrantOption)
-	return rememberPrivileges(ctx, model.Privileges, nil)
+	return notePrivileges(&model.Notes, model.Privileges, nil)
 }
 
-// formerObject is the state of cyrilgdn/postgresql's types for objects in a database, as far as a refresh cannot tell it.
+// formerObject is the state of cyrilgdn/postgresql's types for objects in a database, as far as a refresh
+// cannot tell it.
 // Where it has no database the object is in the provider's own, and the refresh records that.
 type formerObject struct {
 	Database      string                `json:"database"`
@@ -207,9 +211,10 @@ func moveSecurityLabel(_ context.Context, former formerObject, model *securityLa
 	kind, known := postgresql.LabelKinds[objectType]
 	if !known || kind.IsColumn || kind.IsRoutine {
 		return client.Errorf(nil, "its state does not say enough about the %s that has the label", former.ObjectType).
-			WithRemedy("Forget it with a removed block that sets destroy = false, and declare the label anew: that simply sets it.")
+			WithRemedy(
+				"Forget it with a removed block that sets destroy = false, and declare the label anew: that simply sets it.")
 	}
-	model.ObjectType, model.ObjectName = spelling.NewKeyword(objectType), types.StringValue(former.ObjectName)
+	model.ObjectType, model.ObjectName = semantic.NewKeyword(objectType), types.StringValue(former.ObjectName)
 	model.LabelProvider = types.StringValue(former.LabelProvider)
 	if kind.InSchema {
 		model.Schema = types.StringValue("public")

@@ -2,6 +2,8 @@ package postgresql_test
 
 import (
 	"testing"
+
+	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 )
 
 func TestAccPostgreSQLPolicy_basic(t *testing.T) {
@@ -45,15 +47,16 @@ func TestAccPostgreSQLPolicy_limitsRows(t *testing.T) {
 	workspace.Apply()
 	s.settlesForReader(workspace)
 	s.expect("1; 2", visible)
-	expectRefusal(t, s.session(s.app)("INSERT INTO sales.orders VALUES (10, 'a')"), "violates row-level security")
+	acctest.ExpectError(t, s.session(s.app)("INSERT INTO sales.orders VALUES (10, 'a')"), "violates row-level security")
 
 	s.exec("ALTER POLICY tenant ON sales.orders USING (true); COMMENT ON POLICY tenant ON sales.orders IS 'kept'")
 	workspace.Apply().Says(`0 added, 1 changed, 0 destroyed`)
 	s.expect("1; 2", visible)
 	s.expect("kept", "SELECT obj_description(oid, 'pg_policy') FROM pg_policy")
 
-	workspace.Config(config("command = \"select\"\npermissive = false\nusing = \"id=3\"")).Apply().Says(`0 added, 1 changed, 0 destroyed`)
+	workspace.Config(config("command = \"select\"\npermissive = false\nusing = \"id=3\"")).Apply().
+		Says(`0 added, 1 changed, 0 destroyed`)
 	s.expect("tenant|SELECT|RESTRICTIVE|{public}|(id = 3)|", policyFacts)
-	workspace.Destroy().Says(`Row Security Will Be Off`, `table "sales.orders"`)
+	workspace.Destroy().Says(`Row Security Will Be Off`, `Restrictive Policy Will Be Dropped`, `table "sales.orders"`)
 	s.expect("1; 2; 3", visible)
 }

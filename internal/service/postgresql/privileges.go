@@ -13,17 +13,27 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 // What grants and default privileges share.
 
-const rememberedPrivileges = "privileges"
+// privilegeNotes is their private state.
+type privilegeNotes struct {
+	// Written is what the last write gave, joined by commas. A refresh adds to state what
+	// others granted, which is not ours to revoke. It is nil for what was imported.
+	Written *string `json:"privileges,omitempty"`
+}
 
-var granteeFilter = framework.ListFilter{Name: attrRole, Description: "Lists only what this role is given. `public` is every role."}
+var granteeFilter = framework.ListFilter{
+	Name: attrRole, Description: "Lists only what this role is given. `public` is every role.",
+}
 
 func granteeAttribute() schema.StringAttribute {
-	return attribute.RequiredString("The role that gets the privileges. `public`, in lower case, is every role.", validName)
+	return attribute.RequiredString("The role that gets the privileges. "+
+		"`public`, in lower case, is every role.", validName)
 }
 
 func objectTypeAttribute(description string, objectTypes []postgresql.ObjectType) schema.StringAttribute {
@@ -55,51 +65,63 @@ func privilegesTable(objectTypes []postgresql.ObjectType) string {
 	return table.String() + "\n`MAINTAIN` needs PostgreSQL 17."
 }
 
-func validateObjectType(objectType spelling.Keyword, allowed []postgresql.ObjectType) error {
+func validateObjectType(objectType semantic.Keyword, allowed []postgresql.ObjectType) error {
 	if words := objectTypeWords(allowed); !slices.Contains(words, objectType.Canonical()) {
-		return framework.AttributeErrorf(attrObjectType, "%s is none of %s", objectType, strings.Join(words, ", "))
+		return report.AttributeErrorf(attrObjectType, "%s is none of %s", objectType, strings.Join(words, ", "))
 	}
 	return nil
 }
 
-func validatePrivileges(objectType spelling.Keyword, role types.String, privileges types.Set, withGrantOption types.Bool) error {
+func validatePrivileges(
+	objectType semantic.Keyword, role types.String, privileges types.Set, withGrantOption types.Bool,
+) error {
 	if role.ValueString() == postgresql.Public && withGrantOption.ValueBool() {
-		return framework.AttributeErrorf(attrWithGrantOption, "the grant option can be given to a role, but not to public")
+		return report.AttributeErrorf(attrWithGrantOption, "the grant option can be given to a role, but not to public")
 	}
-	return framework.AttributeError(attrPrivileges, postgresql.ObjectType(objectType.Canonical()).ValidatePrivileges(convert.Strings(privileges)))
+	return report.AttributeError(attrPrivileges,
+		postgresql.ObjectType(objectType.Canonical()).ValidatePrivileges(convert.Strings(privileges)))
 }
 
-// keepPrivileges returns the prior privileges if the next ones mean the same. Only
-// the server's version tells what ALL is, so a plan asks again when it has a client.
-func keepPrivileges(same func(t postgresql.ObjectType, a, b []string) bool, objectType spelling.Keyword, prior, next types.Set) types.Set {
-	if !prior.IsNull() && convert.Known(next) && same(postgresql.ObjectType(objectType.Canonical()), convert.Strings(prior), convert.Strings(next)) {
+// keepPrivileges returns the prior privileges if the next ones mean the same.
+// Only the server's version tells what ALL is, so it asks the client if there is one.
+func keepPrivileges(c *postgresql.Client, objectType semantic.Keyword, prior, next types.Set) types.Set {
+	same := postgresql.ObjectType.SamePrivileges
+	if c != nil {
+		same = c.SamePrivileges
+	}
+	if !prior.IsNull() && convert.Known(next) &&
+		same(postgresql.ObjectType(objectType.Canonical()), convert.Strings(prior), convert.Strings(next)) {
 		return prior
 	}
 	return next
 }
 
-// rememberPrivileges notes what a write gave, unless it failed, and returns its error.
-// A refresh adds to state what others granted, which is not ours to revoke.
-func rememberPrivileges(ctx context.Context, privileges types.Set, err error) error {
+// notePrivileges notes what a write gave, unless it failed, and returns its error.
+func notePrivileges(notes *private.Notes[privilegeNotes], privileges types.Set, err error) error {
 	if err == nil {
-		framework.Remember(ctx, rememberedPrivileges, strings.Join(convert.Strings(privileges), ","))
+		notes.Set(privilegeNotes{Written: new(strings.Join(convert.Strings(privileges), ","))})
 	}
 	return err
 }
 
-// recallPrivileges falls back on state, for what was imported.
-func recallPrivileges(ctx context.Context, state types.Set) []string {
-	if written, ok := framework.Recall(ctx, rememberedPrivileges); ok {
-		return strings.FieldsFunc(written, func(r rune) bool { return r == ',' })
+// written falls back on state, for what was imported.
+func (n privilegeNotes) written(state types.Set) []string {
+	if n.Written == nil {
+		return postgresql.PlainPrivileges(convert.Strings(state))
 	}
-	return postgresql.PlainPrivileges(convert.Strings(state))
+	return strings.FieldsFunc(*n.Written, func(r rune) bool { return r == ',' })
 }
 
 // warnOfUnwritten names the privileges in state that stay, because the resource never wrote them.
-func warnOfUnwritten(ctx context.Context, c *postgresql.Client, objectType spelling.Keyword, role types.String, state types.Set, written []string) error {
-	others, err := c.PrivilegesBeyond(postgresql.ObjectType(objectType.Canonical()), postgresql.PlainPrivileges(convert.Strings(state)), written)
+func warnOfUnwritten(
+	ctx context.Context, c *postgresql.Client, objectType semantic.Keyword, role types.String,
+	state types.Set, written []string,
+) error {
+	others, err := c.PrivilegesBeyond(postgresql.ObjectType(objectType.Canonical()),
+		postgresql.PlainPrivileges(convert.Strings(state)), written)
 	if err == nil && len(others) > 0 {
-		framework.Warn(ctx, "PostgreSQL Privileges Remain", "Role %s keeps %s, which this resource did not grant. Revoke that by hand if it should go.", role, strings.Join(others, ", "))
+		report.Warn(ctx, "PostgreSQL Privileges Remain", "Role %s keeps %s, which this resource did not grant. "+
+			"Revoke that by hand if it should go.", role, strings.Join(others, ", "))
 	}
 	return err
 }

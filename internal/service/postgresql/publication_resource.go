@@ -21,30 +21,31 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
-
-// shownTables is how many tables a message names.
-const shownTables = 10
 
 // @Resource("datatier_postgresql_publication")
 func newPublicationResource() framework.Type[*postgresql.Client] {
 	var r publicationResource
 	return framework.Resource[*postgresql.Client, publicationResourceModel, postgresql.Publication]{
-		Schema:       r.schema(),
-		Key:          []string{names.AttrDatabase, names.AttrName},
-		Replace:      []string{attrAllTables},
-		Respelled:    []string{attrRowFilters},
-		Validate:     r.validate,
-		KeepSpelling: r.keepSpelling,
-		CheckPlan:    r.checkPlan,
-		Find:         r.find,
-		Flatten:      flattenPublication,
-		Create:       r.create,
-		Update:       r.update,
-		Delete:       r.delete,
-		List:         inFilteredDatabase((*postgresql.Client).ListPublications),
-		ListFilters:  []framework.ListFilter{databaseFilter},
+		Schema:           r.schema(),
+		Key:              []string{names.AttrDatabase, names.AttrName},
+		Replace:          []string{attrAllTables},
+		ServerNormalized: []string{attrRowFilters},
+		Validate:         r.validate,
+		SemanticEquality: r.semanticEquality,
+		Check:            r.check,
+		LivesOn:          r.livesOn,
+		Find:             r.find,
+		Flatten:          flattenPublication,
+		Create:           r.create,
+		Update:           r.update,
+		Delete:           r.delete,
+		Swap:             r.swap,
+		List:             inFilteredDatabase((*postgresql.Client).ListPublications),
+		ListFilters:      []framework.ListFilter{databaseFilter},
 	}
 }
 
@@ -66,58 +67,74 @@ type publicationResourceModel struct {
 var columnsType = types.SetType{ElemType: types.StringType}
 
 func (publicationResource) schema() schema.Schema {
-	publish := attribute.StringSet("The changes that it carries, of `insert`, `update`, `delete` and `truncate`. Defaults to all four.",
+	publish := attribute.StringSet("The changes that it carries, of `insert`, `update`, `delete` and `truncate`. "+
+		"Defaults to all four.",
 		stringvalidator.OneOfCaseInsensitive(postgresql.PublishedOperations...))
 	publish.Computed, publish.Default = true, setdefault.StaticValue(convert.Set(postgresql.PublishedOperations))
-	rowFilters := attribute.StringMap("For some of `tables`, the SQL condition for a row to be published. It needs PostgreSQL 15.", validTableName)
+	rowFilters := attribute.StringMap("For some of `tables`, the SQL condition for a row to be published. "+
+		"It needs PostgreSQL 15.", validTableName)
 	rowFilters.Validators = append(rowFilters.Validators, mapvalidator.ValueStringsAre(validSQL))
 
 	return schema.Schema{
-		MarkdownDescription: "A publication: the tables whose changes a subscription, or a tool such as Debezium, can follow. The server needs `wal_level = logical`.\n\n" +
-			"Once it carries updates or deletes, the server refuses them on a table that has no primary key or other replica identity. The plan warns of such tables.",
+		MarkdownDescription: "A publication: the tables whose changes a subscription, " +
+			"or a tool such as Debezium, can follow. The server needs `wal_level = logical`. " +
+			"A replacement under the same name is one transaction, so subscribers miss no change.\n\n" +
+			"Once it carries updates or deletes, the server refuses them on a table that has no primary " +
+			"key or other replica identity. The plan warns of such tables.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.RequiredString("The database that it is in.", validName),
 			names.AttrName:     attribute.RequiredString("The publication's name.", validName),
-			attrOwner:          chosenByServer(attribute.OptionalString("The role that owns it, which needs `CREATE` on the database. Unset, a new publication is the provider's role's.", validName)),
-			attrAllTables:      attribute.Bool("Whether it has every table of the database, now and later. That takes a superuser.", false),
-			attrTables:         attribute.StringSet("The tables, each "+tableNameForm+" A table's partitions come with it, but not its inheritance children.", validTableName),
-			attrSchemas:        attribute.StringSet("Schemas of which it has every table, now and later. That takes a superuser and PostgreSQL 15.", validName),
-			attrRowFilters:     rowFilters,
+			attrOwner: chosenByServer(attribute.OptionalString("The role that owns it, "+
+				"which needs `CREATE` on the database. Unset, a new publication is the provider's role's.", validName)),
+			attrAllTables: attribute.Bool("Whether it has every table of the database, now and later. "+
+				"That takes a superuser.", false),
+			attrTables: attribute.StringSet("The tables, each "+tableNameForm+
+				" A table's partitions come with it, but not its inheritance children.", validTableName),
+			attrSchemas: attribute.StringSet("Schemas of which it has every table, now and later. "+
+				"That takes a superuser and PostgreSQL 15.", validName),
+			attrRowFilters: rowFilters,
 			attrColumns: schema.MapAttribute{
-				MarkdownDescription: "For some of `tables`, the only columns to publish. They must cover its replica identity. It needs PostgreSQL 15.",
-				ElementType:         columnsType,
-				Optional:            true,
+				MarkdownDescription: "For some of `tables`, the only columns to publish. " +
+					"They must cover its replica identity. It needs PostgreSQL 15.",
+				ElementType: columnsType,
+				Optional:    true,
 				Validators: []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(validTableName),
-					mapvalidator.ValueSetsAre(setvalidator.SizeAtLeast(1), setvalidator.NoNullValues(), setvalidator.ValueStringsAre(validName))},
+					mapvalidator.ValueSetsAre(setvalidator.SizeAtLeast(1), setvalidator.NoNullValues(),
+						setvalidator.ValueStringsAre(validName))},
 			},
-			"publish":                    publish,
-			"publish_via_partition_root": attribute.Bool("Whether changes to a partition are published under the name of its partitioned table.", false),
+			"publish": publish,
+			"publish_via_partition_root": attribute.Bool(
+				"Whether changes to a partition are published under the name of its partitioned table.", false),
 		},
 	}
 }
 
 func (publicationResource) validate(_ context.Context, config *publicationResourceModel) error {
 	if config.AllTables.ValueBool() && len(config.Tables.Elements())+len(config.Schemas.Elements()) > 0 {
-		return framework.AttributeErrorf(attrAllTables, "a publication of all tables takes neither tables nor schemas")
+		return report.AttributeErrorf(attrAllTables, "a publication of all tables takes neither tables nor schemas")
 	}
 	tables := canonicalTables(convert.Strings(config.Tables))
 	if len(slices.Compact(slices.Clone(tables))) < len(tables) {
-		return framework.AttributeErrorf(attrTables, "a table is named twice, with and without quotes")
+		return report.AttributeErrorf(attrTables, "a table is named twice, with and without quotes")
 	}
 	for name, narrowing := range map[string]types.Map{attrRowFilters: config.RowFilters, attrColumns: config.Columns} {
-		if strays, _ := convert.Difference(tables, canonicalTables(mapKeys(narrowing))); len(strays) > 0 && convert.Known(config.Tables) {
-			return framework.AttributeErrorf(name, "the table %s is not in tables", strays[0])
+		if strays, _ := convert.Difference(tables, canonicalTables(mapKeys(narrowing))); len(strays) > 0 &&
+			convert.Known(config.Tables) {
+			return report.AttributeErrorf(name, "the table %s is not in tables", strays[0])
 		}
 	}
 	return nil
 }
 
-func (publicationResource) keepSpelling(prior, next *publicationResourceModel) {
+func (publicationResource) semanticEquality(_ *postgresql.Client, prior, next *publicationResourceModel) {
 	next.Tables = convert.KeepEquivalent(prior.Tables, next.Tables, canonicalTables)
 	next.Publish = convert.KeepEquivalent(prior.Publish, next.Publish, canonicalOperations)
 }
 
-func (publicationResource) checkPlan(ctx context.Context, c *postgresql.Client, _, plan *publicationResourceModel) error {
+func (publicationResource) check(
+	ctx context.Context, c *postgresql.Client, change framework.Change[publicationResourceModel],
+) error {
+	plan := change.Planned
 	if plan == nil || plan.Database.IsUnknown() {
 		return nil
 	}
@@ -127,14 +144,23 @@ func (publicationResource) checkPlan(ctx context.Context, c *postgresql.Client, 
 	}
 	tables, err := client.Collect(c.ListTablesWithoutReplicaIdentity(ctx, publication))
 	if len(tables) > 0 {
-		framework.Warn(ctx, "PostgreSQL Tables Without Replica Identity", "Publication %q carries updates or deletes, so the server will refuse those on %s, such as %v. "+
-			"Give each a primary key or REPLICA IDENTITY FULL, or leave update and delete out of publish.",
-			publication.Name, framework.Count(len(tables), "table", "tables"), tables[:min(len(tables), shownTables)])
+		report.Warn(ctx, "PostgreSQL Tables Without Replica Identity",
+			"Publication %q carries updates or deletes, so the server will refuse those on %s%s. "+
+				"Give each a primary key or REPLICA IDENTITY FULL, or leave update and delete out of publish.",
+			publication.Name, report.Count(len(tables), "table", "tables"), firstFew(tables))
 	}
 	return err
 }
 
-func (publicationResource) find(ctx context.Context, c *postgresql.Client, model *publicationResourceModel) (postgresql.Publication, error) {
+// livesOn names no one schema, so that a change of what it publishes never keeps a replacement from being one
+// transaction.
+func (publicationResource) livesOn(model *publicationResourceModel) []hold.Path {
+	return append(inDatabase(model.Database), hold.Path{typeSchema, model.Database.ValueString(), hold.Any})
+}
+
+func (publicationResource) find(
+	ctx context.Context, c *postgresql.Client, model *publicationResourceModel,
+) (postgresql.Publication, error) {
 	return findPublication(ctx, c, model.Database.ValueString(), model.Name.ValueString())
 }
 
@@ -142,12 +168,20 @@ func (publicationResource) create(ctx context.Context, c *postgresql.Client, pla
 	return c.CreatePublication(ctx, expandPublication(plan))
 }
 
-func (publicationResource) update(ctx context.Context, c *postgresql.Client, prior, plan *publicationResourceModel) error {
+func (publicationResource) update(
+	ctx context.Context, c *postgresql.Client, prior, plan *publicationResourceModel,
+) error {
 	return c.UpdatePublication(ctx, expandPublication(prior), expandPublication(plan))
 }
 
 func (publicationResource) delete(ctx context.Context, c *postgresql.Client, state *publicationResourceModel) error {
 	return c.DropPublication(ctx, expandPublication(state))
+}
+
+func (publicationResource) swap(
+	ctx context.Context, c *postgresql.Client, prior, plan *publicationResourceModel,
+) error {
+	return c.ReplacePublication(ctx, expandPublication(prior), expandPublication(plan))
 }
 
 func expandPublication(model *publicationResourceModel) postgresql.Publication {
@@ -164,7 +198,9 @@ func expandPublication(model *publicationResourceModel) postgresql.Publication {
 	columnLists, columnsKey := model.Columns.Elements(), asWritten(mapKeys(model.Columns))
 	for _, name := range expandTableNames(convert.Strings(model.Tables)) {
 		columns, _ := columnLists[columnsKey(name)].(types.Set)
-		publication.Tables = append(publication.Tables, postgresql.PublishedTable{TableName: name, Columns: convert.Strings(columns), RowFilter: filters[filterKey(name)]})
+		publication.Tables = append(publication.Tables, postgresql.PublishedTable{
+			TableName: name, Columns: convert.Strings(columns), RowFilter: filters[filterKey(name)],
+		})
 	}
 	return publication
 }
@@ -200,7 +236,7 @@ func flattenPublication(_ context.Context, publication postgresql.Publication, m
 	return nil
 }
 
-// asWritten returns a function that spells a table's name as it is among the texts, if it is.
+// asWritten returns a function that writes a table's name as it is among the texts, if it is.
 func asWritten(texts []string) func(postgresql.TableName) string {
 	written := map[postgresql.TableName]string{}
 	for _, text := range texts {

@@ -32,7 +32,7 @@ func TestAccPostgreSQLPublication_changesInPlace(t *testing.T) {
 	const facts = "SELECT pubowner::regrole, pubinsert, pubupdate, pubviaroot FROM pg_publication"
 	config := func(arguments string) string { return s.resource("publication.test", "name = \"feed\"\n"+arguments) }
 	workspace := s.workspace().Config(config(`tables = ["\"sales\".\"orders\"", "sales.log"]`))
-	workspace.Apply().Says(`Without Replica Identity`, `1 table, such as \[sales.log\]`)
+	workspace.Apply().Says(`Without Replica Identity`, `1 table \(sales.log\)`)
 	s.settlesForReader(workspace)
 	s.expect("log; orders", publishedTables)
 
@@ -71,7 +71,8 @@ func TestAccPostgreSQLPublication_rowsColumnsAndSchemas(t *testing.T) {
 	workspace.Apply().Says(`0 added, 1 changed`)
 	s.expect("orders|{id,total}|(id = ANY (ARRAY[1, 2]))", facts)
 
-	workspace.Config(config("tables = [\"sales.orders\"]\nschemas = [\"audit\"]\n" + `row_filters = { "sales.orders" = "id>1" }`)).Apply()
+	workspace.Config(config("tables = [\"sales.orders\"]\nschemas = [\"audit\"]\n" +
+		`row_filters = { "sales.orders" = "id>1" }`)).Apply()
 	s.expect("events|{id}|; orders|{id,tenant,total}|(id > 1)", facts)
 	workspace.Config(config("")).Apply().Says(`0 added, 1 changed`)
 	s.expect("", facts)

@@ -17,8 +17,10 @@ func TestAccPostgreSQLReplicationSlot_disappears(t *testing.T) {
 func replicationSlotCase(t *testing.T) objectCase {
 	s := newStore(t, shared)
 	return objectCase{
-		store: s, suite: superuserSuite, kind: "replication_slot", config: s.resource("replication_slot.test", "name = \"$DB\"\nplugin = \"pgoutput\""), id: []string{"$DB"},
-		facts: "SELECT database, plugin, two_phase FROM pg_replication_slots WHERE slot_name = '$DB'", want: "$DB|pgoutput|f", drop: "SELECT pg_drop_replication_slot('$DB')",
+		store: s, suite: superuserSuite, kind: "replication_slot",
+		config: s.resource("replication_slot.test", "name = \"$DB\"\nplugin = \"pgoutput\""), id: []string{"$DB"},
+		facts: "SELECT database, plugin, two_phase FROM pg_replication_slots WHERE slot_name = '$DB'",
+		want:  "$DB|pgoutput|f", drop: "SELECT pg_drop_replication_slot('$DB')",
 	}
 }
 
@@ -34,9 +36,16 @@ func TestAccPostgreSQLReplicationSlot_physicalToLogical(t *testing.T) {
 	workspace.Apply()
 	s.settlesForReader(workspace)
 	s.expect("physical|t|f", facts)
-	workspace.Config(s.resource("replication_slot.test", "name = \"$DB\"\nplugin = \"test_decoding\"\ntwo_phase = true")).Apply().Says(`1 added, 0 changed, 1 destroyed`)
+	workspace.Config(s.resource("replication_slot.test", "name = \"$DB\"\nplugin = \"test_decoding\"\ntwo_phase = true")).
+		Apply().Says(`1 added, 0 changed, 1 destroyed`, `Slot Will Be Dropped`)
 	s.expect("logical|t|t", facts)
 	workspace.Config(s.resource("replication_slot.test", "name = \"$DB\"\nplugin = \"test_decoding\"")).Settled()
-	workspace.Destroy().Says(`Slot Will Be Dropped`)
+
+	s.exec("INSERT INTO sales.orders SELECT generate_series(1, 100)")
+	workspace.Fail("plan", "-destroy").Says(`it holds 100 unread changes`)
+	s.expect("100", "SELECT count(*) FROM pg_logical_slot_get_changes('$DB', NULL, NULL) WHERE data LIKE 'table %'")
+	// This is in the log, but changes no row.
+	s.exec("CREATE TABLE sales.later ()")
+	workspace.Destroy().Omits("Warning: PostgreSQL")
 	s.expect("", facts)
 }

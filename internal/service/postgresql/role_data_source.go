@@ -8,9 +8,9 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -39,8 +39,10 @@ type roleDataSourceModel struct {
 
 func (roleDataSource) schema() schema.Schema {
 	attributes := computedRoleAttributes()
-	attributes[names.AttrName] = lookup.RequiredString("The role's name.", validName)
-	return schema.Schema{MarkdownDescription: "A role that exists. It never returns a password or its hash.", Attributes: attributes}
+	attributes[names.AttrName] = attribute.RequiredString("The role's name.", validName)
+	return schema.Schema{
+		MarkdownDescription: "A role that exists. It never returns a password or its hash.", Attributes: attributes,
+	}
 }
 
 func (roleDataSource) read(ctx context.Context, c *postgresql.Client, model *roleDataSourceModel) error {
@@ -51,18 +53,19 @@ func (roleDataSource) read(ctx context.Context, c *postgresql.Client, model *rol
 
 func computedRoleAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		names.AttrName:              lookup.String("The role's name."),
-		"login":                     lookup.Bool("Whether it may log in."),
-		"superuser":                 lookup.Bool("Whether it is a superuser."),
-		"create_database":           lookup.Bool("Whether it may create databases."),
-		"create_role":               lookup.Bool("Whether it may create roles."),
-		"inherit":                   lookup.Bool("Whether it has the privileges of the roles that it joins, without `SET ROLE`."),
-		"replication":               lookup.Bool("Whether it may replicate and manage slots."),
-		"bypass_row_level_security": lookup.Bool("Whether no policy binds it."),
-		attrConnectionLimit:         lookup.Int64("How many sessions it may have, or `-1` for any number."),
-		attrRoles:                   lookup.StringSet("The roles that it is a direct member of."),
-		names.AttrDescription:       lookup.String("The comment on it, if any."),
-		"valid_until":               lookup.String("When its password expires, in RFC 3339, if ever."),
+		names.AttrName:    attribute.ComputedString("The role's name."),
+		"login":           attribute.ComputedBool("Whether it may log in."),
+		"superuser":       attribute.ComputedBool("Whether it is a superuser."),
+		"create_database": attribute.ComputedBool("Whether it may create databases."),
+		"create_role":     attribute.ComputedBool("Whether it may create roles."),
+		"inherit": attribute.ComputedBool(
+			"Whether it has the privileges of the roles that it joins, without `SET ROLE`."),
+		"replication":               attribute.ComputedBool("Whether it may replicate and manage slots."),
+		"bypass_row_level_security": attribute.ComputedBool("Whether no policy binds it."),
+		attrConnectionLimit:         attribute.ComputedInt64("How many sessions it may have, or `-1` for any number."),
+		attrRoles:                   attribute.ComputedStringSet("The roles that it is a direct member of."),
+		names.AttrDescription:       attribute.ComputedString("The comment on it, if any."),
+		"valid_until":               attribute.ComputedString("When its password expires, in RFC 3339, if ever."),
 	}
 }
 
@@ -79,6 +82,6 @@ func describeRole(role postgresql.Role) roleDataSourceModel {
 		ConnectionLimit:        types.Int64Value(role.ConnectionLimit),
 		Roles:                  convert.Set(role.Roles),
 		Description:            convert.StringOrNull(role.Description),
-		ValidUntil:             spelling.NewInstant(role.ValidUntil).StringValue,
+		ValidUntil:             semantic.NewInstant(role.ValidUntil).StringValue,
 	}
 }

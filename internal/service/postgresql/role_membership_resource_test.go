@@ -18,7 +18,10 @@ func TestAccPostgreSQLRoleMembership_basic(t *testing.T) {
 	group, member := shared.newRole(t), shared.newRole(t)
 	const admin = "SELECT admin_option FROM pg_auth_members WHERE member = '%s'::regrole"
 	suite.ParallelTest(t, testAccCheckRoleMembershipDestroy(t),
-		resource.TestStep{Config: testAccRoleMembershipConfig(group, member, "with_admin_option = true"), Check: shared.check(t, "t", "", admin, member)},
+		resource.TestStep{
+			Config: testAccRoleMembershipConfig(group, member, "with_admin_option = true"),
+			Check:  shared.check(t, "t", "", admin, member),
+		},
 		suite.ImportStep(membershipAddress),
 		acctest.IdentityImportStep(membershipAddress),
 		resource.TestStep{
@@ -33,22 +36,25 @@ func TestAccPostgreSQLRoleMembership_basic(t *testing.T) {
 func TestAccPostgreSQLRoleMembership_disappears(t *testing.T) {
 	group, member := shared.newRole(t), shared.newRole(t)
 	suite.ParallelTest(t, testAccCheckRoleMembershipDestroy(t),
-		acctest.DisappearsStep(testAccRoleMembershipConfig(group, member, ""), membershipAddress, func(acctest.Attributes) error {
-			return shared.try(t, shared.admin(t), "", "REVOKE %s FROM %s", group, member)
-		}),
+		acctest.DisappearsStep(testAccRoleMembershipConfig(group, member, ""),
+			membershipAddress, func(acctest.Attributes) error {
+				return shared.try(t, shared.admin(t), "", "REVOKE %s FROM %s", group, member)
+			}),
 	)
 }
 
 func TestAccPostgreSQLRoleMembership_inheritAndSetOptions(t *testing.T) {
 	t.Parallel()
 	group, member := shared.newRole(t), shared.newRole(t)
-	workspace := suite.Workspace(t).Config(testAccRoleMembershipConfig(group, member, "with_inherit_option = false\nwith_set_option = false"))
+	workspace := suite.Workspace(t).
+		Config(testAccRoleMembershipConfig(group, member, "with_inherit_option = false\nwith_set_option = false"))
 	if shared.major(t) < 16 {
 		workspace.Fail("apply").Says(`needs PostgreSQL 16 or later`)
 		return
 	}
 	workspace.Apply()
-	shared.expect(t, "f|f", "", "SELECT inherit_option, set_option FROM pg_auth_members WHERE member = '%s'::regrole", member)
+	shared.expect(t, "f|f", "",
+		"SELECT inherit_option, set_option FROM pg_auth_members WHERE member = '%s'::regrole", member)
 	workspace.Settled()
 }
 

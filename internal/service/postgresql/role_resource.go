@@ -1,6 +1,7 @@
 package postgresql
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -16,7 +17,10 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -24,18 +28,24 @@ import (
 func newRoleResource() framework.Type[*postgresql.Client] {
 	var r roleResource
 	return framework.Resource[*postgresql.Client, roleResourceModel, postgresql.Role]{
-		Schema:    r.schema(),
-		Key:       []string{names.AttrName},
-		StateOnly: []string{"send_password_as_text", "reassign_owned_to"},
-		Secrets:   []framework.Secret[postgresql.Role]{framework.Password(storedPassword)},
-		Find:      r.find,
-		Flatten:   flattenRole,
-		Create:    r.create,
-		Update:    r.update,
-		Delete:    r.delete,
-		List:      r.list,
-		Validate:  r.validate,
-		CheckPlan: r.checkPlan,
+		Schema:           r.schema(),
+		Key:              []string{names.AttrName},
+		StateOnly:        []string{"send_password_as_text", "reassign_owned_to"},
+		Secrets:          secret.Set[postgresql.Role]{secret.Password(storedPassword)},
+		Opaque:           []string{names.AttrDescription},
+		Imported:         r.imported,
+		LivesOn:          r.livesOn,
+		HeldIfConfigured: []string{attrRoles},
+		Holds:            r.holds,
+		Find:             r.find,
+		Flatten:          flattenRole,
+		Create:           r.create,
+		Update:           r.update,
+		Delete:           r.delete,
+		Swap:             r.swap,
+		List:             r.list,
+		Validate:         r.validate,
+		Check:            r.check,
 	}
 }
 
@@ -46,7 +56,7 @@ type roleResourceModel struct {
 	Login                    types.Bool           `tfsdk:"login"`
 	Password                 types.String         `tfsdk:"password"`
 	SendPasswordAsText       types.Bool           `tfsdk:"send_password_as_text"`
-	ValidUntil               spelling.Instant     `tfsdk:"valid_until"`
+	ValidUntil               semantic.Instant     `tfsdk:"valid_until"`
 	ConnectionLimit          types.Int64          `tfsdk:"connection_limit"`
 	Superuser                types.Bool           `tfsdk:"superuser"`
 	CreateDatabase           types.Bool           `tfsdk:"create_database"`
@@ -65,54 +75,95 @@ type roleResourceModel struct {
 
 func (roleResource) schema() schema.Schema {
 	validTimeout := attribute.Check(postgresql.ValidateTimeout)
-	roles := attribute.StringSet("All the roles that it is a member of. Unset, its memberships are left alone, for `datatier_postgresql_role_membership`. Do not use both for one role.", validName)
+	roles := attribute.StringSet("All the roles that it is a member of. "+
+		"Unset, its memberships are left alone, for `datatier_postgresql_role_membership`. "+
+		"While it is set, the plan refuses such a resource for a role that it does not list.", validName)
 	roles.Computed = true
 
 	return schema.Schema{
 		MarkdownDescription: "A role: a user if it may log in, and otherwise a group or an owner.\n\n" +
-			"The password is hashed with SCRAM-SHA-256 before it is sent, so it reaches no server log; one that is a SCRAM or MD5 hash already is stored as it is. " +
+			"The password is hashed with SCRAM-SHA-256 before it is sent, so it reaches no server log; " +
+			"one that is a SCRAM or MD5 hash already is stored as it is. " +
 			"Only a login that can read `pg_authid` sees that a password was changed by hand.\n\n" +
-			"Destroying a role ends its sessions. If it owns objects or holds privileges, the error names their databases, unless `reassign_owned_to` is set. " +
+			"Destroying a role ends its sessions. " +
+			"If it owns objects or holds privileges, the error names their databases, unless `reassign_owned_to` is set. " +
+			"`-replace` and taint reset it instead: its sessions end and it gets the configured password, or none, " +
+			"but it keeps its objects and privileges. " +
 			"The provider refuses to drop its own role, or to change it so that it could not log in.\n\n" +
 			"It needs `CREATEROLE`, and from PostgreSQL 16 the `ADMIN` option on the role, which its creator has.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrName:              attribute.RequiredString("The role's name, of at most 63 bytes.", attribute.Check(postgresql.ValidateRoleName)),
-			"login":                     attribute.Bool("Whether it may log in.", false),
-			"send_password_as_text":     attribute.Bool("Whether to send the password unhashed, for a server whose password policy must see it. It may then appear in the server's log.", false),
-			"valid_until":               attribute.Instant("When its password stops working, in RFC 3339. Unset, never."),
-			attrConnectionLimit:         connectionLimitAttribute("How many sessions it may have at once."),
-			"superuser":                 attribute.Bool("Whether it passes every permission check.", false),
-			"create_database":           attribute.Bool("Whether it may create databases.", false),
-			"create_role":               attribute.Bool("Whether it may create roles.", false),
-			"inherit":                   attribute.Bool("Whether it has the privileges of its roles without `SET ROLE`. From PostgreSQL 16, a change applies only to memberships that are granted afterwards.", true),
+			names.AttrName: attribute.RequiredString("The role's name, of at most 63 bytes.",
+				attribute.Check(postgresql.ValidateRoleName)),
+			"login": attribute.Bool("Whether it may log in.", false),
+			"send_password_as_text": attribute.Bool("Whether to send the password unhashed, "+
+				"for a server whose password policy must see it. It may then appear in the server's log.", false),
+			"valid_until":       attribute.Instant("When its password stops working, in RFC 3339. Unset, never."),
+			attrConnectionLimit: connectionLimitAttribute("How many sessions it may have at once."),
+			"superuser":         attribute.Bool("Whether it passes every permission check.", false),
+			"create_database":   attribute.Bool("Whether it may create databases.", false),
+			"create_role":       attribute.Bool("Whether it may create roles.", false),
+			"inherit": attribute.Bool("Whether it has the privileges of its roles without `SET ROLE`. "+
+				"From PostgreSQL 16, a change applies only to memberships that are granted afterwards.", true),
 			"replication":               attribute.Bool("Whether it may stream replication and manage slots.", false),
 			"bypass_row_level_security": attribute.Bool("Whether row security policies do not apply to it.", false),
 			attrRoles:                   roles,
 			"search_path": schema.ListAttribute{
-				MarkdownDescription: "The schemas in which its sessions look for names, in order and unquoted, as in `[\"$user\", \"public\"]`." + whileSet,
-				ElementType:         types.StringType,
-				Optional:            true,
-				Validators:          []validator.List{listvalidator.NoNullValues(), listvalidator.ValueStringsAre(validName)},
+				MarkdownDescription: "The schemas in which its sessions look for names, in order and unquoted, " +
+					"as in `[\"$user\", \"public\"]`." + whileSet,
+				ElementType: types.StringType,
+				Optional:    true,
+				Validators:  []validator.List{listvalidator.NoNullValues(), listvalidator.ValueStringsAre(validName)},
 			},
-			"statement_timeout":                   attribute.Duration("How long one of its statements may run, such as `\"30s\"`. `\"0s\"` is no limit."+whileSet, validTimeout),
-			"idle_in_transaction_session_timeout": attribute.Duration("How long one of its sessions may idle in a transaction. `\"0s\"` is no limit."+whileSet, validTimeout),
-			attrAssumeRole:                        attribute.OptionalString("One of its roles that its sessions start as, so that the other role owns what they create."+whileSet, validName),
-			names.AttrDescription:                 commentAttribute(),
-			"reassign_owned_to": attribute.OptionalString("The role that gets all that this one owns, in every database, when this one is destroyed. "+
-				"Its privileges, its user mappings and the policies that name only it are then removed. Apply it before it is needed.", validName),
+			"statement_timeout": attribute.Duration(
+				"How long one of its statements may run, such as `\"30s\"`. `\"0s\"` is no limit."+whileSet, validTimeout),
+			"idle_in_transaction_session_timeout": attribute.Duration(
+				"How long one of its sessions may idle in a transaction. `\"0s\"` is no limit."+whileSet, validTimeout),
+			attrAssumeRole: attribute.OptionalString(
+				"One of its roles that its sessions start as, so that the other role owns what they create."+whileSet, validName),
+			names.AttrDescription: commentAttribute(),
+			"reassign_owned_to": attribute.OptionalString(
+				"The role that gets all that this one owns, in every database, when this one is destroyed. Its privileges, "+
+					"its user mappings and the policies that name only it are then removed. Apply it before it is needed.", validName),
 		},
 	}
 }
 
 func (roleResource) validate(_ context.Context, config *roleResourceModel) error {
-	return framework.AttributeError("reassign_owned_to", postgresql.ValidateHeir(config.Name.ValueString(), config.ReassignOwnedTo.ValueString()))
+	return report.AttributeError("reassign_owned_to",
+		postgresql.ValidateHeir(config.Name.ValueString(), config.ReassignOwnedTo.ValueString()))
 }
 
-func (roleResource) checkPlan(_ context.Context, c *postgresql.Client, prior, plan *roleResourceModel) error {
-	if plan == nil {
-		return c.CheckRoleDrop(prior.Name.ValueString())
+func (roleResource) check(ctx context.Context, c *postgresql.Client, change framework.Change[roleResourceModel]) error {
+	old := cmp.Or(change.Prior, change.Counterpart)
+	if old == nil || change.Action == framework.Updating {
+		return nil
 	}
-	return nil
+	err := c.CheckRoleDrop(old.Name.ValueString())
+	renamed := change.Action == framework.Creating && !change.Planned.Name.Equal(old.Name)
+	if err == nil && renamed && old.ReassignOwnedTo.IsNull() {
+		err = report.AttributeError(names.AttrName, c.CheckRoleCanGiveWay(ctx, old.Name.ValueString()))
+	}
+	return err
+}
+
+// holds has the settings and the memberships too, which resources of their own could also declare.
+func (roleResource) holds(model *roleResourceModel) hold.Set {
+	role := expandRole(model)
+	held := hold.One(typeRole, role.Name)
+	for _, name := range role.Settings.Names() {
+		held.Alone = append(held.Alone, hold.Path{typeSetting, "", role.Name, name})
+	}
+	for _, granted := range role.Roles {
+		held.Shared = append(held.Shared, hold.Path{typeRoleMembership, granted, role.Name})
+	}
+	if !model.Roles.IsNull() {
+		held.Scopes = []hold.Path{{typeRoleMembership, hold.Any, role.Name}}
+	}
+	return held
+}
+
+func (roleResource) livesOn(model *roleResourceModel) []hold.Path {
+	return onRoles(convert.Strings(model.Roles)...)
 }
 
 func (roleResource) find(ctx context.Context, c *postgresql.Client, model *roleResourceModel) (postgresql.Role, error) {
@@ -124,21 +175,36 @@ func (roleResource) create(ctx context.Context, c *postgresql.Client, plan *role
 }
 
 func (roleResource) update(ctx context.Context, c *postgresql.Client, prior, plan *roleResourceModel) error {
-	from, to := expandRole(prior), expandRole(plan)
-	if plan.Roles.IsNull() {
-		to.Roles = from.Roles
-	}
+	from, to := expandRoleChange(prior, plan)
 	return c.UpdateRole(ctx, from, to, expandPassword(prior.Password, plan))
 }
 
+// swap resets a role that keeps its name. A drop would fail on all that it owns and was granted, or take that away.
+func (r roleResource) swap(ctx context.Context, c *postgresql.Client, prior, plan *roleResourceModel) error {
+	if prior.Name.Equal(plan.Name) {
+		from, to := expandRoleChange(prior, plan)
+		return c.ResetRole(ctx, from, to, cmp.Or(expandPassword(types.StringNull(), plan), &postgresql.Password{}))
+	}
+	if err := client.IgnoreNotFound(r.delete(ctx, c, prior)); err != nil {
+		return err
+	}
+	return r.create(ctx, c, plan)
+}
+
 func (roleResource) delete(ctx context.Context, c *postgresql.Client, state *roleResourceModel) error {
-	return c.DropRole(ctx, state.Name.ValueString(), postgresql.DropRoleOptions{ReassignTo: state.ReassignOwnedTo.ValueString()})
+	return c.DropRole(ctx, state.Name.ValueString(), postgresql.DropRoleOptions{
+		ReassignTo: state.ReassignOwnedTo.ValueString(),
+	})
 }
 
 // list leaves memberships to their own type, which can be created once all roles exist.
-func (roleResource) list(ctx context.Context, c *postgresql.Client, _ framework.Filter) client.Listing[postgresql.Role] {
+func (roleResource) list(
+	ctx context.Context, c *postgresql.Client, _ framework.Filter,
+) client.Listing[postgresql.Role] {
 	return func(yield func(postgresql.Role, error) bool) {
-		for role, err := range client.Filter(c.ListRoles(ctx), func(role postgresql.Role) bool { return !role.BuiltIn && !c.IsOwnRole(role.Name) }) {
+		for role, err := range client.Filter(c.ListRoles(ctx), func(role postgresql.Role) bool {
+			return !role.BuiltIn && !c.IsOwnRole(role.Name)
+		}) {
 			if role.Roles = nil; !yield(role, err) {
 				return
 			}
@@ -146,14 +212,24 @@ func (roleResource) list(ctx context.Context, c *postgresql.Client, _ framework.
 	}
 }
 
-func storedPassword(role postgresql.Role) framework.StoredSecret {
-	return framework.StoredSecret{Hash: role.PasswordHash, Salted: strings.HasPrefix(role.PasswordHash, "SCRAM-"), Hidden: role.PasswordHidden}
+func storedPassword(role postgresql.Role) secret.Stored {
+	return secret.Stored{
+		Hash: role.PasswordHash, Salted: strings.HasPrefix(role.PasswordHash, "SCRAM-"), Hidden: role.PasswordHidden,
+	}
 }
 
 func expandPassword(prior types.String, plan *roleResourceModel) *postgresql.Password {
 	return convert.Changed(prior, plan.Password, func(password types.String) postgresql.Password {
 		return postgresql.Password{Text: password.ValueString(), AsText: plan.SendPasswordAsText.ValueBool()}
 	})
+}
+
+func expandRoleChange(prior, plan *roleResourceModel) (from, to postgresql.Role) {
+	from, to = expandRole(prior), expandRole(plan)
+	if plan.Roles.IsNull() {
+		to.Roles = from.Roles
+	}
+	return from, to
 }
 
 func expandRole(model *roleResourceModel) postgresql.Role {
@@ -168,7 +244,7 @@ func expandRole(model *roleResourceModel) postgresql.Role {
 		Replication:            model.Replication.ValueBool(),
 		BypassRowLevelSecurity: model.BypassRowLevelSecurity.ValueBool(),
 		ConnectionLimit:        model.ConnectionLimit.ValueInt64(),
-		ValidUntil:             spelling.Time(model.ValidUntil),
+		ValidUntil:             semantic.Time(model.ValidUntil),
 		Description:            model.Description.ValueString(),
 		Roles:                  convert.Strings(model.Roles),
 		Settings: postgresql.RoleSettings{
@@ -183,7 +259,12 @@ func expandRole(model *roleResourceModel) postgresql.Role {
 	return role
 }
 
-func flattenRole(ctx context.Context, role postgresql.Role, model *roleResourceModel) error {
+func (roleResource) imported(found postgresql.Role, model *roleResourceModel) {
+	model.Description = convert.StringOrNull(found.Description)
+	flattenRoleSettings(found.Settings, model, true)
+}
+
+func flattenRole(_ context.Context, role postgresql.Role, model *roleResourceModel) error {
 	model.Name = types.StringValue(role.Name)
 	model.Login = types.BoolValue(role.Login)
 	model.Superuser = types.BoolValue(role.Superuser)
@@ -193,12 +274,12 @@ func flattenRole(ctx context.Context, role postgresql.Role, model *roleResourceM
 	model.Replication = types.BoolValue(role.Replication)
 	model.BypassRowLevelSecurity = types.BoolValue(role.BypassRowLevelSecurity)
 	model.ConnectionLimit = types.Int64Value(role.ConnectionLimit)
-	model.ValidUntil = spelling.NewInstant(role.ValidUntil)
-	model.Description = flattenComment(ctx, model.Description, role.Description)
+	model.ValidUntil = semantic.NewInstant(role.ValidUntil)
+	model.Description = flattenComment(model.Description, role.Description)
 	if role.Roles != nil {
 		model.Roles = convert.Set(role.Roles)
 	}
-	flattenRoleSettings(role.Settings, model, framework.Importing(ctx))
+	flattenRoleSettings(role.Settings, model, false)
 	return nil
 }
 

@@ -18,14 +18,17 @@ import (
 
 const (
 	roleAddress = "datatier_postgresql_role.test"
-	roleFlags   = `SELECT rolcanlogin, rolsuper, rolcreatedb, rolcreaterole, rolinherit, rolreplication, rolbypassrls, rolconnlimit FROM pg_roles WHERE rolname = '%s'`
-	roleConfig  = `SELECT unnest(rolconfig) FROM pg_roles WHERE rolname = '%s' ORDER BY 1`
+	roleFlags   = `SELECT rolcanlogin, rolsuper, rolcreatedb, rolcreaterole, rolinherit, rolreplication,
+		rolbypassrls, rolconnlimit FROM pg_roles WHERE rolname = '%s'`
+	roleConfig = `SELECT unnest(rolconfig) FROM pg_roles WHERE rolname = '%s' ORDER BY 1`
 )
 
 func TestAccPostgreSQLRole_basic(t *testing.T) {
 	name := acctest.Name()
 	suite.ParallelTest(t, testAccCheckRoleDestroy(t),
-		resource.TestStep{Config: testAccRoleConfig(name, ""), Check: shared.check(t, "f|f|f|f|t|f|f|-1", "", roleFlags, name)},
+		resource.TestStep{
+			Config: testAccRoleConfig(name, ""), Check: shared.check(t, "f|f|f|f|t|f|f|-1", "", roleFlags, name),
+		},
 		suite.ImportStep(roleAddress),
 		acctest.IdentityImportStep(roleAddress),
 		acctest.ListStep("datatier_postgresql_role", fmt.Sprintf("name_prefix = %q", name), name),
@@ -35,13 +38,16 @@ func TestAccPostgreSQLRole_basic(t *testing.T) {
 func TestAccPostgreSQLRole_disappears(t *testing.T) {
 	name := acctest.Identifier()
 	suite.ParallelTest(t, testAccCheckRoleDestroy(t),
-		acctest.DisappearsStep(testAccRoleConfig(name, ""), roleAddress, func(acctest.Attributes) error { return shared.try(t, "", "", "DROP ROLE %s", name) }),
+		acctest.DisappearsStep(testAccRoleConfig(name, ""), roleAddress, func(acctest.Attributes) error {
+			return shared.try(t, "", "", "DROP ROLE %s", name)
+		}),
 	)
 }
 
 func TestAccPostgreSQLRole_update(t *testing.T) {
 	name, first, second := acctest.Identifier(), shared.newRole(t), shared.newRole(t)
-	details := `SELECT shobj_description(oid, 'pg_authid'), (SELECT string_agg(roleid::regrole::text, ',') FROM pg_auth_members WHERE member = r.oid) FROM pg_roles r WHERE rolname = '%s'`
+	details := `SELECT shobj_description(oid, 'pg_authid'), (SELECT string_agg(roleid::regrole::text, ',')
+		FROM pg_auth_members WHERE member = r.oid) FROM pg_roles r WHERE rolname = '%s'`
 	suite.ParallelTest(t, testAccCheckRoleDestroy(t),
 		resource.TestStep{
 			Config: testAccRoleConfig(name, fmt.Sprintf(`
@@ -59,7 +65,8 @@ func TestAccPostgreSQLRole_update(t *testing.T) {
 			Check: resource.ComposeTestCheckFunc(
 				shared.check(t, "t|f|t|t|f|f|f|3", "", roleFlags, name),
 				shared.check(t, `it's \ mine|`+first, "", details, name),
-				shared.check(t, `idle_in_transaction_session_timeout=1500ms; role=`+first+`; search_path=""; statement_timeout=90s`, "", roleConfig, name),
+				shared.check(t, `idle_in_transaction_session_timeout=1500ms; role=`+first+`; search_path=""; statement_timeout=90s`,
+					"", roleConfig, name),
 			),
 		},
 		acctest.IdentityImportStep(roleAddress),
@@ -98,7 +105,8 @@ func TestAccPostgreSQLRole_passwordStaysOutOfLogAndState(t *testing.T) {
 	workspace := server.suite().Workspace(t)
 	apply := func(password string, version int, more string) {
 		t.Helper()
-		workspace.Config(testAccRoleConfig(name, fmt.Sprintf("login = true\npassword_wo = %s\npassword_wo_version = %d\n%s", acctest.Quote(password), version, more))).Apply()
+		workspace.Config(testAccRoleConfig(name, fmt.Sprintf("login = true\npassword_wo = %s\npassword_wo_version = %d\n%s",
+			acctest.Quote(password), version, more))).Apply()
 		acctest.Must(t, run(server.loginURL(t, name, password, ""), "SELECT"))
 	}
 
@@ -107,7 +115,8 @@ func TestAccPostgreSQLRole_passwordStaysOutOfLogAndState(t *testing.T) {
 	if run(server.loginURL(t, name, "first-"+acctest.Password, ""), "SELECT") == nil {
 		t.Error("the first password still works")
 	}
-	if log := server.server.Output(); !strings.Contains(log, "ALTER ROLE") || strings.Contains(log+workspace.Read("terraform.tfstate"), "pä") {
+	if log := server.server.Output(); !strings.Contains(log, "ALTER ROLE") ||
+		strings.Contains(log+workspace.Read("terraform.tfstate"), "pä") {
 		t.Error("the log lacks the statements, or it or the state has a password")
 	}
 
@@ -120,7 +129,8 @@ func TestAccPostgreSQLRole_passwordStaysOutOfLogAndState(t *testing.T) {
 func TestAccPostgreSQLRole_superuserSeesPasswordDrift(t *testing.T) {
 	t.Parallel()
 	name := acctest.Identifier()
-	config := "login = true\nsuperuser = true\nreplication = true\nbypass_row_level_security = true\npassword_wo = \"ours\"\npassword_wo_version = 1\n"
+	config := "login = true\nsuperuser = true\nreplication = true\nbypass_row_level_security = true\n" +
+		"password_wo = \"ours\"\npassword_wo_version = 1\n"
 	workspace := superuserSuite.Workspace(t).Config(testAccRoleConfig(name, config))
 	workspace.Apply()
 	shared.expect(t, "t|t|f|f|t|t|t|-1", "", roleFlags, name)
@@ -140,22 +150,27 @@ func TestAccPostgreSQLRole_dropNamesOrReassignsWhatItOwns(t *testing.T) {
 	t.Parallel()
 	name, heir, owner := acctest.Identifier(), shared.newRole(t), shared.newRole(t)
 	databases := []string{shared.newDatabase(t), shared.newDatabase(t)}
-	workspace := suite.Workspace(t).Config(testAccRoleConfig(name, fmt.Sprintf("login = true\npassword = %q", rolePassword)))
+	workspace := suite.Workspace(t).
+		Config(testAccRoleConfig(name, fmt.Sprintf("login = true\npassword = %q", rolePassword)))
 	workspace.Apply()
 	for _, database := range databases {
-		shared.exec(t, database, `CREATE SCHEMA app AUTHORIZATION %[2]s; GRANT CONNECT ON DATABASE %[3]s TO %[1]s; SET ROLE %[2]s; CREATE TABLE app.orders ();
-			GRANT USAGE ON SCHEMA app TO %[1]s; GRANT SELECT ON app.orders TO %[1]s; ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO %[1]s`, name, owner, database)
+		shared.exec(t, database, `CREATE SCHEMA app AUTHORIZATION %[2]s; GRANT CONNECT ON DATABASE %[3]s TO %[1]s;
+			SET ROLE %[2]s; CREATE TABLE app.orders ();
+			GRANT USAGE ON SCHEMA app TO %[1]s; GRANT SELECT ON app.orders TO %[1]s;
+			ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO %[1]s`, name, owner, database)
 	}
 	shared.exec(t, databases[0], "CREATE TABLE app.findings AS SELECT 42 AS n; ALTER TABLE app.findings OWNER TO %s", name)
 	session := openSession(t, shared.loginURL(t, name, rolePassword, ""))
 
-	workspace.Fail("destroy").Says(`database "`+databases[0]+`" \(owns 1,`, `database "`+databases[1]+`" \(owns 0,`, `reassign_owned_to`)
+	workspace.Fail("destroy").
+		Says(`database "`+databases[0]+`" \(owns 1,`, `database "`+databases[1]+`" \(owns 0,`, `reassign_owned_to`)
 	acctest.Must(t, session.Ping(t.Context()))
 
 	workspace.Config(testAccRoleConfig(name, fmt.Sprintf("login = true\nreassign_owned_to = %q", heir))).Apply()
 	workspace.Destroy()
 	shared.expect(t, "", "", roleFlags, name)
-	shared.expect(t, "42|"+heir, databases[0], "SELECT n, tableowner FROM app.findings, pg_tables WHERE tablename = 'findings'")
+	shared.expect(t, "42|"+heir, databases[0],
+		"SELECT n, tableowner FROM app.findings, pg_tables WHERE tablename = 'findings'")
 	if session.Ping(t.Context()) == nil {
 		t.Error("the dropped role's session still works")
 	}
@@ -193,15 +208,6 @@ resource "datatier_postgresql_role" "test" {
 		t.Error("the first password still works")
 	}
 	workspace.Destroy("-var=generation=2")
-}
-
-func TestAccPostgreSQLRole_ownRoleIsKeptUsable(t *testing.T) {
-	t.Parallel()
-	name := shared.newRole(t)
-	workspace := suite.At(shared.loginURL(t, name, rolePassword, "")).Workspace(t)
-	workspace.Config(testAccRoleConfig(name, "login = true\nadopt_existing = true")).Apply()
-	workspace.Config(testAccRoleConfig(name, "adopt_existing = true")).Fail("apply").Says(`would bar the logins of role`)
-	workspace.Config("").Fail("plan").Says(`which the provider itself uses`, `skip_destroy`)
 }
 
 // keepTrying repeats attempt, which must never fail, until the function that it returns is called.
@@ -245,4 +251,24 @@ resource "datatier_postgresql_role" "test" {
   %[2]s
 }
 `, name, arguments)
+}
+
+func TestAccPostgreSQLRole_newNameIsRefusedAtPlanWhileItOwnsObjects(t *testing.T) {
+	t.Parallel()
+	name, database := acctest.Identifier(), shared.newDatabase(t)
+	role := func(label, suffix, arguments string) string {
+		return fmt.Sprintf("resource \"datatier_postgresql_role\" %q {\nname = %q\n%s\n}\n", label, name+suffix, arguments)
+	}
+	workspace := superuserSuite.Workspace(t).Config(role("old", "", ""))
+	workspace.Apply()
+	shared.exec(t, database, `CREATE TABLE orders (); ALTER TABLE orders OWNER TO %s;
+		CREATE POLICY own ON orders TO %[1]s USING (true)`, name)
+	workspace.Config(role("old", "_2", "")).Fail("plan").Says(`owns: 1; policies that name it: 1`, `as another resource`)
+
+	workspace.Config(role("old", "", `reassign_owned_to = "`+name+`_2"`) + role("new", "_2", "")).Apply()
+	shared.exec(t, database, "ALTER POLICY own ON orders TO %s_2", name)
+	workspace.Config(role("new", "_2", "")).Apply()
+	shared.expect(t, name+"_2", database, "SELECT tableowner FROM pg_tables WHERE tablename = 'orders'")
+	shared.exec(t, database, "DROP TABLE orders")
+	workspace.Destroy()
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 )
 
 // @DataSource("datatier_postgresql_roles")
@@ -29,12 +30,15 @@ func (rolesDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The server's roles.",
 		Attributes: withPrefix("its first superuser and the `pg_` roles", map[string]schema.Attribute{
-			attrRoles: lookup.Objects("The roles, in the order of `names`.", computedRoleAttributes()),
+			attrRoles: attribute.ComputedObjects("The roles, in the order of `names`.", computedRoleAttributes()),
 		}),
 	}
 }
 
 func (rolesDataSource) read(ctx context.Context, c *postgresql.Client, model *rolesDataSourceModel) error {
-	roles := client.Filter(c.ListRoles(ctx), func(role postgresql.Role) bool { return model.wants(role.Name, role.BuiltIn) })
-	return lookup.SetResults(ctx, roles, func(role postgresql.Role) string { return role.Name }, describeRole, &model.Names, &model.Roles)
+	roles := client.Filter(c.ListRoles(ctx), func(role postgresql.Role) bool {
+		return model.wants(role.Name, role.BuiltIn)
+	})
+	return convert.SetResults(ctx, roles, func(role postgresql.Role) string { return role.Name },
+		describeRole, &model.Names, &model.Roles)
 }

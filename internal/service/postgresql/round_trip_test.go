@@ -32,7 +32,8 @@ const (
 		CREATE EXTENSION hstore SCHEMA "Sales 100%" VERSION '1.7';
 		CREATE SERVER "old, shop" TYPE 'pg' FOREIGN DATA WRAPPER postgres_fdw OPTIONS (dbname 'it''s ${old}');
 		CREATE USER MAPPING FOR "-app's" SERVER "old, shop" OPTIONS (user 'reader');
-		CREATE SUBSCRIPTION "from archive" CONNECTION 'CONNINFO' PUBLICATION "A, b" WITH (connect = false, slot_name = archive, binary = true);
+		CREATE SUBSCRIPTION "from archive" CONNECTION 'CONNINFO' PUBLICATION "A, b"
+			WITH (connect = false, slot_name = archive, binary = true);
 		SECURITY LABEL ON COLUMN "Sales 100%"."line.items"."näme" IS 'MASKED';
 		SECURITY LABEL ON ROLE "-app's" IS '` + looseJSON + `';
 		SET ROLE "shop owner";
@@ -41,11 +42,14 @@ const (
 		GRANT UPDATE ("näme") ON "Sales 100%"."line.items" TO "-app's";
 		GRANT USAGE ON SEQUENCE "Sales 100%".orders_id_seq TO "-app's" WITH GRANT OPTION;
 		ALTER DEFAULT PRIVILEGES IN SCHEMA "Sales 100%" GRANT SELECT ON TABLES TO readers;
-		CREATE FUNCTION "Sales 100%"."Total, net"(m "Sales 100%".mood, VARIADIC "rates %" numeric[] DEFAULT '{1}') RETURNS TABLE(n int, note text)
-			LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = "Sales 100%", pg_temp AS E'BEGIN\r\n  RETURN QUERY SELECT 1, ''${x}'';\nEND';
+		CREATE FUNCTION "Sales 100%"."Total, net"(m "Sales 100%".mood,
+			VARIADIC "rates %" numeric[] DEFAULT '{1}') RETURNS TABLE(n int, note text)
+			LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = "Sales 100%",
+			pg_temp AS E'BEGIN\r\n  RETURN QUERY SELECT 1, ''${x}'';\nEND';
 		CREATE FUNCTION "Sales 100%".answer() RETURNS int RETURN 6 * 7;
 		REVOKE EXECUTE ON FUNCTION "Sales 100%".answer FROM PUBLIC;
-		CREATE POLICY "own, rows" ON "Sales 100%".orders FOR UPDATE TO "-app's" USING (tenant IN ('a', 'b')) WITH CHECK (id > "Sales 100%".answer());
+		CREATE POLICY "own, rows"
+			ON "Sales 100%".orders FOR UPDATE TO "-app's" USING (tenant IN ('a', 'b')) WITH CHECK (id > "Sales 100%".answer());
 		ALTER TABLE "Sales 100%".orders ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
 		CREATE PUBLICATION "A, b" FOR TABLE "Sales 100%"."line.items" WITH (publish = 'insert, truncate')`
 )
@@ -57,12 +61,14 @@ func TestAccPostgreSQL_roundTrip(t *testing.T) {
 	conninfo := source.loginURL(t, "", "", awkwardDatabase)
 	for _, statement := range []string{
 		`CREATE ROLE "shop owner"; CREATE ROLE readers NOINHERIT; COMMENT ON ROLE readers IS 'They "read"';
-		CREATE ROLE "-app's" LOGIN CONNECTION LIMIT 5 PASSWORD 'example-only' VALID UNTIL '2099-01-01'; GRANT readers TO "-app's" WITH ADMIN OPTION;
+		CREATE ROLE "-app's" LOGIN CONNECTION LIMIT 5 PASSWORD 'example-only' VALID UNTIL '2099-01-01';
+		GRANT readers TO "-app's" WITH ADMIN OPTION;
 		ALTER ROLE "-app's" SET search_path = "$user", "Sales 100%"; ALTER ROLE "-app's" SET work_mem = '8MB'`,
 		`CREATE DATABASE "Shop, ""EU""" OWNER "shop owner" CONNECTION LIMIT 50`,
 		`REVOKE ALL ON DATABASE "Shop, ""EU""" FROM PUBLIC; GRANT CONNECT ON DATABASE "Shop, ""EU""" TO readers;
-		ALTER DATABASE "Shop, ""EU""" SET timezone = 'Europe/Berlin'; ALTER ROLE readers IN DATABASE "Shop, ""EU""" SET myapp.motto = ''`,
-		`ALTER ROLE readers SET myapp.limits = '` + looseJSON + `'; COMMENT ON ROLE "shop owner" IS '` + looseJSON + `'; CREATE ROLE "[1, 2]"`,
+		ALTER DATABASE "Shop, ""EU""" SET timezone = 'Europe/Berlin';
+		ALTER ROLE readers IN DATABASE "Shop, ""EU""" SET myapp.motto = ''`,
+		`ALTER ROLE readers SET myapp.limits = '` + looseJSON + `'; COMMENT ON ROLE "shop owner" IS '` + looseJSON + `'`,
 		`ALTER SYSTEM SET log_min_duration_statement = '90s'`,
 		`SELECT pg_create_physical_replication_slot('standby')`,
 	} {
@@ -77,7 +83,10 @@ func TestAccPostgreSQL_roundTrip(t *testing.T) {
 	const prefix = "datatier_postgresql_"
 	acctest.RoundTrip{
 		Source: source.superuser, Target: target.superuser,
-		Stages: [][]string{{prefix + "role"}, {prefix + "database"}, {prefix + "schema"}, {prefix + "extension", prefix + "function"}, {prefix + "foreign_server"}},
+		Stages: [][]string{
+			{prefix + "role"}, {prefix + "database"}, {prefix + "schema"}, {prefix + "extension", prefix + "function"},
+			{prefix + "foreign_server"},
+		},
 		AfterStage: func(stage int) {
 			if stage == 2 {
 				target.exec(t, awkwardDatabase, "%s", roundTripTables)
@@ -92,23 +101,27 @@ func TestAccPostgreSQL_roundTrip(t *testing.T) {
 	}.Run(t)
 
 	source.expect(t, password, "", hash)
-	source.expect(t, looseJSON+"|t", "", "SELECT label, 'myapp.limits=' || label = ANY (rolconfig) FROM pg_shseclabel, pg_roles WHERE rolname = 'readers'")
+	source.expect(t, looseJSON+"|t", "",
+		"SELECT label, 'myapp.limits=' || label = ANY (rolconfig) FROM pg_shseclabel, pg_roles WHERE rolname = 'readers'")
 	onlyTarget, onlySource := convert.Difference(dump(t, source), dump(t, target))
 	if len(onlySource)+len(onlyTarget) > 0 {
-		t.Errorf("only the source has:\n%s\nonly the target has:\n%s", strings.Join(onlySource, "\n"), strings.Join(onlyTarget, "\n"))
+		t.Errorf("only the source has:\n%s\nonly the target has:\n%s", strings.Join(onlySource, "\n"),
+			strings.Join(onlyTarget, "\n"))
 	}
 }
 
 // dump returns the statements of pg_dumpall, and what that leaves out.
 func dump(t *testing.T, server *cluster) []string {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), filepath.Join(server.server.Bin, "pg_dumpall"), "--schema-only", "--no-role-passwords", "--dbname", server.url(t))
+	command := exec.CommandContext(t.Context(), filepath.Join(server.server.Bin, "pg_dumpall"),
+		"--schema-only", "--no-role-passwords", "--dbname", server.url(t))
 	// It does not pass the password in a URL on to pg_dump.
 	command.Env = append(os.Environ(), "PGPASSWORD="+server.server.Password)
 	output, err := command.Output()
 	acctest.Must(t, err)
 	// The key of \restrict is random.
-	statements := strings.Split(regexp.MustCompile(`(?m)^(--|\\(un)?restrict ).*\n`).ReplaceAllString(string(output), ""), ";\n")
+	statements := strings.Split(regexp.MustCompile(`(?m)^(--|\\(un)?restrict ).*\n`).
+		ReplaceAllString(string(output), ""), ";\n")
 	for i, statement := range statements {
 		statements[i] = strings.TrimSpace(statement)
 	}

@@ -6,9 +6,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -19,7 +23,9 @@ func newRowSecurityResource() framework.Type[*postgresql.Client] {
 		Schema:      r.schema(),
 		Kind:        framework.Statement,
 		Key:         []string{names.AttrDatabase, attrSchema, attrTable},
-		CheckPlan:   r.checkPlan,
+		Check:       r.check,
+		LivesOn:     r.livesOn,
+		NoGap:       true,
 		Find:        r.find,
 		Flatten:     flattenRowSecurity,
 		Create:      r.create,
@@ -41,26 +47,50 @@ type rowSecurityResourceModel struct {
 
 func (rowSecurityResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Turns row security on for a table, so that roles reach only the rows that a `datatier_postgresql_policy` allows them. " +
-			"With no policy that is none, so have it depend on the table's policies. Destroying it turns row security off, and the plan warns of that.",
+		MarkdownDescription: "Turns row security on for a table, " +
+			"so that roles reach only the rows that a `datatier_postgresql_policy` allows them. " +
+			"With no policy that is none, so have it depend on the table's policies. " +
+			"Destroying it turns row security off, and the plan warns of that. It stays on through `-replace` and taint.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.RequiredString("The database that the table is in.", validName),
 			attrSchema:         attribute.String("The schema that the table is in.", "public", validName),
 			attrTable:          attribute.RequiredString("The table, which must exist.", validName),
-			"force":            attribute.Bool("Whether the policies bind the table's owner too. They never bind a superuser or a role with `bypass_row_level_security`.", false),
+			"force": attribute.Bool("Whether the policies bind the table's owner too. "+
+				"They never bind a superuser or a role with `bypass_row_level_security`.", false),
 		},
 	}
 }
 
-func (rowSecurityResource) checkPlan(ctx context.Context, _ *postgresql.Client, prior, plan *rowSecurityResourceModel) error {
-	if plan == nil {
-		framework.Warn(ctx, "PostgreSQL Row Security Will Be Off", "Every role with privileges on table %q in database %q will reach all of its rows. To leave row security on, apply skip_destroy = true first.",
-			postgresql.TableName{Schema: prior.Schema.ValueString(), Name: prior.Table.ValueString()}, prior.Database.ValueString())
+// errUnknownTable refuses a replacement that may be on the same table. It would have to drop the old object first.
+var errUnknownTable = client.Errorf(nil,
+	"replacing it would leave the table open for a moment, as its key is not known until apply").
+	WithRemedy("First apply what its key depends on, with -target. " +
+		"Or apply skip_destroy = true, to leave the old one in force.")
+
+func (rowSecurityResource) check(
+	ctx context.Context, _ *postgresql.Client, change framework.Change[rowSecurityResourceModel],
+) error {
+	if change.Action != framework.Deleting {
+		return nil
 	}
+	if next := change.Counterpart; next != nil && !convert.Known(next.Database, next.Schema, next.Table) {
+		return errUnknownTable
+	}
+	old := expandRowSecurity(change.Prior)
+	report.Warn(ctx, "PostgreSQL Row Security Will Be Off",
+		"Every role with privileges on table %q in database %q will reach all of its rows. "+
+			"To leave row security on, apply skip_destroy = true first.",
+		postgresql.TableName{Schema: old.Schema, Name: old.Table}, old.Database)
 	return nil
 }
 
-func (rowSecurityResource) find(ctx context.Context, c *postgresql.Client, model *rowSecurityResourceModel) (postgresql.RowSecurity, error) {
+func (rowSecurityResource) livesOn(model *rowSecurityResourceModel) []hold.Path {
+	return inSchema(model.Database, model.Schema)
+}
+
+func (rowSecurityResource) find(
+	ctx context.Context, c *postgresql.Client, model *rowSecurityResourceModel,
+) (postgresql.RowSecurity, error) {
 	return findRowSecurity(ctx, c, model.Database.ValueString(), model.Schema.ValueString(), model.Table.ValueString())
 }
 
@@ -68,7 +98,9 @@ func (rowSecurityResource) create(ctx context.Context, c *postgresql.Client, pla
 	return c.EnableRowSecurity(ctx, expandRowSecurity(plan))
 }
 
-func (r rowSecurityResource) update(ctx context.Context, c *postgresql.Client, _, plan *rowSecurityResourceModel) error {
+func (r rowSecurityResource) update(
+	ctx context.Context, c *postgresql.Client, _, plan *rowSecurityResourceModel,
+) error {
 	return r.create(ctx, c, plan)
 }
 

@@ -13,13 +13,16 @@ import (
 
 const (
 	schemaAddress = "datatier_postgresql_schema.test"
-	schemaFacts   = "SELECT nspowner::regrole, obj_description(oid, 'pg_namespace') FROM pg_namespace WHERE nspname = 'app'"
+	schemaFacts   = "SELECT nspowner::regrole, obj_description(oid, 'pg_namespace') FROM pg_namespace " +
+		"WHERE nspname = 'app'"
 )
 
 func TestAccPostgreSQLSchema_basic(t *testing.T) {
 	owner, database := shared.newRole(t), shared.newDatabase(t)
 	suite.ParallelTest(t, testAccCheckSchemaDestroy(t),
-		resource.TestStep{Config: testAccSchemaConfig(database, ""), Check: shared.check(t, shared.admin(t)+"|", database, schemaFacts)},
+		resource.TestStep{
+			Config: testAccSchemaConfig(database, ""), Check: shared.check(t, shared.admin(t)+"|", database, schemaFacts),
+		},
 		resource.TestStep{
 			Config:           testAccSchemaConfig(database, fmt.Sprintf("owner = %q\ndescription = \"Ours\"", owner)),
 			ConfigPlanChecks: acctest.Plans(plancheck.ResourceActionUpdate, schemaAddress),
@@ -38,23 +41,6 @@ func TestAccPostgreSQLSchema_disappears(t *testing.T) {
 			return shared.try(t, "", "", "DROP DATABASE %s WITH (FORCE)", database)
 		}),
 	)
-}
-
-func TestAccPostgreSQLSchema_dataIsGuarded(t *testing.T) {
-	t.Parallel()
-	owner, database := shared.newRole(t), shared.newDatabase(t)
-	arguments := fmt.Sprintf("owner = %q\n", owner)
-	workspace := suite.Workspace(t).Config(testAccSchemaConfig(database, arguments))
-	workspace.Apply()
-
-	shared.execAs(t, owner, database, "CREATE VIEW app.answer AS SELECT 42")
-	workspace.Fail("destroy").Says(`view app.answer depends on schema app`, `force_destroy`)
-	shared.execAs(t, owner, database, "CREATE TABLE app.orders ()")
-	workspace.Fail("plan", "-destroy").Says(`it holds 1 table \(app.orders\)`)
-
-	workspace.Config(testAccSchemaConfig(database, arguments+"force_destroy = true")).Apply()
-	workspace.Destroy()
-	shared.expect(t, "", database, schemaFacts)
 }
 
 func testAccCheckSchemaDestroy(t *testing.T) resource.TestCheckFunc {

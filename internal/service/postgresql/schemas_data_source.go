@@ -8,7 +8,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -34,10 +35,10 @@ func (schemasDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The schemas of a database, whether or not the provider's role may use them.",
 		Attributes: withSelection(map[string]schema.Attribute{
-			attrNames: lookup.Names(),
-			attrSchemas: lookup.Objects("The schemas, in the order of `names`.", map[string]schema.Attribute{
-				names.AttrName: lookup.String("The schema's name."),
-				attrOwner:      lookup.String("The role that owns it."),
+			attrNames: attribute.Names(),
+			attrSchemas: attribute.ComputedObjects("The schemas, in the order of `names`.", map[string]schema.Attribute{
+				names.AttrName: attribute.ComputedString("The schema's name."),
+				attrOwner:      attribute.ComputedString("The role that owns it."),
 			}),
 		}),
 	}
@@ -48,5 +49,6 @@ func (schemasDataSource) read(ctx context.Context, c *postgresql.Client, model *
 	describe := func(summary postgresql.SchemaSummary) schemaSummaryModel {
 		return schemaSummaryModel{Name: types.StringValue(summary.Name), Owner: types.StringValue(summary.Owner)}
 	}
-	return lookup.SetResults(ctx, c.SelectSchemas(ctx, model.Database.ValueString(), model.expand(nil)), name, describe, &model.Names, &model.Schemas)
+	return convert.SetResults(ctx, c.ListSchemaSummaries(ctx, model.Database.ValueString(), model.expand(nil)),
+		name, describe, &model.Names, &model.Schemas)
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 )
 
 // @DataSource("datatier_postgresql_sequences")
@@ -28,16 +28,18 @@ type sequencesDataSourceModel struct {
 
 func (sequencesDataSource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "The sequences of a database, those of identity columns too, whether or not the provider's role has privileges on them.",
+		MarkdownDescription: "The sequences of a database, those of identity columns too, " +
+			"whether or not the provider's role has privileges on them.",
 		Attributes: withSelection(map[string]schema.Attribute{
-			attrSchemas: filterList("Returns only those in these schemas.", validName),
-			attrNames:   lookup.StringList("Their names as `schema.sequence`, sorted."),
-			"sequences": lookup.Objects("The sequences, in the order of `names`.", computedRelationAttributes("The type of its values, such as `bigint`.")),
+			attrSchemas: anyOfList("Returns only those in these schemas.", validName),
+			attrNames:   attribute.ComputedStringList("Their names as `schema.sequence`, sorted."),
+			"sequences": attribute.ComputedObjects("The sequences, in the order of `names`.",
+				computedRelationAttributes("The type of its values, such as `bigint`.")),
 		}),
 	}
 }
 
 func (sequencesDataSource) read(ctx context.Context, c *postgresql.Client, model *sequencesDataSourceModel) error {
-	sequences := c.SelectSequences(ctx, model.Database.ValueString(), model.expand(convert.Strings(model.Schemas)))
-	return lookup.SetResults(ctx, sequences, postgresql.Relation.String, describeRelation, &model.Names, &model.Sequences)
+	sequences := c.ListSequences(ctx, model.Database.ValueString(), model.expand(convert.Strings(model.Schemas)))
+	return convert.SetResults(ctx, sequences, postgresql.Relation.String, describeRelation, &model.Names, &model.Sequences)
 }

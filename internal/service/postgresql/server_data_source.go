@@ -8,7 +8,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -35,14 +35,14 @@ func (serverDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The server's version, and who the provider is on it.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrVersion:  lookup.String("The version, such as `18.6`."),
-			"version_number":   lookup.Int64("The version as a number to compare, such as `180006`."),
-			names.AttrDatabase: lookup.String("The database that the provider connects to by default."),
-			names.AttrUsername: lookup.String("The role that the provider logs in as."),
-			attrRole:           lookup.String("The role that it acts as: its `assume_role`, or else `username`."),
-			"superuser":        lookup.Bool("Whether that role is a superuser."),
-			"standby":          lookup.Bool("Whether the server is a standby, and so read-only."),
-			"max_connections":  lookup.Int64("How many sessions the server admits."),
+			names.AttrVersion:  attribute.ComputedString("The version, such as `18.6`."),
+			"version_number":   attribute.ComputedInt64("The version as a number to compare, such as `180006`."),
+			names.AttrDatabase: attribute.ComputedString("The database that the provider connects to by default."),
+			names.AttrUsername: attribute.ComputedString("The role that the provider logs in as."),
+			attrRole:           attribute.ComputedString("The role that it acts as: its `assume_role`, or else `username`."),
+			"superuser":        attribute.ComputedBool("Whether that role is a superuser."),
+			"standby":          attribute.ComputedBool("Whether the server is a standby, and so read-only."),
+			"max_connections":  attribute.ComputedInt64("How many sessions the server admits."),
 		},
 	}
 }

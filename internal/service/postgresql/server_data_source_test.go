@@ -12,7 +12,8 @@ import (
 )
 
 func TestAccPostgreSQLServerDataSource_basic(t *testing.T) {
-	facts := strings.Split(shared.rows(t, "", "SELECT split_part(version(), ' ', 2), current_setting('server_version_num'), current_database()")[0], "|")
+	facts := strings.Split(shared.rows(t, "", "SELECT split_part(version(), ' ', 2), "+
+		"current_setting('server_version_num'), current_database()")[0], "|")
 	number, err := strconv.ParseInt(facts[1], 10, 64)
 	acctest.Must(t, err)
 	suite.ParallelTest(t, nil, resource.TestStep{

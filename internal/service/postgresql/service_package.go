@@ -14,13 +14,15 @@ import (
 func newService() framework.Service[*postgresql.Client] {
 	return framework.Service[*postgresql.Client]{
 		Service: names.PostgreSQL,
-		URLDescription: "The server, as `postgres://[user[:password]@]host[:port][/database][?sslmode=verify-full&...]`. As for `psql`, " +
+		URLDescription: "The server, as `postgres://[user[:password]@]host[:port][/database][?sslmode=verify-full&...]`. " +
+			"As for `psql`, " +
 			"the `PG*` variables supply what it leaves out, and `sslmode` defaults to `prefer`, which checks no certificate.",
 		Options: map[string]schema.Attribute{
 			attrAssumeRole: schema.StringAttribute{
-				MarkdownDescription: "A role to act as after logging in. It owns and administers what the provider creates, so any login that is a member of it can take over.",
-				Optional:            true,
-				Validators:          []validator.String{validName},
+				MarkdownDescription: "A role to act as after logging in. " +
+					"It owns and administers what the provider creates, so any login that is a member of it can take over.",
+				Optional:   true,
+				Validators: []validator.String{validName},
 			},
 		},
 		NewClient: func(settings client.Settings, options framework.Options) (*postgresql.Client, error) {

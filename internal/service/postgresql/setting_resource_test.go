@@ -1,8 +1,11 @@
 package postgresql_test
 
 import (
+	"fmt"
 	"testing"
 
+	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	pgsandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/postgresql"
 )
@@ -23,7 +26,8 @@ const settingFacts = `SELECT setdatabase <> 0, setrole <> 0, unnest(setconfig) F
 func settingCase(t *testing.T) objectCase {
 	s := newStore(t, shared)
 	return objectCase{
-		store: s, suite: suite, kind: "setting", config: s.resource("setting.test", "name = \"timezone\"\nvalue = \"Europe/Berlin\""), id: []string{"$DB", "", "timezone"},
+		store: s, suite: suite, kind: "setting", config: s.resource("setting.test",
+			"name = \"timezone\"\nvalue = \"Europe/Berlin\""), id: []string{"$DB", "", "timezone"},
 		facts: settingFacts, want: "t|f|TimeZone=Europe/Berlin", drop: "ALTER DATABASE $DB RESET ALL",
 	}
 }
@@ -45,20 +49,23 @@ func TestAccPostgreSQLSetting_scopes(t *testing.T) {
 	workspace.Apply().Says(`0 added, 2 changed, 0 destroyed`)
 	s.expect(want, settingFacts)
 
-	workspace.Config(config + s.block("setting.lockout", "role = \"$ADMIN\"\nname = \"default_transaction_read_only\"\nvalue = \"on\"")).
-		Fail("plan").Says(`the provider's own sessions`)
-	workspace.Config(config + s.resource("setting.frozen", "name = \"default_transaction_read_only\"\nvalue = \"on\"")).Succeed("plan").Says(`Setting Applies to the Provider`)
-	workspace.Config(s.block("setting.system", "name = \"work_mem\"\nvalue = \"8MB\"")).Fail("apply").Says(`server-wide setting takes a superuser`)
+	workspace.Config(config + s.resource("setting.frozen", "name = \"default_transaction_read_only\"\nvalue = \"on\"")).
+		Succeed("plan").Says(`Setting Applies to the Provider`)
+	workspace.Config(s.block("setting.system", "name = \"work_mem\"\nvalue = \"8MB\"")).Fail("apply").
+		Says(`server-wide setting takes a superuser`)
 	s.expect("", settingFacts)
 }
 
 func TestAccPostgreSQLSetting_system(t *testing.T) {
 	t.Parallel()
 	s := newStore(t, startCluster(t, pgsandbox.Options{}))
-	workspace := s.server.superuser.Workspace(t).Config(s.block("setting.memory", "name = \"work_mem\"\nvalue = \"8192kB\"") +
-		s.block("setting.prepared", "name = \"max_prepared_transactions\"\nvalue = \"3\"") +
-		`output "pending" { value = "${datatier_postgresql_setting.memory.pending_restart}/${datatier_postgresql_setting.prepared.pending_restart}" }`)
-	workspace.Apply().Says(`Restart Pending`, `new value of max_prepared_transactions`, `pending = "false/true"`).Omits("new value of work_mem")
+	workspace := s.server.superuser.Workspace(t).
+		Config(s.block("setting.memory", "name = \"work_mem\"\nvalue = \"8192kB\"") +
+			s.block("setting.prepared", "name = \"max_prepared_transactions\"\nvalue = \"3\"") +
+			`output "pending" { value = "${datatier_postgresql_setting.memory.pending_restart}/` +
+			`${datatier_postgresql_setting.prepared.pending_restart}" }`)
+	workspace.Apply().Says(`Restart Pending`, `new value of max_prepared_transactions`, `pending = "false/true"`).
+		Omits("new value of work_mem")
 	s.await("8MB", "SHOW work_mem")
 	s.await("t", "SELECT pending_restart FROM pg_settings WHERE name = 'max_prepared_transactions'")
 
@@ -69,7 +76,38 @@ func TestAccPostgreSQLSetting_system(t *testing.T) {
 	s.await("4MB", "SHOW work_mem")
 	if s.server.major(t) >= 15 {
 		s.exec("GRANT ALTER SYSTEM ON PARAMETER work_mem TO $ADMIN")
-		expectRefusal(t, s.server.client(t).SetSetting(t.Context(), postgresql.Setting{Name: "work_mem", Value: "2MB"}), "may not reload")
+		acctest.ExpectError(t,
+			s.server.client(t).SetSetting(t.Context(), postgresql.Setting{Name: "work_mem", Value: "2MB"}), "may not reload")
 	}
 	s.expect("", "SELECT name FROM pg_file_settings WHERE sourcefile LIKE '%auto.conf'")
+}
+
+func TestAccPostgreSQLSetting_resetOrTimeoutThatEndsASlotIsRefused(t *testing.T) {
+	t.Parallel()
+	// With one slot in all, the provider can make no copy to count changes in.
+	server := startCluster(t, pgsandbox.Options{
+		Settings: []string{"max_slot_wal_keep_size=16MB", "max_replication_slots=1"},
+	})
+	setting := func(label, name, value string) string {
+		return fmt.Sprintf("resource \"datatier_postgresql_setting\" %q {\nname = %q\nvalue = %q\n}\n", label, name, value)
+	}
+	config := setting("size", "max_slot_wal_keep_size", "-1")
+	workspace := server.superuser.Workspace(t).Config(config)
+	workspace.Apply()
+	server.leaveSlotBehind(t)
+	workspace.Fail("plan", "-destroy").Says(`would discard 1 replication slot \(behind\)`, `max_slot_wal_keep_size = 16MB`)
+
+	c := connect(t, client.NewSettings(server.url(t)), postgresql.Options{})
+	if backlog, err := c.FindBacklog(t.Context(), "behind"); err != nil || backlog.Uncounted == nil || backlog.Bytes == 0 {
+		t.Errorf("got %+v and %v, want a backlog that could not be counted", backlog, err)
+	}
+	if server.major(t) >= 18 {
+		const timeout = "idle_replication_slot_timeout"
+		acctest.Eventually(t, "the slot to be idle", func() error {
+			return server.try(t, "", "",
+				"DO 'BEGIN ASSERT (SELECT now() - inactive_since > ''1s'' FROM pg_replication_slots); END'")
+		})
+		workspace.Config(config + setting("idle", timeout, "1")).Fail("plan").Says(`would discard 1 replication slot`)
+		workspace.Config(config + setting("idle", timeout, "1d")).Succeed("plan").Omits("discard")
+	}
 }

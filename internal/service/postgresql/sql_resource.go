@@ -11,6 +11,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/script"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -23,6 +25,7 @@ func newSQLResource() framework.Type[*postgresql.Client] {
 		Kind:      framework.Script,
 		Replace:   []string{names.AttrDatabase, attrCreate, attrInSync},
 		StateOnly: []string{attrDelete, attrRole, attrTransaction},
+		LivesOn:   r.livesOn,
 		Find:      r.find,
 		Flatten:   flattenSQLReading,
 		Create:    r.create,
@@ -42,6 +45,8 @@ type sqlResourceModel struct {
 	Transaction types.Bool   `tfsdk:"transaction"`
 	Result      types.List   `tfsdk:"result"`
 	InSync      types.Bool   `tfsdk:"in_sync"`
+
+	private.Notes[script.Notes] `tfsdk:"-"`
 }
 
 // sqlReading is the answer to the read query.
@@ -51,18 +56,30 @@ var sqlRowType = types.MapType{ElemType: types.StringType}
 
 func (sqlResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "SQL of your own, for what no other resource covers. It is never repeated after a broken connection, cannot be imported, and is kept in state, so put no secret in it.\n\n" +
-			"When `read` gives another result than it did after `create`, the resource is replaced: **`delete` runs, and then `create`**. " +
-			"So have `read` describe the object, not data that changes, and have `delete` succeed when the object is gone, with `IF EXISTS`.",
+		MarkdownDescription: "SQL of your own, for what no other resource covers. It is never " +
+			"repeated after a broken connection, cannot be imported, and is kept in state, so put no secret in it.\n\n" +
+			"When `read` gives another result than it did after `create`, the resource is replaced: " +
+			"**`delete` runs, and then `create`**. " +
+			"So have `read` describe the object, not data that changes, and have `delete` succeed when the object is gone, " +
+			"with `IF EXISTS`.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.RequiredString("The database that the statements run in.", validName),
-			attrCreate:         attribute.RequiredString("The statements that make the object, with semicolons between them.", validSQL),
-			attrDelete:         attribute.RequiredString("The statements that remove it. Apply a change before it is needed.", validSQL),
-			"read": attribute.OptionalString(fmt.Sprintf("One query, of up to %d rows in a fixed order, that each refresh runs in a read-only transaction as the provider's role. "+
-				"If it names an object that no longer exists, that is a changed result. For a role other than the one that applied it, a changed result is only a warning.", postgresql.MaxResultRows), validSQL),
-			attrRole:        attribute.OptionalString("The role that runs `create` and `delete`, and so owns what they make. Unset, the provider's.", validName),
+			attrCreate: attribute.RequiredString(
+				"The statements that make the object, with semicolons between them.", validSQL),
+			attrDelete: attribute.RequiredString(
+				"The statements that remove it. Apply a change before it is needed.", validSQL),
+			"read": attribute.OptionalString(fmt.Sprintf("One query, of up to %d rows in a fixed order, "+
+				"that each refresh runs in a read-only transaction as the provider's role. "+
+				"If it names an object that no longer exists, that is a changed result. For a role other "+
+				"than the one that applied it, a changed result is only a warning.", postgresql.MaxResultRows), validSQL),
+			attrRole: attribute.OptionalString(
+				"The role that runs `create` and `delete`, and so owns what they make. Unset, the provider's.", validName),
 			attrTransaction: attribute.Bool(transactionDescription, true),
-			"result":        schema.ListAttribute{MarkdownDescription: "The rows that `read` returned, each a map from column to text.", ElementType: sqlRowType, Computed: true},
+			"result": schema.ListAttribute{
+				MarkdownDescription: "The rows that `read` returned, each a map from column to text.",
+				ElementType:         sqlRowType,
+				Computed:            true,
+			},
 			attrInSync: schema.BoolAttribute{
 				MarkdownDescription: "Whether `read` still gives the result that it gave after the last apply.",
 				Computed:            true,
@@ -72,6 +89,10 @@ func (sqlResource) schema() schema.Schema {
 	}
 }
 
+func (sqlResource) livesOn(model *sqlResourceModel) []hold.Path {
+	return inDatabase(model.Database)
+}
+
 func (sqlResource) find(ctx context.Context, c *postgresql.Client, model *sqlResourceModel) (sqlReading, error) {
 	if model.Read.IsNull() {
 		_, err := findDatabase(ctx, c, model.Database.ValueString())
@@ -79,12 +100,13 @@ func (sqlResource) find(ctx context.Context, c *postgresql.Client, model *sqlRes
 	}
 	rows, failure := c.Query(ctx, model.Database.ValueString(), model.Read.ValueString())
 	return script.Answer[map[string]*string]{
-		Service: names.PostgreSQL, Login: c.CurrentRole(), Rows: rows, Failure: failure, NamesMissing: postgresql.NamesMissingObject(failure),
-	}.Compare(ctx)
+		Heading: "PostgreSQL SQL", Login: c.CurrentRole(), Rows: rows, Failure: failure,
+		NamesMissing: postgresql.NamesMissingObject(failure),
+	}.Compare(ctx, &model.Notes)
 }
 
 func (sqlResource) create(ctx context.Context, c *postgresql.Client, plan *sqlResourceModel) error {
-	script.Written(ctx, c.CurrentRole())
+	plan.Notes.Set(script.Notes{Writer: c.CurrentRole()})
 	return runSQL(ctx, c, plan, plan.Create)
 }
 
@@ -95,7 +117,7 @@ func (sqlResource) update(ctx context.Context, c *postgresql.Client, _, plan *sq
 			return err
 		}
 	}
-	script.Written(ctx, c.CurrentRole())
+	plan.Notes.Set(script.Notes{Writer: c.CurrentRole()})
 	return nil
 }
 

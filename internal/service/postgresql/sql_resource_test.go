@@ -25,22 +25,27 @@ func testAccSQLConfig(s store, arguments string) string {
 func TestAccPostgreSQLSQL_basic(t *testing.T) {
 	t.Parallel()
 	s := newStore(t, shared)
-	config := testAccSQLConfig(s, "role = \"$OWNER\"\nread = \"SELECT schemaname, NULL AS nothing FROM pg_tables WHERE tablename = 'rates'\"")
+	config := testAccSQLConfig(s,
+		"role = \"$OWNER\"\nread = \"SELECT schemaname, NULL AS nothing FROM pg_tables WHERE tablename = 'rates'\"")
 	resource.Test(t, suite.TestCase(t, shared.check(t, "", s.database, ratesFacts), resource.TestStep{
 		Config: config,
 		Check:  shared.check(t, s.owner, s.database, ratesFacts),
-		ConfigStateChecks: acctest.Expect(sqlAddress, map[string]knownvalue.Check{"result": knownvalue.ListExact([]knownvalue.Check{
-			knownvalue.MapExact(map[string]knownvalue.Check{"schemaname": knownvalue.StringExact("sales"), "nothing": knownvalue.Null()}),
-		})}),
+		ConfigStateChecks: acctest.Expect(sqlAddress,
+			map[string]knownvalue.Check{"result": knownvalue.ListExact([]knownvalue.Check{
+				knownvalue.MapExact(map[string]knownvalue.Check{
+					"schemaname": knownvalue.StringExact("sales"), "nothing": knownvalue.Null(),
+				}),
+			})}),
 	}))
 }
 
 func TestAccPostgreSQLSQL_disappears(t *testing.T) {
 	t.Parallel()
 	s := newStore(t, shared)
-	resource.Test(t, suite.TestCase(t, nil, acctest.DisappearsStep(testAccSQLConfig(s, ""), sqlAddress, func(acctest.Attributes) error {
-		return shared.try(t, "", "", "DROP DATABASE %s WITH (FORCE)", s.database)
-	})))
+	resource.Test(t,
+		suite.TestCase(t, nil, acctest.DisappearsStep(testAccSQLConfig(s, ""), sqlAddress, func(acctest.Attributes) error {
+			return shared.try(t, "", "", "DROP DATABASE %s WITH (FORCE)", s.database)
+		})))
 }
 
 func TestAccPostgreSQLSQL_changedResultIsDrift(t *testing.T) {
@@ -56,7 +61,8 @@ func TestAccPostgreSQLSQL_changedResultIsDrift(t *testing.T) {
 	workspace.Config(reading(rates)).Apply().Says(replaced)
 	workspace.Settled()
 	s.settlesForReader(workspace).Says(`SQL Not Refreshed`)
-	s.exec("GRANT USAGE ON SCHEMA sales TO PUBLIC; GRANT SELECT ON sales.rates TO PUBLIC; ALTER TABLE sales.rates ENABLE ROW LEVEL SECURITY")
+	s.exec("GRANT USAGE ON SCHEMA sales TO PUBLIC; GRANT SELECT ON sales.rates TO PUBLIC; " +
+		"ALTER TABLE sales.rates ENABLE ROW LEVEL SECURITY")
 	s.settlesForReader(workspace).Says(`SQL Not Refreshed`)
 
 	s.exec("UPDATE sales.rates SET rate = 2")
@@ -88,7 +94,7 @@ func TestAccPostgreSQLSQL_readLimits(t *testing.T) {
 		"COMMIT; SELECT 1":                "multiple commands",
 	} {
 		_, err := c.Query(t.Context(), "", sql)
-		expectRefusal(t, err, want)
+		acctest.ExpectError(t, err, want)
 	}
 	if rows, err := c.Query(t.Context(), "", "SELECT generate_series(1, 1000)"); len(rows) != 1000 {
 		t.Errorf("got %d rows, %v", len(rows), err)

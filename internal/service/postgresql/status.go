@@ -3,11 +3,10 @@ package postgresql
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/wait"
 )
 
 const (
@@ -20,7 +19,7 @@ const (
 	toleratedCopyFailures = 2
 )
 
-func statusSubscriptionCopy(c *postgresql.Client, database, name string) framework.StatusFunc {
+func statusSubscriptionCopy(c *postgresql.Client, database, name string) wait.StatusFunc {
 	var earlier *postgresql.CopyProgress
 	return func(ctx context.Context) (string, error) {
 		progress, err := c.FindCopyProgress(ctx, database, name)
@@ -29,14 +28,15 @@ func statusSubscriptionCopy(c *postgresql.Client, database, name string) framewo
 		}
 		earlier = cmp.Or(earlier, &progress)
 		if progress.Failures-earlier.Failures > toleratedCopyFailures {
-			return "", client.Errorf(nil, "the first copy keeps failing, with these tables left: %s", strings.Join(progress.Pending[:min(len(progress.Pending), shownTables)], ", ")).
-				WithRemedy("The server's log says why. Usual causes are rows here with the same keys, a missing column, and a publisher's login without SELECT on the table.")
+			return "", client.Errorf(nil, "the first copy keeps failing, with tables left%s", firstFew(progress.Pending)).
+				WithRemedy("The server's log says why. Usual causes are rows here with the same keys, " +
+					"a missing column, and a publisher's login without SELECT on the table.")
 		}
 		return stateCopying, nil
 	}
 }
 
-func statusReplicationSlot(c *postgresql.Client, name string) framework.StatusFunc {
+func statusReplicationSlot(c *postgresql.Client, name string) wait.StatusFunc {
 	return func(ctx context.Context) (string, error) {
 		slot, err := findReplicationSlot(ctx, c, name)
 		if slot.Active {

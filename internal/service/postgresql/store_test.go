@@ -37,7 +37,8 @@ func newStore(t *testing.T, server *cluster) store {
 }
 
 func (s store) fill(text string) string {
-	return strings.NewReplacer("$DB", s.database, "$OWNER", s.owner, "$APP", s.app, "$ADMIN", s.server.admin(s.t)).Replace(text)
+	return strings.NewReplacer("$DB", s.database, "$OWNER", s.owner, "$APP", s.app, "$ADMIN",
+		s.server.admin(s.t)).Replace(text)
 }
 
 // exec runs statements as the superuser.
@@ -155,5 +156,6 @@ func expectLines(t *testing.T, progress []string, patterns ...string) {
 // invoke runs an action as the administrator, in the database. arguments are the members of a JSON object.
 func (s store) invoke(action, arguments string) ([]string, error) {
 	s.t.Helper()
-	return s.server.suite().Invoke(s.t.Context(), s.t, "datatier_postgresql_"+action, s.fill(`{"database": "$DB", `+arguments+`}`))
+	return s.server.suite().Invoke(s.t.Context(), s.t, "datatier_postgresql_"+action,
+		s.fill(`{"database": "$DB", `+arguments+`}`))
 }

@@ -12,7 +12,10 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -23,15 +26,18 @@ func newSubscriptionResource() framework.Type[*postgresql.Client] {
 		Schema:    r.schema(),
 		Key:       []string{names.AttrDatabase, names.AttrName},
 		StateOnly: []string{attrCreateSlot, attrCopyData, attrWaitForCopy},
-		Secrets: []framework.Secret[postgresql.Subscription]{{
+		Secrets: secret.Set[postgresql.Subscription]{{
 			Name:        "conninfo",
 			Description: "How this server connects to the publisher, as a libpq connection string or URL.",
 			Required:    true,
-			Stored: func(subscription postgresql.Subscription) framework.StoredSecret {
-				return framework.StoredSecret{Hash: subscription.Conninfo, Hidden: subscription.Conninfo == ""}
+			Stored: func(subscription postgresql.Subscription) secret.Stored {
+				return secret.Stored{Hash: subscription.Conninfo, Hidden: subscription.Conninfo == ""}
 			},
 		}},
 		Validate:    r.validate,
+		Check:       r.check,
+		Discards:    r.discards,
+		LivesOn:     r.livesOn,
 		Find:        r.find,
 		Flatten:     flattenSubscription,
 		Create:      r.create,
@@ -52,33 +58,46 @@ type subscriptionResourceModel struct {
 	SlotName     types.String     `tfsdk:"slot_name"`
 	Enabled      types.Bool       `tfsdk:"enabled"`
 	Binary       types.Bool       `tfsdk:"binary"`
-	Streaming    spelling.Keyword `tfsdk:"streaming"`
+	Streaming    semantic.Keyword `tfsdk:"streaming"`
 	CreateSlot   types.Bool       `tfsdk:"create_slot"`
 	CopyData     types.Bool       `tfsdk:"copy_data"`
 	WaitForCopy  types.Bool       `tfsdk:"wait_for_copy"`
 }
 
 func (subscriptionResource) schema() schema.Schema {
-	publications := attribute.RequiredStringSet("The publications to follow. A change also picks up the tables that they have gained since.", validName)
+	publications := attribute.RequiredStringSet("The publications to follow. "+
+		"A change also picks up the tables that they have gained since.", validName)
 	publications.Validators = append(publications.Validators, setvalidator.SizeAtLeast(1))
 
 	return schema.Schema{
-		MarkdownDescription: "A subscription, which copies the tables of publications elsewhere into tables of the same names here, and then applies their changes. " +
+		MarkdownDescription: "A subscription, which copies the tables of publications elsewhere into tables of the same " +
+			"names here, and then applies their changes. " +
 			"Those tables must exist, and keep their rows when it is destroyed.\n\n" +
-			"It takes a superuser, or from PostgreSQL 16 membership in `pg_create_subscription`, `CREATE` on the database and a password in `conninfo`. " +
-			"If the publisher is this same server, make the slot with `datatier_postgresql_replication_slot` and set `create_slot = false`, or the server waits for itself until the timeout.",
+			"The first copy adds to the rows that a table has. " +
+			"So a replacement with `copy_data` is refused, unless the old subscription is disabled and its tables are empty. " +
+			"One without `copy_data` that drops the slot would miss changes, and needs `allow_data_loss`.\n\n" +
+			"It takes a superuser, or from PostgreSQL 16 membership in `pg_create_subscription`, " +
+			"`CREATE` on the database and a password in `conninfo`. " +
+			"If the publisher is this same server, make the slot with `datatier_postgresql_replication_slot` " +
+			"and set `create_slot = false`, or the server waits for itself until the timeout.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.RequiredString("The database that gets the rows.", validName),
 			names.AttrName:     attribute.RequiredString("The subscription's name.", validName),
 			"publications":     publications,
-			attrSlotName:       chosenByServer(attribute.OptionalString("The replication slot on the publisher. Unset, it has the subscription's name.", attribute.Check(postgresql.ValidateSlotName))),
-			"enabled":          attribute.Bool("Whether it is running. While it is not, the publisher keeps its write-ahead log for it, and can fill its disk.", true),
-			"binary":           attribute.Bool("Whether values travel in binary form, which is faster but needs the same column types on both sides.", false),
-			"streaming": chosenByServer(attribute.Keyword("Whether large transactions are sent before they commit; `parallel` needs PostgreSQL 16. Unset, the server chooses.",
+			attrSlotName: chosenByServer(attribute.OptionalString("The replication slot on the publisher. "+
+				"Unset, it has the subscription's name.", attribute.Check(postgresql.ValidateSlotName))),
+			"enabled": attribute.Bool("Whether it is running. "+
+				"While it is not, the publisher keeps its write-ahead log for it, and can fill its disk.", true),
+			"binary": attribute.Bool(
+				"Whether values travel in binary form, which is faster but needs the same column types on both sides.", false),
+			"streaming": chosenByServer(attribute.Keyword("Whether large transactions are sent before they commit; "+
+				"`parallel` needs PostgreSQL 16. Unset, the server chooses.",
 				postgresql.StreamingModes...)),
-			attrCreateSlot:  attribute.Bool("Whether the slot is the subscription's own, created and dropped with it. Otherwise it must exist, and is left on the publisher.", true),
-			attrCopyData:    attribute.Bool("Whether to copy the rows that a table holds when it is first subscribed to.", true),
-			attrWaitForCopy: attribute.Bool("Whether the apply waits, up to `timeouts`, until every table is copied. From PostgreSQL 15, a copy that keeps failing ends the wait.", false),
+			attrCreateSlot: attribute.Bool("Whether the slot is the subscription's own, created and dropped with it. "+
+				"Otherwise it must exist, and is left on the publisher.", true),
+			attrCopyData: attribute.Bool("Whether to copy the rows that a table holds when it is first subscribed to.", true),
+			attrWaitForCopy: attribute.Bool("Whether the apply waits, up to `timeouts`, until every table is copied. "+
+				"From PostgreSQL 15, a copy that keeps failing ends the wait.", false),
 		},
 	}
 }
@@ -88,29 +107,80 @@ func (subscriptionResource) validate(_ context.Context, config *subscriptionReso
 		return nil
 	}
 	if err := postgresql.ValidateSlotName(config.Name.ValueString()); err != nil {
-		return framework.AttributeErrorf(attrSlotName, "set slot_name, as the subscription's name cannot serve: %w", err)
+		return report.AttributeErrorf(attrSlotName, "set slot_name, as the subscription's name cannot serve: %w", err)
 	}
 	return nil
 }
 
-func (subscriptionResource) find(ctx context.Context, c *postgresql.Client, model *subscriptionResourceModel) (postgresql.Subscription, error) {
+// check refuses a replacement whose first copy would repeat the old subscription's rows.
+func (subscriptionResource) check(
+	ctx context.Context, c *postgresql.Client, change framework.Change[subscriptionResourceModel],
+) error {
+	if !resubscribes(change) || !change.Planned.CopyData.ValueBool() && !change.Planned.CopyData.IsUnknown() {
+		return nil
+	}
+	tables, err := client.Collect(c.ListSubscribedTables(ctx, expandSubscription(change.Counterpart)))
+	if err != nil || len(tables) == 0 {
+		return err
+	}
+	return client.Errorf(nil, "replacing it would copy the publisher's rows again into %s", describeContents(tables)).
+		WithRemedy("For a fresh copy, apply enabled = false, empty the tables, and then replace it. " +
+			"To go on without a copy, set copy_data = false. If it is tainted, run terraform untaint first.")
+}
+
+func (subscriptionResource) discards(
+	_ context.Context, _ *postgresql.Client, change framework.Change[subscriptionResourceModel],
+) ([]framework.Loss, error) {
+	if !resubscribes(change) || change.Planned.CopyData.ValueBool() || !change.Counterpart.CreateSlot.ValueBool() {
+		return nil, nil
+	}
+	return []framework.Loss{{
+		Attribute: attrCopyData,
+		What:      "the changes that wait in its slot on the publisher, and those made until the new slot exists",
+		Remedy:    "To keep the slot, set create_slot = false and slot_name, and apply that before the replacement.",
+	}}, nil
+}
+
+// resubscribes reports whether a change makes a subscription in the place of one that may fill the same tables.
+func resubscribes(change framework.Change[subscriptionResourceModel]) bool {
+	old, next := change.Counterpart, change.Planned
+	if change.Action != framework.Creating || old == nil || !next.Database.IsUnknown() &&
+		!next.Database.Equal(old.Database) {
+		return false
+	}
+	followed := convert.Strings(old.Publications)
+	return !convert.Known(next.Publications) ||
+		len(client.Without(followed, convert.Strings(next.Publications))) < len(followed)
+}
+
+func (subscriptionResource) livesOn(model *subscriptionResourceModel) []hold.Path {
+	return inDatabase(model.Database)
+}
+
+func (subscriptionResource) find(
+	ctx context.Context, c *postgresql.Client, model *subscriptionResourceModel,
+) (postgresql.Subscription, error) {
 	return findSubscription(ctx, c, model.Database.ValueString(), model.Name.ValueString())
 }
 
 func (r subscriptionResource) create(ctx context.Context, c *postgresql.Client, plan *subscriptionResourceModel) error {
-	if err := c.CreateSubscription(ctx, expandSubscription(plan), plan.CreateSlot.ValueBool(), plan.CopyData.ValueBool()); err != nil {
+	if err := c.CreateSubscription(ctx, expandSubscription(plan), plan.CreateSlot.ValueBool(),
+		plan.CopyData.ValueBool()); err != nil {
 		return err
 	}
 	err := r.wait(ctx, c, plan)
 	if err != nil && !client.IsTransient(err) {
-		framework.Warn(ctx, "PostgreSQL Subscription Still Copying", "Subscription %q exists and goes on trying, but is now tainted. Run terraform untaint on it to keep it. "+
-			"Otherwise the next apply replaces it and copies every table again, so empty them first.", plan.Name.ValueString())
+		report.Warn(ctx, "PostgreSQL Subscription Still Copying", "Subscription %q exists and goes on trying, "+
+			"but is now tainted. Run terraform untaint on it to keep it.", plan.Name.ValueString())
 	}
 	return err
 }
 
-func (r subscriptionResource) update(ctx context.Context, c *postgresql.Client, prior, plan *subscriptionResourceModel) error {
-	if err := c.UpdateSubscription(ctx, expandSubscription(prior), expandSubscription(plan), plan.CopyData.ValueBool()); err != nil {
+func (r subscriptionResource) update(
+	ctx context.Context, c *postgresql.Client, prior, plan *subscriptionResourceModel,
+) error {
+	if err := c.UpdateSubscription(ctx, expandSubscription(prior), expandSubscription(plan),
+		plan.CopyData.ValueBool()); err != nil {
 		return err
 	}
 	return r.wait(ctx, c, plan)
@@ -140,13 +210,15 @@ func expandSubscription(model *subscriptionResourceModel) postgresql.Subscriptio
 	}
 }
 
-func flattenSubscription(_ context.Context, subscription postgresql.Subscription, model *subscriptionResourceModel) error {
+func flattenSubscription(
+	_ context.Context, subscription postgresql.Subscription, model *subscriptionResourceModel,
+) error {
 	model.Database = types.StringValue(subscription.Database)
 	model.Name = types.StringValue(subscription.Name)
 	model.Publications = convert.Set(subscription.Publications)
 	model.SlotName = convert.OptionalString(model.SlotName, subscription.SlotName)
 	model.Enabled = types.BoolValue(subscription.Enabled)
 	model.Binary = types.BoolValue(subscription.Binary)
-	model.Streaming = spelling.NewKeyword(subscription.Streaming)
+	model.Streaming = semantic.NewKeyword(subscription.Streaming)
 	return nil
 }

@@ -21,11 +21,13 @@ func TestAccPostgreSQLSubscription_disappears(t *testing.T) {
 
 const subscriptionFacts = "SELECT subenabled, subbinary, subpublications FROM pg_subscription WHERE subname = '$DB'"
 
-// newPublisher returns a store that publishes each of its tables, and the connection string of a login that may replicate.
+// newPublisher returns a store that publishes each of its tables, and the connection string of a login that
+// may replicate.
 func newPublisher(t *testing.T, server *cluster) (publisher store, conninfo string) {
 	t.Helper()
 	publisher = newStore(t, server)
-	publisher.exec(`ALTER ROLE $APP REPLICATION; INSERT INTO sales.orders SELECT generate_series(1, 1000); INSERT INTO sales."Line.Items" VALUES (1);
+	publisher.exec(`ALTER ROLE $APP REPLICATION; INSERT INTO sales.orders SELECT generate_series(1, 1000);
+		INSERT INTO sales."Line.Items" VALUES (1);
 		CREATE PUBLICATION orders FOR TABLE sales.orders; CREATE PUBLICATION "Line Items" FOR TABLE sales."Line.Items"`)
 	return publisher, server.loginURL(t, publisher.app, rolePassword, publisher.database)
 }
@@ -48,8 +50,9 @@ func subscriptionCase(t *testing.T) objectCase {
 	publisher.exec("SELECT pg_create_logical_replication_slot('" + s.database + "', 'pgoutput')")
 	return objectCase{
 		store: s, suite: provider, kind: "subscription", id: []string{"$DB", "$DB"},
-		config: s.resource("subscription.test", fmt.Sprintf("name = \"$DB\"\nconninfo = %q\npublications = [\"orders\"]\ncreate_slot = false\nenabled = false", conninfo)),
-		facts:  subscriptionFacts, want: "f|f|{orders}", unread: []string{"conninfo", "create_slot"},
+		config: s.resource("subscription.test", fmt.Sprintf("name = \"$DB\"\nconninfo = %q\n"+
+			"publications = [\"orders\"]\ncreate_slot = false\nenabled = false", conninfo)),
+		facts: subscriptionFacts, want: "f|f|{orders}", unread: []string{"conninfo", "create_slot"},
 		drop: "ALTER SUBSCRIPTION $DB SET (slot_name = NONE); DROP SUBSCRIPTION $DB",
 	}
 }
@@ -58,9 +61,11 @@ func TestAccPostgreSQLSubscription_copiesRows(t *testing.T) {
 	t.Parallel()
 	publisher, conninfo := newPublisher(t, shared)
 	// The server waits five seconds before it starts a worker again.
-	s, provider := newSubscriber(t, startCluster(t, pgsandbox.Options{Settings: []string{"wal_retrieve_retry_interval=100ms"}}))
+	s, provider := newSubscriber(t,
+		startCluster(t, pgsandbox.Options{Settings: []string{"wal_retrieve_retry_interval=100ms"}}))
 	config := func(arguments string) string {
-		return s.resource("subscription.test", fmt.Sprintf("name = \"$DB\"\nconninfo_wo = %q\nconninfo_wo_version = 1\nwait_for_copy = true\n%s", conninfo, arguments))
+		return s.resource("subscription.test", fmt.Sprintf("name = \"$DB\"\nconninfo_wo = %q\n"+
+			"conninfo_wo_version = 1\nwait_for_copy = true\n%s", conninfo, arguments))
 	}
 	slot := "SELECT count(*) FROM pg_replication_slots WHERE slot_name = '" + s.database + "'"
 	workspace := provider.Workspace(t).Config(config(`publications = ["orders"]`))
@@ -88,11 +93,22 @@ func TestAccPostgreSQLSubscription_copiesRows(t *testing.T) {
 	s.expect("10", "SELECT count(*) FROM sales.orders")
 
 	// The rows that are there now collide with those of another copy.
-	patience, cause := "10m", `first copy keeps failing, with these tables left: sales.orders`
+	patience, cause := "10m", `first copy keeps failing, with tables left \(sales.orders\)`
 	if s.server.major(t) < 15 {
 		patience, cause = "5s", `timeouts.create`
 	}
-	workspace.Config(config(fmt.Sprintf("publications = [\"orders\"]\ntimeouts { create = %q }", patience))).Fail("apply").Says(cause, `terraform untaint`)
+	workspace.Config(config(fmt.Sprintf("publications = [\"orders\"]\ntimeouts { create = %q }", patience))).
+		Fail("apply").Says(cause, `terraform untaint`)
+
+	// This is the way to a fresh copy that the refusal of a replacement advises.
+	const address, orders = "datatier_postgresql_subscription.test", "publications = [\"orders\"]\n"
+	workspace.Succeed("untaint", address)
+	workspace.Config(config(orders + "enabled = false")).Apply()
+	// A copy that was under way would fill the table again.
+	s.await("0", "SELECT count(pid) FROM pg_stat_subscription")
+	s.exec("DELETE FROM sales.orders")
+	workspace.Config(config(orders)).Apply("-replace=" + address)
+	s.expect("10", "SELECT count(*) FROM sales.orders")
 	workspace.Destroy()
 	publisher.expect("0", slot)
 }
@@ -101,8 +117,9 @@ func TestAccPostgreSQLSubscription_withSlotResource(t *testing.T) {
 	t.Parallel()
 	publisher, conninfo := newPublisher(t, shared)
 	s := newStore(t, shared)
-	workspace := superuserSuite.Workspace(t).Config(publisher.resource("replication_slot.test", "name = \"$DB\"\nplugin = \"pgoutput\"") +
-		s.resource("subscription.test", fmt.Sprintf(`
+	workspace := superuserSuite.Workspace(t).
+		Config(publisher.resource("replication_slot.test", "name = \"$DB\"\nplugin = \"pgoutput\"") +
+			s.resource("subscription.test", fmt.Sprintf(`
   name         = "$DB-feed"
   conninfo     = %q
   publications = ["orders"]
@@ -112,6 +129,8 @@ func TestAccPostgreSQLSubscription_withSlotResource(t *testing.T) {
 	workspace.Apply()
 	publisher.exec("INSERT INTO sales.orders VALUES (2000)")
 	s.await("2000", "SELECT id FROM sales.orders")
+	written := shared.rows(t, "", "SELECT pg_current_wal_lsn()")[0]
+	publisher.await("t", "SELECT confirmed_flush_lsn >= '"+written+"' FROM pg_replication_slots WHERE slot_name = '$DB'")
 
 	s.exec(`ALTER SUBSCRIPTION "$DB-feed" CONNECTION '` + conninfo + `&application_name=by_hand'`)
 	workspace.Apply().Says(`0 added, 1 changed`)

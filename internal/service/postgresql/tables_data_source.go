@@ -14,7 +14,6 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -44,28 +43,34 @@ func (tablesDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The tables and views of a database, whether or not the provider's role has privileges on them.",
 		Attributes: withSelection(map[string]schema.Attribute{
-			attrSchemas:   filterList("Returns only those in these schemas.", validName),
-			"table_types": filterList("Returns only these kinds. "+attribute.OneOf(postgresql.TableTypes...), stringvalidator.OneOfCaseInsensitive(postgresql.TableTypes...)),
-			attrNames:     lookup.StringList("Their names as `schema.table`, sorted, in the form that a publication and the action `datatier_postgresql_maintain` take."),
-			attrTables:    lookup.Objects("The tables, in the order of `names`.", computedRelationAttributes("Its kind, as in `table_types`.")),
+			attrSchemas: anyOfList("Returns only those in these schemas.", validName),
+			"table_types": anyOfList("Returns only these kinds. "+attribute.OneOf(postgresql.TableTypes...),
+				stringvalidator.OneOfCaseInsensitive(postgresql.TableTypes...)),
+			attrNames: attribute.ComputedStringList("Their names as `schema.table`, sorted, " +
+				"in the form that a publication and the action `datatier_postgresql_maintain` take."),
+			attrTables: attribute.ComputedObjects("The tables, in the order of `names`.",
+				computedRelationAttributes("Its kind, as in `table_types`.")),
 		}),
 	}
 }
 
 func (tablesDataSource) read(ctx context.Context, c *postgresql.Client, model *tablesDataSourceModel) error {
 	kinds := convert.Strings(model.TableTypes)
-	tables := client.Filter(c.SelectTables(ctx, model.Database.ValueString(), model.expand(convert.Strings(model.Schemas))), func(table postgresql.Relation) bool {
-		return len(kinds) == 0 || slices.ContainsFunc(kinds, func(kind string) bool { return strings.EqualFold(kind, table.Type) })
-	})
-	return lookup.SetResults(ctx, tables, postgresql.Relation.String, describeRelation, &model.Names, &model.Tables)
+	tables := client.Filter(c.ListTables(ctx, model.Database.ValueString(), model.expand(convert.Strings(model.Schemas))),
+		func(table postgresql.Relation) bool {
+			return len(kinds) == 0 || slices.ContainsFunc(kinds, func(kind string) bool {
+				return strings.EqualFold(kind, table.Type)
+			})
+		})
+	return convert.SetResults(ctx, tables, postgresql.Relation.String, describeRelation, &model.Names, &model.Tables)
 }
 
 func computedRelationAttributes(typeDescription string) map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		attrSchema:     lookup.String("The schema that it is in."),
-		names.AttrName: lookup.String("Its name in that schema."),
-		attrOwner:      lookup.String("The role that owns it."),
-		attrType:       lookup.String(typeDescription),
+		attrSchema:     attribute.ComputedString("The schema that it is in."),
+		names.AttrName: attribute.ComputedString("Its name in that schema."),
+		attrOwner:      attribute.ComputedString("The role that owns it."),
+		attrType:       attribute.ComputedString(typeDescription),
 	}
 }
 

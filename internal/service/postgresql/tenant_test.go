@@ -12,7 +12,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/relay"
 )
 
-// tenantsConfig has ten resources for each tenant, in a database that is closed to public and is not the administrator's.
+// tenantsConfig has ten resources for each tenant, in a database that is closed to public and is not the
+// administrator's.
 func tenantsConfig(prefix string, tenants int) string {
 	return fmt.Sprintf(`
 resource "datatier_postgresql_role" "owner" {
@@ -87,7 +88,8 @@ resource "datatier_postgresql_default_privileges" "functions" {
 `, prefix, tenants, rolePassword)
 }
 
-// ownPublicSchemas makes public in new databases the administrator's, as clouds did before PostgreSQL 15 made it the owner's.
+// ownPublicSchemas makes public in new databases the administrator's, as clouds did before PostgreSQL 15 made
+// it the owner's.
 func ownPublicSchemas(t *testing.T, server *cluster, role string) {
 	t.Helper()
 	if server.major(t) < 15 {
@@ -97,7 +99,8 @@ func ownPublicSchemas(t *testing.T, server *cluster, role string) {
 
 func expectNoTenants(t *testing.T, server *cluster, prefix string) {
 	t.Helper()
-	server.expect(t, "", "", "SELECT * FROM (SELECT rolname FROM pg_roles UNION SELECT datname FROM pg_database) AS o (name) WHERE starts_with(name, '%s')", prefix)
+	server.expect(t, "", "", "SELECT * FROM (SELECT rolname FROM pg_roles UNION SELECT datname "+
+		"FROM pg_database) AS o (name) WHERE starts_with(name, '%s')", prefix)
 }
 
 func TestAccPostgreSQLTenant_closedToPublicInOneApply(t *testing.T) {
@@ -114,20 +117,21 @@ func TestAccPostgreSQLTenant_closedToPublicInOneApply(t *testing.T) {
 	server.expect(t, "f", "", "SELECT pg_has_role('%s', '%s', 'USAGE')", server.admin(t), owner)
 
 	server.exec(t, database, "SET ROLE %s; CREATE FUNCTION app.later() RETURNS int RETURN 1", owner)
-	expectRefusal(t, server.try(t, stranger, database, "SELECT"), "permission denied for database")
-	expectRefusal(t, server.try(t, app, database, "SELECT app.later()"), "permission denied for function")
+	acctest.ExpectError(t, server.try(t, stranger, database, "SELECT"), "permission denied for database")
+	acctest.ExpectError(t, server.try(t, app, database, "SELECT app.later()"), "permission denied for function")
 	server.exec(t, database, "DROP FUNCTION app.later")
 
 	// CONNECT is all that a plan needs.
 	login := workspace.Env["DATATIER_POSTGRESQL_URL"]
 	workspace.Env["DATATIER_POSTGRESQL_URL"] = server.loginURL(t, reader, rolePassword, "")
 	workspace.Fail("plan").Says(`Grant CONNECT on the database`)
-	server.exec(t, "", "GRANT CONNECT ON DATABASE %s TO %s; ALTER ROLE %[2]s SET default_transaction_read_only = on", database, reader)
+	server.exec(t, "",
+		"GRANT CONNECT ON DATABASE %s TO %s; ALTER ROLE %[2]s SET default_transaction_read_only = on", database, reader)
 	workspace.Settled()
 	workspace.Env["DATATIER_POSTGRESQL_URL"] = login
 
 	workspace.Destroy("-target=datatier_postgresql_grant.closed")
-	expectRefusal(t, server.try(t, stranger, database, "SELECT"), "permission denied for database")
+	acctest.ExpectError(t, server.try(t, stranger, database, "SELECT"), "permission denied for database")
 	workspace.Destroy()
 	expectNoTenants(t, server, prefix)
 }
@@ -136,13 +140,15 @@ func TestAccPostgreSQLTenant_oneConnectionLimit(t *testing.T) {
 	t.Parallel()
 	server, prefix := startCluster(t, pgsandbox.Options{Settings: []string{"max_connections=30"}}), acctest.Identifier()
 	ownPublicSchemas(t, server, server.admin(t))
-	pooler, err := pgsandbox.StartPgBouncer(t.Context(), server.box, server.server, map[string]string{server.admin(t): rolePassword})
+	pooler, err := pgsandbox.StartPgBouncer(t.Context(), server.box, server.server,
+		map[string]string{server.admin(t): rolePassword})
 	acctest.Must(t, err)
 
 	for _, front := range []*pgsandbox.Server{server.server, pooler} {
 		counter, err := relay.Start(server.box, sandbox.Address(front.Port))
 		acctest.Must(t, err)
-		address := strings.Replace(front.URL(server.admin(t), rolePassword, pgsandbox.Superuser), sandbox.Address(front.Port), counter.Address, 1)
+		address := strings.Replace(front.URL(server.admin(t), rolePassword, pgsandbox.Superuser),
+			sandbox.Address(front.Port), counter.Address, 1)
 		workspace := suite.At(address).Workspace(t).Config(tenantsConfig(prefix, 20))
 		workspace.Apply("-parallelism=50").Says(`200 added`)
 		server.execAs(t, prefix+"_app_19", prefix+"_19", "SELECT")
@@ -156,7 +162,8 @@ func TestAccPostgreSQLTenant_oneConnectionLimit(t *testing.T) {
 		workspace.Destroy("-parallelism=50").Says(`192 destroyed`)
 		expectNoTenants(t, server, prefix)
 	}
-	if log := server.server.Output(); strings.Contains(log, "too many clients") || strings.Contains(log, "remaining connection slots") {
+	if log := server.server.Output(); strings.Contains(log, "too many clients") ||
+		strings.Contains(log, "remaining connection slots") {
 		t.Error("the server ran out of connections")
 	}
 }
@@ -184,7 +191,8 @@ resource "datatier_postgresql_role_membership" "test" {
 
 	server.exec(t, "", "DROP ROLE ann")
 	workspace.Env["DATATIER_POSTGRESQL_URL"] = server.loginURL(t, "bob", rolePassword, "")
-	workspace.Config(strings.NewReplacer(`["CONNECT"]`, `["CONNECT", "TEMP"]`, `["SELECT"]`, `["INSERT"]`, "password_wo_version = 1", "password_wo_version = 2").Replace(config))
+	workspace.Config(strings.NewReplacer(`["CONNECT"]`, `["CONNECT", "TEMP"]`, `["SELECT"]`,
+		`["INSERT"]`, "password_wo_version = 1", "password_wo_version = 2").Replace(config))
 	workspace.Apply().Says(`0 added, 3 changed, 0 destroyed`)
 	server.execAs(t, prefix+"_app_0", prefix+"_0", "CREATE TEMP TABLE scratch ()")
 	workspace.Destroy().Omits("Warning: PostgreSQL")
@@ -204,7 +212,8 @@ func TestAccPostgreSQLTenant_fiveHundredDatabasesPlanWithinTheLimit(t *testing.T
 	for i := range tenants {
 		acctest.Must(t, session.Exec(t.Context(), fmt.Sprintf("CREATE DATABASE tenant_%d %s", i, strategy)).Close())
 	}
-	// With a limit of its own, the login is refused as soon as the provider exceeds it by more than the backends that are just exiting.
+	// With a limit of its own, the login is refused as soon as the provider exceeds it by more than the backends
+	// that are just exiting.
 	server.exec(t, "", "ALTER ROLE %s CONNECTION LIMIT %d", server.admin(t), 2*client.DefaultMaxConnections+1)
 
 	workspace := server.suite().Workspace(t).Config(fmt.Sprintf(`
@@ -227,12 +236,5 @@ resource "datatier_postgresql_schema" "test" {
 	workspace.Succeed("plan", "-parallelism=50").Says(`500 to import, 0 to add, 0 to change`)
 	if strings.Contains(server.server.Output(), "too many connections") {
 		t.Error("the provider exceeded its limit")
-	}
-}
-
-func expectRefusal(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got %v, want an error with %q", err, want)
 	}
 }

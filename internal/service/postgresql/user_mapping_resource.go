@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -12,6 +13,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -21,9 +24,12 @@ func newUserMappingResource() framework.Type[*postgresql.Client] {
 	return framework.Resource[*postgresql.Client, userMappingResourceModel, postgresql.UserMapping]{
 		Schema: r.schema(),
 		Key:    []string{names.AttrDatabase, attrForeignServer, attrRole},
-		Secrets: []framework.Secret[postgresql.UserMapping]{framework.Password(func(mapping postgresql.UserMapping) framework.StoredSecret {
-			return framework.StoredSecret{Hash: mapping.Options[postgresql.PasswordOption], Hidden: mapping.Sight != postgresql.SeesValues}
+		Secrets: secret.Set[postgresql.UserMapping]{secret.Password(func(mapping postgresql.UserMapping) secret.Stored {
+			return secret.Stored{
+				Hash: mapping.Options[postgresql.PasswordOption], Hidden: mapping.Sight != postgresql.SeesValues,
+			}
 		})},
+		LivesOn:     r.livesOn,
 		Find:        r.find,
 		Flatten:     flattenUserMapping,
 		Create:      r.create,
@@ -52,26 +58,40 @@ func (userMappingResource) schema() schema.Schema {
 		return nil
 	})
 	return schema.Schema{
-		MarkdownDescription: "A user mapping: what a role logs in to a foreign server with. The server needs the password as text, so it is sent and stored so, and shows in a log of statements.\n\n" +
-			"Only a superuser and the mapped role can read the options. For another login their values are not drift and are not imported, but one that was removed is put back.",
+		MarkdownDescription: "A user mapping: what a role logs in to a foreign server with. " +
+			"The server needs the password as text, so it is sent and stored so, and shows in a log of statements.\n\n" +
+			"Only a superuser and the mapped role can read the options. " +
+			"For another login their values are not drift and are not imported, but one that was removed is put back.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.RequiredString("The database that the foreign server is defined in.", validName),
 			attrForeignServer:  attribute.RequiredString("The foreign server's name.", validName),
-			attrRole:           attribute.RequiredString("The local role, or `public` for all that have no mapping of their own.", validName),
-			attrOptions:        attribute.StringMap("The wrapper's options other than `password`, such as `user`.", validOptionName, notPassword),
+			attrRole: attribute.RequiredString(
+				"The local role, or `public` for all that have no mapping of their own.", validName),
+			attrOptions: attribute.StringMap("The wrapper's options other than `password`, such as `user`.",
+				validOptionName, notPassword),
 		},
 	}
 }
 
-func (userMappingResource) find(ctx context.Context, c *postgresql.Client, model *userMappingResourceModel) (postgresql.UserMapping, error) {
-	return findUserMapping(ctx, c, model.Database.ValueString(), model.ForeignServer.ValueString(), model.Role.ValueString())
+func (userMappingResource) livesOn(model *userMappingResourceModel) []hold.Path {
+	server := hold.Path{typeForeignServer, model.Database.ValueString(), model.ForeignServer.ValueString()}
+	return slices.Concat(inDatabase(model.Database), onRoles(model.Role.ValueString()), parents(server))
+}
+
+func (userMappingResource) find(
+	ctx context.Context, c *postgresql.Client, model *userMappingResourceModel,
+) (postgresql.UserMapping, error) {
+	return findUserMapping(ctx, c, model.Database.ValueString(), model.ForeignServer.ValueString(),
+		model.Role.ValueString())
 }
 
 func (userMappingResource) create(ctx context.Context, c *postgresql.Client, plan *userMappingResourceModel) error {
 	return c.CreateUserMapping(ctx, expandUserMapping(plan))
 }
 
-func (userMappingResource) update(ctx context.Context, c *postgresql.Client, prior, plan *userMappingResourceModel) error {
+func (userMappingResource) update(
+	ctx context.Context, c *postgresql.Client, prior, plan *userMappingResourceModel,
+) error {
 	return c.UpdateUserMapping(ctx, expandUserMapping(prior), expandUserMapping(plan))
 }
 

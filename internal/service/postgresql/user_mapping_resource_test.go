@@ -26,8 +26,9 @@ func userMappingCase(t *testing.T) objectCase {
 	s.exec("SET ROLE $ADMIN; CREATE SERVER archive FOREIGN DATA WRAPPER postgres_fdw")
 	return objectCase{
 		store: s, suite: suite, kind: "user_mapping", id: []string{"$DB", "archive", "public"},
-		config: s.resource("user_mapping.test", "foreign_server = \"archive\"\nrole = \"public\"\noptions = { user = \"guest\" }"),
-		facts:  userMappingFacts, want: "public|{user=guest}", drop: "DROP SERVER archive CASCADE",
+		config: s.resource("user_mapping.test",
+			"foreign_server = \"archive\"\nrole = \"public\"\noptions = { user = \"guest\" }"),
+		facts: userMappingFacts, want: "public|{user=guest}", drop: "DROP SERVER archive CASCADE",
 	}
 }
 
@@ -42,7 +43,8 @@ func TestAccPostgreSQLUserMapping_hiddenOptionsAreNotDrift(t *testing.T) {
 		return s.resource("foreign_server.test", fmt.Sprintf(`
   name     = "archive"
   fdw_name = "postgres_fdw"
-  options  = { host = %q, port = %q, dbname = "$DB" }`, address.Hostname(), address.Port())) + s.resource("user_mapping.test", fmt.Sprintf(`
+  options  = { host = %q, port = %q, dbname = "$DB" }`, address.Hostname(), address.Port())) + s.resource(
+			"user_mapping.test", fmt.Sprintf(`
   foreign_server      = datatier_postgresql_foreign_server.test.name
   role                = "$APP"
   options             = { user = %q }
@@ -53,7 +55,8 @@ func TestAccPostgreSQLUserMapping_hiddenOptionsAreNotDrift(t *testing.T) {
 	workspace := s.workspace().Config(config(rolePassword, 1))
 	workspace.Apply()
 	workspace.Settled()
-	s.exec("CREATE FOREIGN TABLE sales.remote (id int) SERVER archive OPTIONS (table_name 'orders'); GRANT SELECT ON sales.remote TO $APP")
+	s.exec("CREATE FOREIGN TABLE sales.remote (id int) SERVER archive OPTIONS (table_name 'orders'); " +
+		"GRANT SELECT ON sales.remote TO $APP")
 	s.expect("7", throughMapping)
 
 	s.exec("ALTER ROLE " + remote + " PASSWORD $p$" + acctest.Password + "$p$")
@@ -61,7 +64,8 @@ func TestAccPostgreSQLUserMapping_hiddenOptionsAreNotDrift(t *testing.T) {
 	workspace.Settled()
 	s.settlesForReader(workspace)
 	s.expect("7", throughMapping)
-	if state := workspace.Read("terraform.tfstate"); strings.Contains(state, "it's a") || strings.Contains(state, rolePassword) {
+	if state := workspace.Read("terraform.tfstate"); strings.Contains(state, "it's a") ||
+		strings.Contains(state, rolePassword) {
 		t.Error("a password is in the state")
 	}
 
@@ -74,7 +78,8 @@ func TestAccPostgreSQLUserMapping_visibleDrift(t *testing.T) {
 	t.Parallel()
 	s := newForeignStore(t)
 	s.exec("CREATE SERVER archive FOREIGN DATA WRAPPER postgres_fdw")
-	workspace := superuserSuite.Workspace(t).Config(s.resource("user_mapping.test", "foreign_server = \"archive\"\nrole = \"$APP\"\npassword = \"first\""))
+	workspace := superuserSuite.Workspace(t).
+		Config(s.resource("user_mapping.test", "foreign_server = \"archive\"\nrole = \"$APP\"\npassword = \"first\""))
 	workspace.Apply()
 	s.exec(`ALTER USER MAPPING FOR $APP SERVER archive OPTIONS (SET password 'by hand', ADD "user" 'stranger')`)
 	workspace.Apply().Says(`0 added, 1 changed, 0 destroyed`).Omits("by hand")
@@ -84,7 +89,9 @@ func TestAccPostgreSQLUserMapping_visibleDrift(t *testing.T) {
 func TestAccPostgreSQLUserMapping_adoptionSetsHiddenOptions(t *testing.T) {
 	t.Parallel()
 	s := newForeignStore(t)
-	s.exec("SET ROLE $ADMIN; CREATE SERVER archive FOREIGN DATA WRAPPER postgres_fdw; CREATE USER MAPPING FOR $APP SERVER archive OPTIONS (user 'old', password 'kept')")
-	s.workspace().Config(s.resource("user_mapping.test", "foreign_server = \"archive\"\nrole = \"$APP\"\noptions = { user = \"new\" }\nadopt_existing = true")).Apply()
+	s.exec("SET ROLE $ADMIN; CREATE SERVER archive FOREIGN DATA WRAPPER postgres_fdw; " +
+		"CREATE USER MAPPING FOR $APP SERVER archive OPTIONS (user 'old', password 'kept')")
+	s.workspace().Config(s.resource("user_mapping.test", "foreign_server = \"archive\"\n"+
+		"role = \"$APP\"\noptions = { user = \"new\" }\nadopt_existing = true")).Apply()
 	s.expect("$APP|{password=kept,user=new}", userMappingFacts)
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/wait"
 )
 
 const (
@@ -15,9 +15,12 @@ const (
 )
 
 func waitSubscriptionCopied(ctx context.Context, c *postgresql.Client, database, name string) error {
-	return framework.Waiter{Pending: []string{stateCopying}, Target: []string{stateCopied}, Interval: copyPollInterval}.Wait(ctx, statusSubscriptionCopy(c, database, name))
+	return wait.Waiter{
+		Pending: []string{stateCopying}, Target: []string{stateCopied}, Interval: copyPollInterval,
+	}.Wait(ctx, statusSubscriptionCopy(c, database, name))
 }
 
 func waitReplicationSlotIdle(ctx context.Context, c *postgresql.Client, name string) error {
-	return framework.Waiter{Pending: []string{stateActive}, Target: []string{stateIdle}, Timeout: slotIdleTimeout}.Wait(ctx, statusReplicationSlot(c, name))
+	return wait.Waiter{Pending: []string{stateActive}, Target: []string{stateIdle}, Timeout: slotIdleTimeout}.Wait(ctx,
+		statusReplicationSlot(c, name))
 }

@@ -1,0 +1,72 @@
+package postgresql
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+)
+
+// These name objects as the run's record knows them, for Holds and LivesOn.
+
+// parents returns the paths that have no empty part, which is one that is unset or unknown.
+func parents(paths ...hold.Path) []hold.Path {
+	return slices.DeleteFunc(paths, func(path hold.Path) bool { return slices.Contains(path, "") })
+}
+
+// inSchema returns the parents of an object in a database, and in a schema if that is set.
+func inSchema(database, schema types.String) []hold.Path {
+	return parents(hold.Path{typeDatabase, database.ValueString()}, hold.Path{
+		typeSchema, database.ValueString(), schema.ValueString(),
+	})
+}
+
+func inDatabase(database types.String) []hold.Path {
+	return inSchema(database, types.StringNull())
+}
+
+func onRoles(roles ...string) []hold.Path {
+	var paths []hold.Path
+	for _, role := range roles {
+		paths = append(paths, hold.Path{typeRole, role})
+	}
+	return parents(paths...)
+}
+
+// functionPath takes what postgresql.SignatureKey gives. An empty signature stands for all that have the name.
+func functionPath(database, schema, name, signature string) hold.Path {
+	return hold.Path{typeFunction, database, schema, name, cmp.Or(signature, hold.Any)}
+}
+
+// rightPath names a right of the target's role, or all on the object if it has no privilege.
+// The object may be hold.Any.
+func rightPath(target postgresql.GrantTarget, right postgresql.Right) hold.Path {
+	family, kind, object, signature := right.ObjectType, string(right.ObjectType), right.Object, ""
+	switch right.ObjectType {
+	case postgresql.ObjectRoutine:
+		kind = hold.Any
+		fallthrough
+	case postgresql.ObjectFunction, postgresql.ObjectProcedure:
+		family = postgresql.ObjectRoutine
+		object, signature = postgresql.RoutineKey(object)
+	case postgresql.ObjectParameter:
+		object = strings.ToLower(object)
+	}
+	if family.ServerWide() {
+		target.Database = ""
+	}
+	path := hold.Path{
+		typeGrant, target.Role, target.Database, target.Schema, string(family), kind, object,
+		cmp.Or(signature, hold.Any), right.Column,
+	}
+	if right.Privilege == "" {
+		return path
+	}
+	// The grant option is held apart, as it can go while the privilege stays.
+	return append(path, right.Privilege, strconv.FormatBool(right.Option))
+}
