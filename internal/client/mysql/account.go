@@ -103,7 +103,7 @@ func (s *Server) accountColumns() string {
 	return "User, IF(" + s.isRole() + ", '', Host)"
 }
 
-// everyAccount is the condition for all accounts that an Account can name, which a MySQL user with an empty host is not.
+// everyAccount is the condition for all accounts but MySQL users with an empty host, which no Account can name.
 func (s *Server) everyAccount() string {
 	if s.MariaDB {
 		return "TRUE"
@@ -118,7 +118,8 @@ func missing(account Account) error {
 // takenOn explains the server's "Operation CREATE USER failed".
 func takenOn(err error) error {
 	if hasCode(err, codeAccountOperation) {
-		return restate(err, client.ErrAlreadyExists, "The name is taken. On MySQL, a role and a user at host % cannot share one.")
+		return restate(err, client.ErrAlreadyExists,
+			"The name is taken. On MySQL, a role and a user at host % cannot share one.")
 	}
 	return err
 }

@@ -17,7 +17,8 @@ import (
 // prepareSession frees our statements from the server's defaults. Literals rely on
 // the SQL mode, without which MariaDB's GRANT also creates passwordless users, and
 // a lock would otherwise be awaited for a year. MariaDB skips the last statement.
-const prepareSession = `SET NAMES utf8mb4, autocommit = 1, lock_wait_timeout = 15, sql_select_limit = 18446744073709551615,
+const prepareSession = `SET NAMES utf8mb4, autocommit = 1, lock_wait_timeout = 15,
+	sql_select_limit = 18446744073709551615,
 	sql_mode = IF(VERSION() LIKE '%MariaDB%', 'NO_AUTO_CREATE_USER', ''); /*!80000 SET ROLE ALL */`
 
 // Client manages one server. Ping must succeed before any other request.
@@ -98,7 +99,8 @@ func (c *Client) Ping(ctx context.Context) error {
 		return server, err
 	}), "the server's description")
 	if hasCode(err, codeNoSuchRoutine, codeNoDatabaseSelected) {
-		return client.Errorf(client.ErrUnsupported, "the server has no roles").WithRemedy("Use MySQL 8.0, MariaDB 10.5 or a later version.")
+		return client.Errorf(client.ErrUnsupported, "the server has no roles").
+			WithRemedy("Use MySQL 8.0, MariaDB 10.5 or a later version.")
 	}
 	if err != nil {
 		return err

@@ -86,7 +86,8 @@ func askForClearText(connection net.Conn, config *tls.Config) (received []byte) 
 	if config != nil {
 		capabilities[1] |= ssl
 	}
-	send("\x0a8.4.0\x00\x01\x00\x00\x00saltsalt\x00" + string(capabilities) + "\x2d\x02\x00\x08\x00\x15" + strings.Repeat("\x00", 10) + "saltsaltsalt\x00mysql_native_password\x00")
+	send("\x0a8.4.0\x00\x01\x00\x00\x00saltsalt\x00" + string(capabilities) +
+		"\x2d\x02\x00\x08\x00\x15" + strings.Repeat("\x00", 10) + "saltsaltsalt\x00mysql_native_password\x00")
 	if answer := receive(); len(answer) > 1 && answer[1]&ssl != 0 {
 		connection = tls.Server(connection, config)
 		receive()

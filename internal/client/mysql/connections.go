@@ -12,20 +12,22 @@ type ConnectionFilter struct {
 	User, Database string
 }
 
-// Connections returns the identifiers of clients' connections, apart from those of
+// ListConnections returns the identifiers of clients' connections, apart from those of
 // the client's own user, of replicas and of the server itself.
-func (c *Client) Connections(ctx context.Context, filter ConnectionFilter) ([]uint64, error) {
+func (c *Client) ListConnections(ctx context.Context, filter ConnectionFilter) ([]uint64, error) {
 	server := c.Server()
 	if filter.User == server.Login.Name {
-		return nil, lockout("closing the user's connections", server.Login)
+		return nil, ownAccessError("closing the user's connections", server.Login)
 	}
 	switch holds, err := c.holdsAnyOf(ctx, "PROCESS"); {
 	case err != nil:
 		return nil, err
 	case !holds:
-		return nil, client.Errorf(client.ErrPermission, "the provider's login cannot see other users' connections").WithRemedy("Grant it PROCESS.")
+		return nil, client.Errorf(client.ErrPermission, "the provider's login cannot see other users' connections").
+			WithRemedy("Grant it PROCESS.")
 	}
-	statement := `SELECT ID FROM information_schema.PROCESSLIST WHERE COMMAND NOT IN ('Daemon', 'Binlog Dump', 'Binlog Dump GTID')
+	statement := `SELECT ID FROM information_schema.PROCESSLIST
+		WHERE COMMAND NOT IN ('Daemon', 'Binlog Dump', 'Binlog Dump GTID')
 		AND CAST(USER AS BINARY) NOT IN ('system user', 'event_scheduler', 'rdsadmin', ` + literal(server.Login.Name) + ")"
 	if filter.User != "" {
 		statement += " AND CAST(USER AS BINARY) = " + literal(filter.User)

@@ -30,18 +30,19 @@ func CanonicalCharset(name string) string {
 	return name
 }
 
-// Databases lists the databases that the login can see.
-func (c *Client) Databases(ctx context.Context) client.Listing[Database] {
+// ListDatabases lists the databases that the login can see.
+func (c *Client) ListDatabases(ctx context.Context) client.Listing[Database] {
 	return c.databases(ctx, "TRUE")
 }
 
-// DatabasesLike lists those whose names match a LIKE pattern.
-func (c *Client) DatabasesLike(ctx context.Context, pattern string) client.Listing[Database] {
+// ListDatabasesLike lists those whose names match a LIKE pattern.
+func (c *Client) ListDatabasesLike(ctx context.Context, pattern string) client.Listing[Database] {
 	return c.databases(ctx, "SCHEMA_NAME LIKE "+literal(pattern))
 }
 
 func (c *Client) databases(ctx context.Context, condition string) client.Listing[Database] {
-	statement := "SELECT SCHEMA_NAME, DEFAULT_CHARACTER_SET_NAME, DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA WHERE " + condition
+	statement := "SELECT SCHEMA_NAME, DEFAULT_CHARACTER_SET_NAME, DEFAULT_COLLATION_NAME " +
+		"FROM information_schema.SCHEMATA WHERE " + condition
 	return query(ctx, c, statement, func(rows *sql.Rows) (database Database, err error) {
 		err = rows.Scan(&database.Name, &database.CharacterSet, &database.Collation)
 		return database, err
@@ -52,7 +53,8 @@ func (c *Client) databases(ctx context.Context, condition string) client.Listing
 func (c *Client) FindDatabase(ctx context.Context, name string) (Database, error) {
 	fold := c.Server().FoldName
 	same := func(database Database) bool { return fold(database.Name) == fold(name) }
-	database, absent := client.First(client.Filter(c.databases(ctx, "SCHEMA_NAME = "+literal(fold(name))), same), "database "+identifier(name))
+	candidates := c.databases(ctx, "SCHEMA_NAME = "+literal(fold(name)))
+	database, absent := client.First(client.Filter(candidates, same), "database "+identifier(name))
 	if !errors.Is(absent, client.ErrNotFound) {
 		return database, absent
 	}
@@ -72,7 +74,8 @@ func (c *Client) CheckSeesAllDatabases(ctx context.Context) error {
 	if holds, err := c.holdsAnyOf(ctx, "SHOW DATABASES", "SELECT"); err != nil || holds {
 		return err
 	}
-	return client.Errorf(client.ErrPermission, "the provider's login cannot tell which databases exist").WithRemedy("Grant it SHOW DATABASES.")
+	return client.Errorf(client.ErrPermission, "the provider's login cannot tell which databases exist").
+		WithRemedy("Grant it SHOW DATABASES.")
 }
 
 // CreateDatabase creates a database.
@@ -99,7 +102,8 @@ func (d Database) definition() string {
 // DropDatabase drops a database with all that it holds, however long that takes.
 func (c *Client) DropDatabase(ctx context.Context, name string) error {
 	if (Database{Name: c.Server().FoldName(name)}).IsBuiltIn() {
-		return client.Errorf(client.ErrLockout, "database %s is the server's own", identifier(name)).WithRemedy("Set skip_destroy to stop managing it.")
+		return client.Lockout("database %s is the server's own", identifier(name)).
+			WithRemedy("Set skip_destroy to stop managing it.")
 	}
 	return c.interruptibly(ctx, func(connection *sql.Conn) error {
 		_, err := connection.ExecContext(ctx, "DROP DATABASE "+identifier(name))
@@ -119,9 +123,9 @@ func (t Table) HoldsRows() bool {
 	return t.Type == "BASE TABLE" || t.Type == "SYSTEM VERSIONED"
 }
 
-// Tables lists the tables and views of a database whose names match a LIKE pattern.
+// ListTables lists the tables and views of a database whose names match a LIKE pattern.
 // Unlike information_schema, it fails for a login that has no right on the database.
-func (c *Client) Tables(ctx context.Context, database, pattern string) client.Listing[Table] {
+func (c *Client) ListTables(ctx context.Context, database, pattern string) client.Listing[Table] {
 	return client.Fetch(func() ([]Table, error) {
 		statement := "SHOW FULL TABLES FROM " + identifier(database) + " LIKE " + literal(pattern)
 		tables, err := client.Collect(query(ctx, c, statement, func(rows *sql.Rows) (table Table, err error) {
@@ -133,7 +137,8 @@ func (c *Client) Tables(ctx context.Context, database, pattern string) client.Li
 			err = c.exec(ctx, "SHOW CREATE DATABASE "+identifier(database))
 		}
 		if hasCode(err, codeDatabaseDenied) {
-			err = restate(err, client.ErrPermission, "The provider's login needs a privilege on the database, such as SHOW VIEW, to see its tables.")
+			err = restate(err, client.ErrPermission, "The provider's login needs a privilege on the database, "+
+				"such as SHOW VIEW, to see its tables.")
 		}
 		return tables, absentOn(err, codeUnknownDatabase)
 	})

@@ -17,8 +17,8 @@ type DefaultRoles struct {
 	Roles []string
 }
 
-// AllDefaultRoles lists the default roles of every user, also of those who have none.
-func (c *Client) AllDefaultRoles(ctx context.Context) client.Listing[DefaultRoles] {
+// ListDefaultRoles lists the default roles of every user, also of those who have none.
+func (c *Client) ListDefaultRoles(ctx context.Context) client.Listing[DefaultRoles] {
 	return c.defaultRoles(ctx, c.Server().everyAccount())
 }
 
@@ -29,12 +29,14 @@ func (c *Client) FindDefaultRoles(ctx context.Context, user Account) (DefaultRol
 
 func (c *Client) defaultRoles(ctx context.Context, condition string) client.Listing[DefaultRoles] {
 	server := c.Server()
-	roles := `(SELECT JSON_ARRAYAGG(IF(DEFAULT_ROLE_HOST = '%', DEFAULT_ROLE_USER, CONCAT(DEFAULT_ROLE_USER, '@', DEFAULT_ROLE_HOST)))
+	roles := `(SELECT JSON_ARRAYAGG(IF(DEFAULT_ROLE_HOST = '%', DEFAULT_ROLE_USER,
+		CONCAT(DEFAULT_ROLE_USER, '@', DEFAULT_ROLE_HOST)))
 		FROM mysql.default_roles AS d WHERE d.USER = a.User AND d.HOST = a.Host)`
 	if server.MariaDB {
 		roles = "IF(JSON_VALUE(Priv, '$.default_role') <> '', JSON_ARRAY(JSON_VALUE(Priv, '$.default_role')), NULL)"
 	}
-	statement := "SELECT " + server.accountColumns() + ", " + roles + " FROM " + server.accountTable() + " AS a WHERE " + condition
+	statement := "SELECT " + server.accountColumns() + ", " + roles +
+		" FROM " + server.accountTable() + " AS a WHERE " + condition
 	return query(ctx, c, statement, func(rows *sql.Rows) (defaults DefaultRoles, err error) {
 		var roles []byte
 		if err = rows.Scan(&defaults.User.Name, &defaults.User.Host, &roles); err != nil || roles == nil {
@@ -72,7 +74,7 @@ func (c *Client) SetDefaultRoles(ctx context.Context, defaults DefaultRoles) err
 	}
 	// On MySQL the client activates all its roles itself.
 	if server.MariaDB && defaults.User == server.Login && len(server.roles) > 0 {
-		return lockout("changing the default role", RoleAccount(server.roles[0]))
+		return ownAccessError("changing the default role", RoleAccount(server.roles[0]))
 	}
 	return c.exec(ctx, server.setDefaultRoles(defaults.User, defaults.Roles))
 }

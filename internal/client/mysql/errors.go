@@ -11,6 +11,9 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
+// ErrWidensAccess is a change that would give an account more than it has, as a side effect on other grants.
+var ErrWidensAccess = errors.New("it would widen access")
+
 // The server's error numbers that callers tell apart.
 const (
 	codeNoDatabaseToDrop   = 1008
@@ -22,10 +25,13 @@ const (
 	codeSyntax             = 1064
 	codeNoSuchConnection   = 1094
 	codeKillDenied         = 1095
+	codeUnknownSystemTable = 1109
+	codeTableDenied        = 1142
 	codeNoSuchTable        = 1146
 	codeWrongType          = 1232
 	codeOptionPrevents     = 1290
 	codeNoSuchRoutine      = 1305
+	codeRoutineDenied      = 1370
 	codeAccountOperation   = 1396
 	codeInTransaction      = 1568
 	codeNoPasswordDenied   = 1698
@@ -37,23 +43,27 @@ func diagnose(number uint16) (remedy string, kind error) {
 	switch number {
 	case 1007:
 		return "", client.ErrAlreadyExists
-	case codeDatabaseDenied, codeAccessDenied, 1142, 1143, 1370, 1410:
-		return "The provider's login needs SELECT on the mysql database to read accounts, and must itself hold, with the grant option, each privilege that it grants or revokes.", client.ErrPermission
+	case codeDatabaseDenied, codeAccessDenied, codeTableDenied, 1143, codeRoutineDenied, 1410:
+		return "The provider's login needs SELECT on the mysql database to read accounts, and must itself hold, " +
+			"with the grant option, each privilege that it grants or revokes.", client.ErrPermission
 	case 1227, 3630:
 		return "Grant the provider's login a privilege that the message names.", client.ErrPermission
 	case codeNoPasswordDenied:
-		return "On MariaDB the provider's login must hold a role with the admin option to grant or revoke it.", client.ErrPermission
+		return "On MariaDB the provider's login must hold a role with the admin option to " +
+			"grant or revoke it.", client.ErrPermission
 	case codeKillDenied:
 		return "Grant the provider's login CONNECTION_ADMIN (on MariaDB, CONNECTION ADMIN).", client.ErrPermission
 	case 1040, 1203, 1226:
-		return "Lower max_connections in the provider's mysql block, or raise the server's or the login's limit.", client.ErrBusy
+		return "Lower max_connections in the provider's mysql block, " +
+			"or raise the server's or the login's limit.", client.ErrBusy
 	case 1213:
 		return "", client.ErrBusy
 	case 1053, 1927, 4031:
 		return "", client.ErrUnreachable
 	case 1205:
 		// Not retried: while a statement waits for this lock, the application's wait behind it.
-		return "An open transaction holds a lock. End it, for instance with the datatier_mysql_close_connections action, and apply again.", nil
+		return "An open transaction holds a lock. End it, for instance with the datatier_mysql_close_connections " +
+			"action, and apply again.", nil
 	case 1238:
 		return "This variable is read only at start-up. Set it in the server's option file or parameter group.", nil
 	case 1524:
@@ -63,7 +73,8 @@ func diagnose(number uint16) (remedy string, kind error) {
 	case 3159:
 		return "Add a tls block to the provider's mysql block.", nil
 	case 3530, 1959:
-		return "The role must exist, and a default role must be granted to the user first, as with datatier_mysql_role_membership.", nil
+		return "The role must exist, and a default role must be granted to the user first, " +
+			"as with datatier_mysql_role_membership.", nil
 	case 4006:
 		return "Change the DEFINER of the views, routines, triggers and events that name this account first.", nil
 	}
@@ -77,7 +88,13 @@ func classify(err error) error {
 	}
 	if reported, ok := errors.AsType[*mysqldriver.MySQLError](err); ok {
 		remedy, kind := diagnose(reported.Number)
-		return &client.Error{Kind: kind, Code: fmt.Sprint("error ", reported.Number), Message: reported.Message, Remedy: remedy, Cause: err}
+		return &client.Error{
+			Kind:    kind,
+			Code:    fmt.Sprint("error ", reported.Number),
+			Message: reported.Message,
+			Remedy:  remedy,
+			Cause:   err,
+		}
 	}
 	if errors.Is(err, mysqldriver.ErrInvalidConn) || errors.Is(err, driver.ErrBadConn) {
 		return client.Errorf(client.ErrUnreachable, "the connection was closed before the server answered")
@@ -89,7 +106,8 @@ func classify(err error) error {
 func classifyLogin(err error) error {
 	switch {
 	case hasCode(err, codeAccessDenied, codeNoPasswordDenied):
-		return restate(err, client.ErrAuthentication, "Check the username and the password, that the account's host matches this machine, and whether it requires TLS.")
+		return restate(err, client.ErrAuthentication, "Check the username and the password, "+
+			"that the account's host matches this machine, and whether it requires TLS.")
 	case errors.Is(err, mysqldriver.ErrCleartextPassword):
 		return client.Errorf(nil, "the server asks for the password in clear text, which is sent only where TLS is demanded").
 			WithRemedy("Add a tls block to the provider's mysql block, or ssl-mode=VERIFY_IDENTITY to the URL.")
@@ -108,7 +126,7 @@ func classifyUserStatement(err error) error {
 	return classify(err)
 }
 
-// NamesMissingObject reports whether a statement failed on a database, a table, a column or a routine that does not exist.
+// NamesMissingObject reports whether a statement failed on a missing database, table, column or routine.
 func NamesMissingObject(err error) bool {
 	return hasCode(err, codeUnknownDatabase, codeNoSuchTable, codeNoSuchColumn, codeNoSuchRoutine)
 }

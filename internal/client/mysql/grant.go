@@ -40,14 +40,13 @@ type Grant struct {
 	Grantee    Account
 	Target     Target
 	Privileges Privileges
-	// GrantOption is set if the grantee may pass any of them on.
+	// GrantOption lets the grantee pass the privileges on.
 	GrantOption bool
+	// GrantableDynamic, unless it is nil, names the dynamic privileges that have a grant option of their
+	// own, and GrantOption covers only the others. A grant that was read always tells the two apart.
+	GrantableDynamic Privileges
 
 	server *Server
-	// staticOption is the target's own grant option, and dynamicOptions are the
-	// dynamic privileges that have theirs.
-	staticOption   bool
-	dynamicOptions Privileges
 }
 
 // IsEmpty reports whether nothing is granted.
@@ -69,18 +68,23 @@ func (g Grant) Abridged() Privileges {
 	return append(g.Privileges.Without(all), Privilege{Name: privilegeAll})
 }
 
-// PartlyGrantable reports whether the grant option covers some of the privileges but not all.
-func (g Grant) PartlyGrantable() bool {
-	return g.GrantOption && len(g.withoutOption()) > 0
+// HasGrantOption reports whether anything may be passed on.
+func (g Grant) HasGrantOption() bool {
+	return g.GrantOption || len(g.GrantableDynamic) > 0
 }
 
-func (g Grant) withoutOption() Privileges {
-	return g.Privileges.where(func(privilege Privilege) bool {
-		if isDynamic(privilege) {
-			return !g.dynamicOptions.Contains(privilege)
-		}
-		return !g.staticOption
-	})
+// PartlyGrantable reports whether, in a grant that was read, some privileges have the grant option and others lack it.
+func (g Grant) PartlyGrantable() bool {
+	lacksOption := func(privilege Privilege) bool { return isDynamic(privilege) || !g.GrantOption }
+	return g.HasGrantOption() && slices.ContainsFunc(g.Privileges.Without(g.GrantableDynamic), lacksOption)
+}
+
+// withOption returns the privileges, with the target's own grant option as one of them.
+func (g Grant) withOption() Privileges {
+	if g.GrantOption {
+		return append(slices.Clone(g.Privileges), Privilege{Name: privilegeGrantOption})
+	}
+	return g.Privileges
 }
 
 // rights are all of one account's grants.
@@ -91,11 +95,12 @@ type rights struct {
 	// literalNames is MySQL's partial_revokes, under which no name is a pattern. It
 	// is read with the grants, because the same run may change it.
 	literalNames bool
-	// loginGlobal is what the client's login itself holds on the whole server. It is read only where the client acts as the grantee.
+	// loginGlobal is what the client's login itself holds on the whole server.
+	// It is read only where the client acts as the grantee.
 	loginGlobal Grant
 }
 
-// stored returns a target as the grant tables hold it, so that its spellings compare equal.
+// stored returns a target as the grant tables hold it, so that equivalent targets compare equal.
 func (r *rights) stored(target Target) Target {
 	if target.Level() == LevelDatabase && target.Pattern == "" {
 		target.Database, target.Pattern = "", target.Database
@@ -122,11 +127,15 @@ func (r *rights) on(target Target) Grant {
 			return grant
 		}
 	}
-	return Grant{Grantee: r.grantee, Target: target, server: r.server}
+	return r.none(target)
 }
 
-// Grants lists every grant that is not empty.
-func (c *Client) Grants(ctx context.Context) client.Listing[Grant] {
+func (r *rights) none(target Target) Grant {
+	return Grant{Grantee: r.grantee, Target: target, GrantableDynamic: Privileges{}, server: r.server}
+}
+
+// ListGrants lists every grant that is not empty.
+func (c *Client) ListGrants(ctx context.Context) client.Listing[Grant] {
 	return client.Stream(func(yield func(Grant) bool) error {
 		for account, err := range c.rights(ctx, c.Server().everyAccount()) {
 			if err != nil {
@@ -189,7 +198,8 @@ type grantRow struct {
 func (c *Client) rights(ctx context.Context, condition string) client.Listing[*rights] {
 	server := c.Server()
 	rows := query(ctx, c, server.grantsQuery(condition), func(rows *sql.Rows) (row grantRow, err error) {
-		err = rows.Scan(&row.account.Name, &row.account.Host, &row.source, &row.database, &row.object, &row.column, &row.privileges, &row.isRole, &row.literalNames)
+		err = rows.Scan(&row.account.Name, &row.account.Host, &row.source, &row.database, &row.object, &row.column,
+			&row.privileges, &row.isRole, &row.literalNames)
 		return row, err
 	})
 	return client.Stream(func(yield func(*rights) bool) error {
@@ -229,14 +239,17 @@ func (s *Server) grantsQuery(condition string) string {
 		literalNames = "0"
 	}
 	sources := []string{
-		"0 AS source, '' AS db, '' AS object, '' AS col, " + s.heldPrivileges(LevelGlobal) + ", " + s.isRole() + ", " + literalNames + " FROM " + s.accountTable() + " WHERE",
+		"0 AS source, '' AS db, '' AS object, '' AS col, " + s.heldPrivileges(LevelGlobal) + ", " +
+			s.isRole() + ", " + literalNames + " FROM " + s.accountTable() + " WHERE",
 		"2, Db, '', '', " + s.heldPrivileges(LevelDatabase) + ", 0, 0 FROM mysql.db WHERE",
 		"3, Db, Table_name, '', Table_priv, 0, 0 FROM mysql.tables_priv WHERE",
 		"3, Db, Table_name, Column_name, Column_priv, 0, 0 FROM mysql.columns_priv WHERE",
-		"IF(Routine_type = 'PROCEDURE', 4, 5), Db, Routine_name, '', Proc_priv, 0, 0 FROM mysql.procs_priv WHERE Routine_type IN ('PROCEDURE', 'FUNCTION') AND",
+		"IF(Routine_type = 'PROCEDURE', 4, 5), Db, Routine_name, '', Proc_priv, 0, 0 FROM mysql.procs_priv " +
+			"WHERE Routine_type IN ('PROCEDURE', 'FUNCTION') AND",
 	}
 	if !s.MariaDB {
-		sources = append(sources, "1, '', '', '', CONCAT(PRIV, IF(WITH_GRANT_OPTION = 'Y', ',GRANT', '')), 0, 0 FROM mysql.global_grants WHERE")
+		sources = append(sources,
+			"1, '', '', '', CONCAT(PRIV, IF(WITH_GRANT_OPTION = 'Y', ',GRANT', '')), 0, 0 FROM mysql.global_grants WHERE")
 	}
 	for i, source := range sources {
 		sources[i] = "SELECT User, Host, " + source + " " + condition
@@ -248,7 +261,7 @@ func (s *Server) grantsQuery(condition string) string {
 func (r *rights) add(row grantRow) {
 	target := row.target(r.literalNames)
 	if len(r.grants) == 0 || r.grants[len(r.grants)-1].Target != target {
-		r.grants = append(r.grants, Grant{Grantee: r.grantee, Target: target, server: r.server})
+		r.grants = append(r.grants, r.none(target))
 	}
 	grant := &r.grants[len(r.grants)-1]
 
@@ -257,11 +270,11 @@ func (r *rights) add(row grantRow) {
 		privileges = append(privileges, Privilege{Name: canonicalPrivilege(name), Column: row.column})
 	}
 	if option := slices.Index(privileges, Privilege{Name: privilegeGrantOption}); option >= 0 {
-		privileges, grant.GrantOption = slices.Delete(privileges, option, option+1), true
+		privileges = slices.Delete(privileges, option, option+1)
 		if row.source == sourceDynamic {
-			grant.dynamicOptions = append(grant.dynamicOptions, privileges...)
+			grant.GrantableDynamic = append(grant.GrantableDynamic, privileges...)
 		} else {
-			grant.staticOption = true
+			grant.GrantOption = true
 		}
 	}
 	grant.Privileges = append(grant.Privileges, privileges...)

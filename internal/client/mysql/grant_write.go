@@ -12,75 +12,66 @@ import (
 type GrantChange struct {
 	// Revoked are lost.
 	Revoked Privileges
-	// Interrupted are kept, but the server makes us revoke them and grant them again.
+	// Interrupted stay, but the server makes us revoke them and grant them again.
 	Interrupted Privileges
 	// Rivals are the grantee's other database grants that cover the same database. The server heeds only one.
 	Rivals []string
-	// LiftsRestriction is set where the grant ends a partial revoke, which revoking it does not bring back.
-	LiftsRestriction bool
 
+	// added includes the target's own grant option.
+	added      Privileges
 	statements []string
 }
 
 // PlanGrant returns what SetGrant would do, and writes nothing.
 func (c *Client) PlanGrant(ctx context.Context, wanted Grant) (GrantChange, error) {
-	if err := c.Server().CheckPrivileges(wanted.Privileges); err != nil {
+	if err := c.Server().CheckPrivileges(slices.Concat(wanted.Privileges, wanted.GrantableDynamic)); err != nil {
 		return GrantChange{}, err
 	}
 	held, err := c.findRights(ctx, wanted.Grantee)
 	if err != nil {
 		return GrantChange{}, err
 	}
-	change, err := held.change(wanted, wanted.GrantOption)
+	change, err := held.change(wanted)
 	if err != nil || wanted.Target.Level() != LevelDatabase {
 		return change, err
 	}
 	if !held.literalNames {
 		change.Rivals = held.rivals(wanted.Target)
-	} else if !held.on(Target{Database: AllDatabases}).IsEmpty() {
-		change.LiftsRestriction, err = queryValue[bool](ctx, c, "SELECT COALESCE(JSON_CONTAINS(User_attributes, JSON_OBJECT('Database', "+
-			literal(held.stored(wanted.Target).Pattern)+"), '$.Restrictions'), 0) FROM mysql.user WHERE "+c.Server().matches(wanted.Grantee))
+	} else if len(change.added) > 0 && !held.on(Target{Database: AllDatabases}).IsEmpty() {
+		err = c.checkRestrictions(ctx, wanted.Grantee, held.stored(wanted.Target).Pattern, change.added)
 	}
 	return change, err
 }
 
-// rivals returns the patterns that cover the target's database, or the databases that its pattern covers.
-func (r *rights) rivals(target Target) []string {
-	var rivals []string
-	target = r.server.FoldTarget(target)
-	for _, grant := range r.grants {
-		other := grant.Target
-		switch {
-		case other.Level() != LevelDatabase || r.stored(other) == r.stored(target):
-		case target.Database != "" && patternMatches(other.Pattern, target.Database), other.Database != "" && patternMatches(target.Pattern, other.Database):
-			rivals = append(rivals, other.Database+other.Pattern)
-		}
-	}
-	return rivals
-}
-
 // SetGrant gives an account exactly these privileges on the target.
 func (c *Client) SetGrant(ctx context.Context, wanted Grant) error {
-	unlock, err := c.lockAccount(ctx, wanted.Grantee)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	change, err := c.PlanGrant(ctx, wanted)
-	if err != nil {
-		return err
-	}
-	return c.exec(ctx, change.statements...)
+	return c.changeGrant(ctx, wanted, c.PlanGrant)
 }
 
 // RevokeGrant revokes those of the listed privileges that are held, and leaves any others.
 func (c *Client) RevokeGrant(ctx context.Context, listed Grant) error {
-	unlock, err := c.lockAccount(ctx, listed.Grantee)
+	return c.changeGrant(ctx, listed, c.planRevoke)
+}
+
+// CheckRevokeGrant reports why RevokeGrant would refuse, and writes nothing.
+func (c *Client) CheckRevokeGrant(ctx context.Context, listed Grant) (err error) {
+	if listed.Target.Level() == LevelDatabase || c.Server().actsAs(listed.Grantee) {
+		_, err = c.planRevoke(ctx, listed)
+	}
+	return err
+}
+
+func (c *Client) changeGrant(
+	ctx context.Context,
+	grant Grant,
+	plan func(context.Context, Grant) (GrantChange, error),
+) error {
+	unlock, err := c.lockAccount(ctx, grant.Grantee)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	change, err := c.planRevoke(ctx, listed)
+	change, err := plan(ctx, grant)
 	if err != nil {
 		return err
 	}
@@ -95,69 +86,71 @@ func (c *Client) planRevoke(ctx context.Context, listed Grant) (GrantChange, err
 	left := held.on(listed.Target)
 	left.Privileges = left.Privileges.Without(c.Server().expand(listed.Privileges, listed.Target.Level()))
 	left.GrantOption = left.GrantOption && !listed.GrantOption
-	return held.change(left, false)
+	return held.change(left)
 }
 
-// change grants before it revokes, and names only privileges that differ. REVOKE ALL
-// reaches other targets, and under partial_revokes a needless REVOKE adds a
-// restriction and a needless GRANT lifts one. extendOption gives the grant option to
-// the privileges that are held without it.
-func (r *rights) change(wanted Grant, extendOption bool) (GrantChange, error) {
-	level := wanted.Target.Level()
-	held, privileges := r.on(wanted.Target), r.server.expand(wanted.Privileges, level)
-	added, kept := privileges.Without(held.Privileges), held.Privileges.where(privileges.Contains)
-	change := GrantChange{Revoked: held.Privileges.Without(privileges)}
-	if r.literalNames && held.IsEmpty() && strings.ContainsAny(wanted.Target.Pattern, `_%\`) {
-		return change, client.Errorf(client.ErrUnsupported, "the server has partial_revokes on, under which a database pattern matches nothing but its own spelling").
+// options returns whether expanded privileges need the target's own grant option, and those that need theirs.
+func (g Grant) options(privileges Privileges) (static bool, dynamic Privileges) {
+	switch {
+	case g.GrantableDynamic != nil:
+		return g.GrantOption, privileges.where(g.GrantableDynamic.Contains)
+	case g.GrantOption:
+		return len(privileges) == 0 || slices.ContainsFunc(privileges, isStatic), privileges.where(isDynamic)
+	}
+	return false, nil
+}
+
+// change grants before it revokes, and names only what differs. REVOKE ALL reaches other targets, and
+// under partial_revokes a needless REVOKE adds a restriction and a needless GRANT lifts one.
+func (r *rights) change(wanted Grant) (GrantChange, error) {
+	held, privileges := r.on(wanted.Target), r.server.expand(wanted.Privileges, wanted.Target.Level())
+	if r.literalNames && held.IsEmpty() && !wanted.IsEmpty() && strings.ContainsAny(wanted.Target.Pattern, `_%\`) {
+		return GrantChange{}, client.Errorf(client.ErrUnsupported,
+			"the server has partial_revokes on, under which a database pattern matches nothing but its own text").
 			WithRemedy("Grant on each database by its name, with database in place of database_pattern.")
 	}
-	losesOption := held.GrantOption && !wanted.GrantOption
-	if err := r.checkOwnAccess(wanted.Target, change.Revoked, losesOption); err != nil {
-		return change, err
+	staticOption, dynamicOptions := wanted.options(privileges)
+	gainsOption, losesOption := staticOption && !held.GrantOption, held.GrantOption && !wanted.GrantOption
+	added := privileges.Without(held.Privileges)
+	change := GrantChange{
+		Revoked: held.Privileges.Without(privileges),
+		added:   Grant{Privileges: added, GrantOption: gainsOption}.withOption(),
 	}
 
 	// Revoking on a table also revokes on its columns, and a dynamic privilege loses its grant option only with itself.
 	takenAlong := func(privilege Privilege) bool {
 		return privilege.Column != "" && change.Revoked.Contains(Privilege{Name: privilege.Name})
 	}
-	dynamicRegrants := kept.where(func(privilege Privilege) bool { return losesOption && held.dynamicOptions.Contains(privilege) })
-	change.Interrupted = append(privileges.where(takenAlong), dynamicRegrants...)
-
-	on := r.objectClause(wanted.Target)
-	grant := func(privileges Privileges, option bool) {
-		statement := "GRANT " + privileges.clause() + on + " TO " + wanted.Grantee.quoted()
-		if option {
-			statement += " WITH GRANT OPTION"
-		}
-		change.statements = append(change.statements, statement)
+	losingTheirOption := held.GrantableDynamic.where(privileges.Contains).Without(dynamicOptions)
+	change.Interrupted = append(privileges.where(takenAlong), losingTheirOption...)
+	if err := r.checkOwnAccess(wanted.Target, change.Revoked, losesOption || len(losingTheirOption) > 0); err != nil {
+		return change, err
 	}
-	revoke := func(list string) {
-		change.statements = append(change.statements, "REVOKE "+list+on+" FROM "+wanted.Grantee.quoted())
-	}
-
-	if extendOption {
-		added = append(added, held.withoutOption().where(kept.Contains).where(isDynamic)...)
-	}
-	if len(added) > 0 {
-		grant(added, wanted.GrantOption)
-		if r.literalNames && level == LevelDatabase {
-			// Where the account is restricted, the first statement only lifts that.
-			grant(added, wanted.GrantOption)
+	if wanted.IsEmpty() {
+		if err := r.checkUncovers(held); err != nil {
+			return change, err
 		}
 	}
-	hasStatic := func(privileges Privileges) bool { return len(privileges.where(isDynamic)) < len(privileges) }
-	if extendOption && !held.staticOption && !hasStatic(added) && (hasStatic(kept) || len(privileges) == 0) {
-		grant(nil, true)
+
+	grantable := dynamicOptions.Without(held.GrantableDynamic)
+	if gainsOption {
+		grantable = append(added.where(isStatic), grantable...)
 	}
-	if revoked := slices.Concat(change.Revoked.Without(change.Revoked.where(takenAlong)), dynamicRegrants); len(revoked) > 0 {
-		revoke(revoked.clause())
+	revoked := append(change.Revoked.Without(change.Revoked.where(takenAlong)), losingTheirOption...)
+	on, grantee := r.objectClause(wanted.Target), wanted.Grantee.quoted()
+	send := func(needed bool, statement string) {
+		if needed {
+			change.statements = append(change.statements, statement)
+		}
 	}
-	if len(change.Interrupted) > 0 {
-		grant(change.Interrupted, wanted.GrantOption)
-	}
-	if losesOption && held.staticOption {
-		revoke(privilegeGrantOption)
-	}
+	grant := func(privileges Privileges) string { return "GRANT " + privileges.clause() + on + " TO " + grantee }
+	plain := added.Without(grantable)
+	send(len(plain) > 0, grant(plain))
+	send(len(grantable) > 0, grant(grantable)+" WITH GRANT OPTION")
+	send(gainsOption && !slices.ContainsFunc(grantable, isStatic), grant(nil)+" WITH GRANT OPTION")
+	send(len(revoked) > 0, "REVOKE "+revoked.clause()+on+" FROM "+grantee)
+	send(len(change.Interrupted) > 0, grant(change.Interrupted))
+	send(losesOption, "REVOKE "+privilegeGrantOption+on+" FROM "+grantee)
 	return change, nil
 }
 
@@ -165,7 +158,7 @@ func (p Privileges) clause() string {
 	if len(p) == 0 {
 		return privilegeUsage
 	}
-	return strings.Join(p.spell(identifier), ", ")
+	return strings.Join(p.format(identifier), ", ")
 }
 
 func (r *rights) objectClause(target Target) string {

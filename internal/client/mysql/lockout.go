@@ -44,11 +44,30 @@ func (s *Server) actsAs(account Account) bool {
 	return account == s.Login || slices.Contains(s.roles, account.Name) && account == s.stored(RoleAccount(account.Name))
 }
 
-// checkOwnPassword lets a change discard the old password only if the client logs in with the present one.
-func (c *Client) checkOwnPassword(ctx context.Context, own User) error {
+// checkOwnUser keeps the client's login working through a change of its user. The old
+// password may go only if the client logs in with the present one.
+func (c *Client) checkOwnUser(
+	ctx context.Context,
+	current User,
+	options UserOptions,
+	credential Credential,
+	reidentifies bool,
+) error {
+	if err := c.CheckOptions(current.Account, current.UserOptions, options); err != nil {
+		return err
+	}
+	switch {
+	case !c.Server().actsAs(current.Account):
+		return nil
+	case reidentifies && !credential.RetainOld:
+		return ownAccessError("changing the password", current.Account)
+	case !reidentifies && (!credential.DiscardOld || !current.HasOldPassword):
+		return nil
+	}
 	password, err := c.password(ctx)
-	if err == nil && !passwordMatches(own.Plugin, own.AuthString, password) {
-		return client.Errorf(client.ErrLockout, "the change would discard the old password of %s, which the provider may be logging in with", own.Account).
+	if err == nil && !passwordMatches(current.Plugin, current.AuthString, password) {
+		return client.Lockout("the change would discard the old password of %s, "+
+			"which the provider may be logging in with", current.Account).
 			WithRemedy("Give the provider the user's present password first.")
 	}
 	return err
@@ -57,7 +76,7 @@ func (c *Client) checkOwnPassword(ctx context.Context, own User) error {
 // CheckOptions refuses to lock the client's login, or to demand more of its connections.
 func (c *Client) CheckOptions(account Account, current, wanted UserOptions) error {
 	if c.Server().actsAs(account) && (wanted.Locked || wanted.TLS != current.TLS && wanted.TLS.Kind != TLSNone) {
-		return lockout("locking the user, or changing what it needs to log in,", account)
+		return ownAccessError("locking the user, or changing what it needs to log in,", account)
 	}
 	return nil
 }
@@ -76,17 +95,9 @@ func (c *Client) CheckLeaving(ctx context.Context, membership Membership) error 
 	case !server.actsAs(membership.Member):
 		return nil
 	case membership.Member.IsRole() || server.MariaDB && membership.AdminOption:
-		return lockout(change, role)
+		return ownAccessError(change, role)
 	}
 	return c.checkLosing(ctx, change, role)
-}
-
-// CheckRevokeGrant reports whether RevokeGrant would lock the client out.
-func (c *Client) CheckRevokeGrant(ctx context.Context, listed Grant) (err error) {
-	if c.Server().actsAs(listed.Grantee) {
-		_, err = c.planRevoke(ctx, listed)
-	}
-	return err
 }
 
 // checkLosing lets the client lose an active role only if that gives it nothing, and leads to no other role.
@@ -96,19 +107,20 @@ func (c *Client) checkLosing(ctx context.Context, change string, account Account
 		return nil
 	}
 	if server.stored(account) == server.Login {
-		return lockout(change, account)
+		return ownAccessError(change, account)
 	}
 	held, err := c.findRights(ctx, account)
 	if err != nil {
 		return err
 	}
 	for _, grant := range held.grants {
-		if held.checkOwnAccess(grant.Target, grant.Privileges, grant.GrantOption) != nil {
-			return lockout(change, account)
+		if held.checkOwnAccess(grant.Target, grant.Privileges, grant.HasGrantOption()) != nil {
+			return ownAccessError(change, account)
 		}
 	}
-	if _, err := client.First(c.memberships(ctx, server, server.matches(account)), "a role of the role"); !errors.Is(err, client.ErrNotFound) {
-		return cmp.Or(err, lockout(change, account))
+	_, err = client.First(c.memberships(ctx, server, server.matches(account)), "a role of the role")
+	if !errors.Is(err, client.ErrNotFound) {
+		return cmp.Or(err, ownAccessError(change, account))
 	}
 	return nil
 }
@@ -128,16 +140,18 @@ func (r *rights) checkOwnAccess(target Target, revoked Privileges, losesOption b
 	if !r.server.actsAs(r.grantee) {
 		return nil
 	}
-	kept := r.loginGlobal
+	remaining := r.loginGlobal
 	if target.Level() == LevelGlobal && r.server.stored(r.grantee) == r.server.Login {
-		kept = Grant{}
+		remaining = Grant{}
 	}
-	lost := revoked.where(func(privilege Privilege) bool { return !kept.Privileges.Contains(Privilege{Name: privilege.Name}) })
-	if losesOption && !kept.GrantOption {
+	lost := revoked.where(func(privilege Privilege) bool {
+		return !remaining.Privileges.Contains(Privilege{Name: privilege.Name})
+	})
+	if losesOption && !remaining.HasGrantOption() {
 		lost = append(lost, Privilege{Name: privilegeGrantOption})
 	}
 	if len(lost) > 0 {
-		return lockout("revoking "+strings.Join(lost.Strings(), ", "), r.grantee)
+		return ownAccessError("revoking "+lost.String(), r.grantee)
 	}
 	return nil
 }
@@ -151,12 +165,14 @@ func (c *Client) CheckSetting(ctx context.Context, name, value string) error {
 		if exempt, err := c.holdsAnyOf(ctx, "SUPER", "CONNECTION_ADMIN", "CONNECTION ADMIN"); err != nil || exempt {
 			return err
 		}
-		return client.Errorf(client.ErrLockout, "%s could lock the provider out", name).WithRemedy("Grant its login CONNECTION_ADMIN, which exempts it.")
+		return client.Lockout("%s could lock the provider out", name).
+			WithRemedy("Grant its login CONNECTION_ADMIN, which exempts it.")
 	}
 	return nil
 }
 
-func lockout(change string, account Account) error {
-	return client.Errorf(client.ErrLockout, "%s would lock the provider out, because its own access comes from %s", change, account).
-		WithRemedy("Make this change as another login. To stop managing the object and leave it on the server, set skip_destroy.")
+func ownAccessError(change string, account Account) error {
+	return client.Lockout("%s would lock the provider out, because its own access comes from %s", change, account).
+		WithRemedy("Make this change as another login. To stop managing the object and leave it on the server, " +
+			"set skip_destroy.")
 }

@@ -11,7 +11,7 @@ import (
 // Login is a short-lived user.
 //
 // MariaDB has nowhere to note anything on a user, so on both servers the expiry is
-// kept, in Unix time, as the limit of updates per hour: a number that nobody reaches.
+// stored, in Unix time, as the limit of updates per hour: a number that nobody reaches.
 type Login struct {
 	Account
 	ExpiresAt time.Time
@@ -48,8 +48,8 @@ func (c *Client) LockLogin(ctx context.Context, login Login) error {
 	return c.exec(ctx, "ALTER USER IF EXISTS "+login.quoted()+" ACCOUNT LOCK")
 }
 
-// Logins lists the users whose names hold "_exp", with what would be their expiry.
-func (c *Client) Logins(ctx context.Context) client.Listing[Login] {
+// ListLogins lists the users whose names hold "_exp", with what would be their expiry.
+func (c *Client) ListLogins(ctx context.Context) client.Listing[Login] {
 	return client.Fetch(func() ([]Login, error) {
 		users, err := client.Collect(c.users(ctx, "INSTR(User, '_exp') > 0"))
 		logins := make([]Login, len(users))

@@ -17,8 +17,8 @@ type Membership struct {
 	AdminOption bool
 }
 
-// Memberships lists all memberships, except those in a MySQL account at another host than AnyHost.
-func (c *Client) Memberships(ctx context.Context) client.Listing[Membership] {
+// ListMemberships lists all memberships, except those in a MySQL account at another host than AnyHost.
+func (c *Client) ListMemberships(ctx context.Context) client.Listing[Membership] {
 	return c.memberships(ctx, c.Server(), c.Server().everyAccount())
 }
 
@@ -31,7 +31,8 @@ func (c *Client) FindMembership(ctx context.Context, role string, member Account
 func (c *Client) memberships(ctx context.Context, server *Server, condition string) client.Listing[Membership] {
 	edges := "mysql.roles_mapping"
 	if !server.MariaDB {
-		edges = "(SELECT FROM_USER AS Role, TO_USER AS User, TO_HOST AS Host, WITH_ADMIN_OPTION AS Admin_option FROM mysql.role_edges WHERE FROM_HOST = '%')"
+		edges = "(SELECT FROM_USER AS Role, TO_USER AS User, TO_HOST AS Host, WITH_ADMIN_OPTION AS Admin_option " +
+			"FROM mysql.role_edges WHERE FROM_HOST = '%')"
 	}
 	statement := fmt.Sprintf("SELECT Role, %s, Admin_option = 'Y' FROM %s AS edges JOIN %s USING (User, Host) WHERE %s",
 		server.accountColumns(), edges, server.accountTable(), condition)

@@ -53,13 +53,25 @@ func validateName(name string, longest int) error {
 
 var (
 	hostSyntax     = regexp.MustCompile(`^[\w.:%/\\-]{1,255}$`)
+	pluginSyntax   = regexp.MustCompile(`^[\w-]+$`)
 	variableSyntax = regexp.MustCompile(`^\w+(\.\w+)?$`)
 )
 
 // ValidateHost checks the host of an account.
 func ValidateHost(host string) error {
 	if !hostSyntax.MatchString(host) {
-		return errors.New(`it must be a host name, an address, a network such as "10.0.0.0/255.0.0.0", or a pattern such as "10.%" or "%"`)
+		return errors.New(
+			`it must be a host name, an address, a network such as "10.0.0.0/255.0.0.0", or a pattern such as "10.%" or "%"`,
+		)
+	}
+	return nil
+}
+
+// ValidatePlugin checks the name of an authentication plugin. MySQL ignores accents and trailing spaces
+// in one, so TakesPassword would miss such a name, and the empty password would open the user.
+func ValidatePlugin(name string) error {
+	if !pluginSyntax.MatchString(name) {
+		return errors.New(`it must be a plugin's name, with no space or accent, such as "caching_sha2_password"`)
 	}
 	return nil
 }
@@ -67,7 +79,7 @@ func ValidateHost(host string) error {
 // ValidateSettingName checks the name of a variable.
 func ValidateSettingName(name string) error {
 	if !variableSyntax.MatchString(name) {
-		return errors.New(`it must be a variable's name as SQL spells it, with underscores, such as "max_connections"`)
+		return errors.New(`it must be a variable's name as SQL has it, with underscores, such as "max_connections"`)
 	}
 	return nil
 }

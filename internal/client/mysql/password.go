@@ -35,7 +35,8 @@ const (
 // TakesPassword reports whether an authentication plugin stores a password. With
 // nothing stored, such a plugin lets anybody in.
 func TakesPassword(plugin string) bool {
-	return slices.Contains([]string{pluginCachingSHA2, pluginSHA256, pluginNative, pluginEd25519, "parsec", "mysql_old_password"}, strings.ToLower(plugin))
+	plugins := []string{pluginCachingSHA2, pluginSHA256, pluginNative, pluginEd25519, "parsec", "mysql_old_password"}
+	return slices.Contains(plugins, strings.ToLower(plugin))
 }
 
 // IsSalted reports whether a plugin's hashes have a random salt.
@@ -132,7 +133,10 @@ func stretch(digest [sha256.Size]byte, length int) []byte {
 // encodeCryptDigest is crypt's base 64: its own alphabet and order of bytes, low bits first.
 func encodeCryptDigest(digest [sha256.Size]byte) string {
 	const alphabet = "./0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-	order := []int{20, 10, 0, 11, 1, 21, 2, 22, 12, 23, 13, 3, 14, 4, 24, 5, 25, 15, 26, 16, 6, 17, 7, 27, 8, 28, 18, 29, 19, 9, 30, 31}
+	order := []int{
+		20, 10, 0, 11, 1, 21, 2, 22, 12, 23, 13, 3, 14, 4, 24,
+		5, 25, 15, 26, 16, 6, 17, 7, 27, 8, 28, 18, 29, 19, 9, 30, 31,
+	}
 	var text []byte
 	for group := range slices.Chunk(order, 3) {
 		bits := 0

@@ -6,7 +6,8 @@ import (
 )
 
 func TestSHA256CryptAgreesWithOpenSSL(t *testing.T) {
-	if got := sha256Crypt([]byte("Hello world!"), []byte("saltstring"), 5000); got != "5B8vYYiY.CVt1RlTTf8KbXBH3hsxY/GNooZaBBGWEc5" {
+	got := sha256Crypt([]byte("Hello world!"), []byte("saltstring"), 5000)
+	if got != "5B8vYYiY.CVt1RlTTf8KbXBH3hsxY/GNooZaBBGWEc5" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -23,7 +24,8 @@ func TestPasswordMatchesItsHashAlone(t *testing.T) {
 			}
 		}
 	}
-	if slower, _ := hashWith(pluginCachingSHA2, "right", strings.Repeat("\x01", saltLength), 10000); !strings.HasPrefix(slower, "$A$00A$") || !passwordMatches(pluginCachingSHA2, slower, "right") {
+	slower, _ := hashWith(pluginCachingSHA2, "right", strings.Repeat("\x01", saltLength), 10000)
+	if !strings.HasPrefix(slower, "$A$00A$") || !passwordMatches(pluginCachingSHA2, slower, "right") {
 		t.Errorf("rounds are not in hexadecimal: %q", slower)
 	}
 }

@@ -55,7 +55,7 @@ var (
 	plainColumn     = regexp.MustCompile(`^\w+$`)
 )
 
-// ParsePrivileges reads privileges as a GRANT statement spells them, such as "insert"
+// ParsePrivileges reads privileges as a GRANT statement has them, such as "insert"
 // or "SELECT (id, name)". ALL stays one privilege, and USAGE is none.
 func ParsePrivileges(texts []string) (Privileges, error) {
 	var privileges Privileges
@@ -96,7 +96,8 @@ func parseColumns(list string) ([]string, error) {
 	for {
 		parts := firstColumn.FindStringSubmatch(list)
 		if parts == nil {
-			return nil, errors.New("separate the columns with commas, and put backticks around one that holds a space, a comma or a bracket")
+			return nil, errors.New("separate the columns with commas, and put backticks around one that holds a space, " +
+				"a comma or a bracket")
 		}
 		columns = append(columns, cmp.Or(strings.ReplaceAll(parts[1], "``", "`"), parts[2]))
 		if list = list[len(parts[0]):]; parts[3] == "" {
@@ -105,7 +106,7 @@ func parseColumns(list string) ([]string, error) {
 	}
 }
 
-// canonicalPrivilege picks, of a privilege's spellings, one that every server which has it accepts.
+// canonicalPrivilege picks, of a privilege's names, one that every server which has it accepts.
 func canonicalPrivilege(name string) string {
 	switch name = strings.Join(strings.Fields(strings.ToUpper(name)), " "); name {
 	case "ALL PRIVILEGES":
@@ -126,12 +127,12 @@ func canonicalPrivilege(name string) string {
 	return name
 }
 
-// Strings spells the privileges as ParsePrivileges reads them, in order.
+// Strings writes the privileges as ParsePrivileges reads them, in order.
 func (p Privileges) Strings() []string {
 	if len(p) == 0 {
 		return []string{privilegeUsage}
 	}
-	return p.spell(func(column string) string {
+	return p.format(func(column string) string {
 		if plainColumn.MatchString(column) {
 			return column
 		}
@@ -139,7 +140,11 @@ func (p Privileges) Strings() []string {
 	})
 }
 
-func (p Privileges) spell(quote func(column string) string) []string {
+func (p Privileges) String() string {
+	return strings.Join(p.Strings(), ", ")
+}
+
+func (p Privileges) format(quote func(column string) string) []string {
 	var texts []string
 	columns := map[string][]string{}
 	for _, privilege := range p {
@@ -211,11 +216,25 @@ func (s *Server) SamePrivileges(a, b Privileges, level Level) bool {
 	return s.expand(a, level).Equal(s.expand(b, level))
 }
 
+// CheckGrantable reports a privilege that is not dynamic, or is not among the granted ones.
+func CheckGrantable(grantable, granted Privileges) error {
+	for _, privilege := range grantable {
+		switch {
+		case privilege.Name == privilegeAll || isStatic(privilege):
+			return fmt.Errorf("%s is not a dynamic privilege: with_grant_option covers it", privilege.Name)
+		case !granted.Contains(privilege) && !granted.Contains(Privilege{Name: privilegeAll}):
+			return fmt.Errorf("%s is not among the privileges", privilege.Name)
+		}
+	}
+	return nil
+}
+
 // CheckPrivileges reports a privilege that the server does not know.
 func (s *Server) CheckPrivileges(privileges Privileges) error {
 	for _, privilege := range privileges {
 		if privilege.Name != privilegeAll && !slices.Contains(s.privileges, privilege.Name) {
-			return client.Errorf(client.ErrUnsupported, "the server (%s) has no privilege %s", s.Version, privilege.Name).WithRemedy("SHOW PRIVILEGES lists those that it has.")
+			return client.Errorf(client.ErrUnsupported, "the server (%s) has no privilege %s", s.Version, privilege.Name).
+				WithRemedy("SHOW PRIVILEGES lists those that it has.")
 		}
 	}
 	return nil

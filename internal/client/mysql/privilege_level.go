@@ -107,6 +107,10 @@ func isDynamic(privilege Privilege) bool {
 	return !static
 }
 
+func isStatic(privilege Privilege) bool {
+	return !isDynamic(privilege)
+}
+
 // heldPrivileges is the expression that lists, with commas, the static privileges
 // in a row of accountTable or of mysql.db.
 func (s *Server) heldPrivileges(level Level) string {

@@ -21,14 +21,17 @@ func TestParsePrivileges(t *testing.T) {
 			t.Errorf("%q gives %q, %v; want %q", text, got, err, want)
 		}
 	}
-	for _, text := range []string{"", "SELECT ()", "SELECT (a,)", "SELECT (a b)", "SELECT (`a)", "DELETE (a)", "SELECT; DROP", "SELECT (a) ON *.* TO x --(b)", "proxy"} {
+	for _, text := range []string{
+		"", "SELECT ()", "SELECT (a,)", "SELECT (a b)", "SELECT (`a)", "DELETE (a)",
+		"SELECT; DROP", "SELECT (a) ON *.* TO x --(b)", "proxy",
+	} {
 		if privileges, err := ParsePrivileges([]string{text}); err == nil {
 			t.Errorf("%q gives %v", text, privileges)
 		}
 	}
 }
 
-func TestPrivilegesSurviveBeingSpelled(t *testing.T) {
+func TestPrivilegesSurviveFormatting(t *testing.T) {
 	privilege := rapid.Custom(func(t *rapid.T) Privilege {
 		return Privilege{
 			Name:   rapid.SampledFrom([]string{"SELECT", "UPDATE"}).Draw(t, "name"),

@@ -53,7 +53,12 @@ func query[T any](ctx context.Context, c *Client, statement string, scan func(*s
 }
 
 // readRows calls visit on each row of each result, until it wants no more.
-func readRows(ctx context.Context, connection *sql.Conn, statement string, visit func(*sql.Rows) (more bool, err error)) error {
+func readRows(
+	ctx context.Context,
+	connection *sql.Conn,
+	statement string,
+	visit func(*sql.Rows) (more bool, err error),
+) error {
 	rows, err := connection.QueryContext(ctx, statement)
 	if err != nil {
 		return err

@@ -7,8 +7,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
-// Roles lists all roles.
-func (c *Client) Roles(ctx context.Context) client.Listing[Account] {
+// ListRoles lists all roles.
+func (c *Client) ListRoles(ctx context.Context) client.Listing[Account] {
 	return c.roles(ctx, c.Server().everyAccount())
 }
 
@@ -20,7 +20,8 @@ func (c *Client) FindRole(ctx context.Context, name string) (Account, error) {
 
 func (c *Client) roles(ctx context.Context, condition string) client.Listing[Account] {
 	server := c.Server()
-	roles := query(ctx, c, "SELECT User FROM "+server.accountTable()+" WHERE "+server.isRole()+" AND "+condition, func(rows *sql.Rows) (role Account, err error) {
+	statement := "SELECT User FROM " + server.accountTable() + " WHERE " + server.isRole() + " AND " + condition
+	roles := query(ctx, c, statement, func(rows *sql.Rows) (role Account, err error) {
 		err = rows.Scan(&role.Name)
 		return role, err
 	})

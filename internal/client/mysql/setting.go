@@ -24,9 +24,9 @@ type Setting struct {
 	Persisted bool
 }
 
-// Settings lists the variables that were set with SQL: on MySQL those that are
+// ListSettings lists the variables that were set with SQL: on MySQL those that are
 // persisted, and on MariaDB those that were set since it started.
-func (c *Client) Settings(ctx context.Context) client.Listing[Setting] {
+func (c *Client) ListSettings(ctx context.Context) client.Listing[Setting] {
 	condition := "persisted.VARIABLE_NAME IS NOT NULL"
 	if c.Server().MariaDB {
 		condition = "GLOBAL_VALUE_ORIGIN = 'SQL'"
@@ -40,16 +40,19 @@ func (c *Client) FindSetting(ctx context.Context, name string) (Setting, error) 
 }
 
 func (c *Client) settings(ctx context.Context, condition string) client.Listing[Setting] {
-	statement := `SELECT live.VARIABLE_NAME, COALESCE(live.VARIABLE_VALUE, ''), persisted.VARIABLE_VALUE FROM performance_schema.global_variables AS live
+	statement := `SELECT live.VARIABLE_NAME, COALESCE(live.VARIABLE_VALUE, ''), persisted.VARIABLE_VALUE
+		FROM performance_schema.global_variables AS live
 		LEFT JOIN performance_schema.persisted_variables AS persisted ON persisted.VARIABLE_NAME = live.VARIABLE_NAME WHERE `
 	if c.Server().MariaDB {
-		statement = "SELECT VARIABLE_NAME, COALESCE(GLOBAL_VALUE, ''), NULL FROM information_schema.SYSTEM_VARIABLES AS live WHERE VARIABLE_SCOPE <> 'SESSION ONLY' AND "
+		statement = "SELECT VARIABLE_NAME, COALESCE(GLOBAL_VALUE, ''), NULL " +
+			"FROM information_schema.SYSTEM_VARIABLES AS live WHERE VARIABLE_SCOPE <> 'SESSION ONLY' AND "
 	}
 	return client.Fetch(func() ([]Setting, error) {
 		settings, err := client.Collect(query(ctx, c, statement+condition, func(rows *sql.Rows) (setting Setting, err error) {
 			var persisted sql.NullString
 			err = rows.Scan(&setting.Name, &setting.Value, &persisted)
-			setting.Name, setting.Persisted = strings.ToLower(setting.Name), persisted.Valid && sameSetting(persisted.String, setting.Value)
+			setting.Name = strings.ToLower(setting.Name)
+			setting.Persisted = persisted.Valid && sameSetting(persisted.String, setting.Value)
 			return setting, err
 		}))
 		for i, setting := range settings {
@@ -109,15 +112,32 @@ func (c *Client) setVariable(ctx context.Context, scope, name, value string) (Se
 }
 
 func (c *Client) checkEncrypted(ctx context.Context) error {
-	cipher, err := client.First(query(ctx, c, "SHOW SESSION STATUS LIKE 'Ssl_cipher'", func(rows *sql.Rows) (cipher string, err error) {
-		err = rows.Scan(new(sql.RawBytes), &cipher)
-		return cipher, err
-	}), "the connection's cipher")
-	if err == nil && cipher == "" {
-		return client.Errorf(client.ErrLockout, "require_secure_transport would lock the provider out, because it connects without TLS").
+	cipher, err := client.First(query(ctx, c, "SHOW SESSION STATUS LIKE 'Ssl_cipher'", scanSetting), "the connection's cipher")
+	if err == nil && cipher.Value == "" {
+		return client.Lockout("require_secure_transport would lock the provider out, because it connects without TLS").
 			WithRemedy("Add a tls block to the provider's mysql block first.")
 	}
 	return err
+}
+
+// scanSetting reads a row of SHOW VARIABLES or SHOW STATUS.
+func scanSetting(rows *sql.Rows) (setting Setting, err error) {
+	err = rows.Scan(&setting.Name, &setting.Value)
+	return setting, err
+}
+
+// CompiledDefault returns what ResetSetting makes of a variable with no original. It knows
+// only the variables whose default can delete binary logs or widen access.
+func (s *Server) CompiledDefault(name string) (value string, known bool) {
+	switch {
+	case name == expireSeconds && !s.MariaDB:
+		return "2592000", true
+	case name == autoPurge, name == replicasNeeded:
+		return "1", true
+	case name == PartialRevokes:
+		return "OFF", true
+	}
+	return "", false
 }
 
 // quoteVariable quotes a name, which may start with that of its component.
@@ -128,7 +148,7 @@ func quoteVariable(name string) string {
 	return identifier(name)
 }
 
-// CanonicalSetting returns the one spelling of a number, a size or a truth value, and other text as it is.
+// CanonicalSetting returns the normalized form of a number, a size or a truth value, and other text as it is.
 func CanonicalSetting(value string) string {
 	if number, ok := settingNumber(value); ok {
 		return number

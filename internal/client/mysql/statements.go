@@ -22,7 +22,12 @@ type Row map[string]*string
 
 // Execute runs a user's statements in order on one connection, however long they
 // take, and calls done after each. Only the absence of the database given here is ErrNotFound.
-func (c *Client) Execute(ctx context.Context, database string, statements []string, done func(index int, rowsAffected int64)) error {
+func (c *Client) Execute(
+	ctx context.Context,
+	database string,
+	statements []string,
+	done func(index int, rowsAffected int64),
+) error {
 	return c.inUserSession(ctx, database, func(connection *sql.Conn) error {
 		for index, statement := range statements {
 			result, err := connection.ExecContext(ctx, statement)
@@ -38,7 +43,8 @@ func (c *Client) Execute(ctx context.Context, database string, statements []stri
 		// MySQL has no variable for this, but refuses the statement inside a transaction.
 		_, err := connection.ExecContext(ctx, "SET TRANSACTION READ ONLY")
 		if hasCode(err, codeInTransaction) {
-			return client.Errorf(nil, "the statements left a transaction open, which was rolled back").WithRemedy("End them with COMMIT.")
+			return client.Errorf(nil, "the statements left a transaction open, which was rolled back").
+				WithRemedy("End them with COMMIT.")
 		}
 		return err
 	})
@@ -53,7 +59,8 @@ func (c *Client) Query(ctx context.Context, database, statement string) ([]Row, 
 		}
 		return classifyUserStatement(readRows(ctx, connection, statement, func(rows *sql.Rows) (bool, error) {
 			if len(result) == MaxResultRows {
-				return false, client.Errorf(nil, "the query returns more than %d rows", MaxResultRows).WithRemedy("Have it return a count or a checksum.")
+				return false, client.Errorf(nil, "the query returns more than %d rows", MaxResultRows).
+					WithRemedy("Have it return a count or a checksum.")
 			}
 			row, err := scanRow(rows)
 			result = append(result, row)
@@ -85,11 +92,12 @@ func scanRow(rows *sql.Rows) (Row, error) {
 	return row, nil
 }
 
-// inUserSession lends a connection with the server's own SQL mode, which views and
+// inUserSession provides a connection with the server's own SQL mode, which views and
 // routines record. It is closed afterwards, since its user may have changed anything.
 func (c *Client) inUserSession(ctx context.Context, database string, use func(*sql.Conn) error) error {
 	return c.interruptibly(ctx, func(connection *sql.Conn) error {
-		defer connection.Raw(func(any) error { return driver.ErrBadConn }) //nolint:errcheck // This error is how database/sql is told to close it.
+		// This error is how database/sql is told to close it.
+		defer func() { _ = connection.Raw(func(any) error { return driver.ErrBadConn }) }()
 		prepare := "SET SESSION sql_mode = DEFAULT"
 		if name := cmp.Or(database, c.database); name != "" {
 			prepare += "; USE " + identifier(name)
@@ -105,7 +113,7 @@ func (c *Client) inUserSession(ctx context.Context, database string, use func(*s
 	})
 }
 
-// interruptibly lends a connection for work that is long by nature. The server
+// interruptibly provides a connection for work that is long by nature. The server
 // carries on with a statement whose client has gone, so on cancellation it is killed.
 func (c *Client) interruptibly(ctx context.Context, use func(*sql.Conn) error) error {
 	connection, err := c.pool.Conn(ctx)

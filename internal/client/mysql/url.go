@@ -53,10 +53,12 @@ func parseURL(settings client.Settings) (*mysqldriver.Config, string, error) {
 	case address.Hostname() != "":
 		config.Net, config.Addr = "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), defaultPort))
 	default:
-		return nil, "", client.Errorf(nil, "the URL names no host").WithRemedy("Write it as mysql://host:port, or as mysql://localhost?socket=/path for a Unix socket.")
+		return nil, "", client.Errorf(nil, "the URL names no host").
+			WithRemedy("Write it as mysql://host:port, or as mysql://localhost?socket=/path for a Unix socket.")
 	}
 	if config.User == "" {
-		return nil, "", client.Errorf(nil, "no user is named").WithRemedy("Set username, or write the URL as mysql://user@host.")
+		return nil, "", client.Errorf(nil, "no user is named").
+			WithRemedy("Set username, or write the URL as mysql://user@host.")
 	}
 
 	if config.TLS = settings.TLSFor(address.Hostname()); config.TLS == nil {
@@ -100,7 +102,8 @@ func parseOptions(rawQuery string) (urlOptions, error) {
 }
 
 func (o urlOptions) tls(host string) (*tls.Config, error) {
-	config := &tls.Config{ServerName: host, InsecureSkipVerify: o.mode != modeVerifyIdentity} //nolint:gosec // The weaker modes ask for this.
+	//nolint:gosec // The weaker modes ask for this.
+	config := &tls.Config{ServerName: host, InsecureSkipVerify: o.mode != modeVerifyIdentity}
 	switch o.mode {
 	case modeDisabled:
 		return nil, nil //nolint:nilnil // No settings mean no TLS.
@@ -108,7 +111,8 @@ func (o urlOptions) tls(host string) (*tls.Config, error) {
 	case modeVerifyCA:
 		config.VerifyConnection = func(state tls.ConnectionState) error { return verifyChain(state, config.RootCAs) }
 	default:
-		return nil, client.Errorf(nil, "the URL's ssl-mode is unknown").WithRemedy("Use DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY.")
+		return nil, client.Errorf(nil, "the URL's ssl-mode is unknown").
+			WithRemedy("Use DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY.")
 	}
 	if o.authority != "" {
 		pem, err := os.ReadFile(o.authority)

@@ -19,7 +19,8 @@ func TestParseURL(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := fmt.Sprintf("%s %s %s %s %s tls=%t fallback=%t", config.User, config.Passwd, config.Net, config.Addr, database, config.TLS != nil, config.AllowFallbackToPlaintext)
+		got := fmt.Sprintf("%s %s %s %s %s tls=%t fallback=%t",
+			config.User, config.Passwd, config.Net, config.Addr, database, config.TLS != nil, config.AllowFallbackToPlaintext)
 		if got != want {
 			t.Errorf("%s gives %q, want %q", address, got, want)
 		}
@@ -32,7 +33,8 @@ func TestParseURL(t *testing.T) {
 		"mysql://u@db.invalid?ssl-mode=maybe":   "ssl-mode is unknown",
 		"mysql://u@db.invalid?ssl-ca=missing":   "reading ssl-ca",
 	} {
-		if _, err := New(client.NewSettings(address)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		_, err := New(client.NewSettings(address))
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s gives %v, want %q", address, err, want)
 		}
 	}

@@ -67,8 +67,8 @@ type authMethod struct {
 	AuthString string `json:"authentication_string"`
 }
 
-// Users lists all users.
-func (c *Client) Users(ctx context.Context) client.Listing[User] {
+// ListUsers lists all users.
+func (c *Client) ListUsers(ctx context.Context) client.Listing[User] {
 	return c.users(ctx, c.Server().everyAccount())
 }
 
@@ -132,11 +132,12 @@ func scanMariaDBUser(rows *sql.Rows) (User, error) {
 		return User{}, fmt.Errorf("decoding %s: %w", account, err)
 	}
 	kinds := []string{TLSNone, TLSAny, TLSX509, TLSSpecified}
+	kind := kinds[min(max(stored.TLSKind, 0), len(kinds)-1)]
 	return User{
 		Account: account, Plugin: cmp.Or(stored.Plugin, pluginNative), AuthString: stored.AuthString,
 		PasswordExpired: stored.PasswordChanged == 0, methods: stored.Methods,
 		UserOptions: UserOptions{
-			TLS: TLSRequirement{Kind: kinds[min(max(stored.TLSKind, 0), len(kinds)-1)], Cipher: stored.Cipher, Issuer: stored.Issuer, Subject: stored.Subject},
+			TLS: TLSRequirement{Kind: kind, Cipher: stored.Cipher, Issuer: stored.Issuer, Subject: stored.Subject},
 			Limits: Limits{
 				QueriesPerHour: stored.QueriesPerHour, UpdatesPerHour: stored.UpdatesPerHour,
 				ConnectionsPerHour: stored.ConnectionsPerHour, Connections: stored.Connections,

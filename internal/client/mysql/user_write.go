@@ -31,11 +31,14 @@ func DefaultUserOptions() UserOptions {
 func (s *Server) CheckUser(options UserOptions, credential Credential) error {
 	switch {
 	case s.MariaDB && credential.RetainOld:
-		return client.Errorf(client.ErrUnsupported, "keeping an old password is not supported by MariaDB").WithRemedy("Unset retain_old_password, and rotate between two users instead.")
+		return client.Errorf(client.ErrUnsupported, "keeping an old password is not supported by MariaDB").
+			WithRemedy("Unset retain_old_password, and rotate between two users instead.")
 	case s.MariaDB && options.Comment != "":
-		return client.Errorf(client.ErrUnsupported, "a user's description is not supported by MariaDB").WithRemedy("Unset description.")
+		return client.Errorf(client.ErrUnsupported, "a user's description is not supported by MariaDB").
+			WithRemedy("Unset description.")
 	case !s.MariaDB && options.Limits.StatementTime != 0:
-		return client.Errorf(client.ErrUnsupported, "a user's time limit for statements is not supported by MySQL").WithRemedy("Unset max_statement_time. The setting max_execution_time limits all users' queries.")
+		return client.Errorf(client.ErrUnsupported, "a user's time limit for statements is not supported by MySQL").
+			WithRemedy("Unset max_statement_time. The setting max_execution_time limits all users' queries.")
 	}
 	return nil
 }
@@ -48,7 +51,7 @@ func (c *Client) CreateUser(ctx context.Context, account Account, options UserOp
 	}
 	// At the next login the server would prefer a narrower host, if it matched.
 	if account.Name == server.Login.Name && account != server.Login && account.Host != AnyHost {
-		return lockout("a second account with the provider's name", server.Login)
+		return ownAccessError("a second account with the provider's name", server.Login)
 	}
 	if credential.Plugin == "" {
 		credential.Plugin = pluginCachingSHA2
@@ -69,45 +72,63 @@ func (c *Client) CreateUser(ctx context.Context, account Account, options UserOp
 
 // AlterUser changes what differs. It is safe to repeat, also when it keeps the old password.
 func (c *Client) AlterUser(ctx context.Context, account Account, options UserOptions, credential Credential) error {
+	statements, reidentifies, err := c.planAlterUser(ctx, account, options, credential)
+	if err != nil {
+		return err
+	}
+	err = c.exec(ctx, statements...)
+	if c.Server().MariaDB && reidentifies && hasCode(err, codeAccountOperation) {
+		return restate(err, nil, "MariaDB says this when the plugin is not loaded, and when its password policy refuses "+
+			"the password. A policy refuses every hash: set send_password_as_text.")
+	}
+	return explainSecret(err)
+}
+
+// CheckAlterUser reports why AlterUser would refuse, and writes nothing.
+func (c *Client) CheckAlterUser(ctx context.Context, account Account, options UserOptions, credential Credential) error {
+	_, _, err := c.planAlterUser(ctx, account, options, credential)
+	return err
+}
+
+func (c *Client) planAlterUser(
+	ctx context.Context, account Account, options UserOptions, credential Credential,
+) (statements []string, reidentifies bool, err error) {
 	server := c.Server()
 	if err := server.CheckUser(options, credential); err != nil {
-		return err
+		return nil, false, err
 	}
 	current, err := c.FindUser(ctx, account)
 	if err != nil {
-		return err
+		return nil, false, err
 	}
 	identified, err := server.reidentify(current, credential)
 	if err != nil {
-		return err
+		return nil, false, err
 	}
-	discard := credential.DiscardOld && current.HasOldPassword
-	if err := c.CheckOptions(account, current.UserOptions, options); err != nil {
-		return err
+	reidentifies = identified != ""
+	if !reidentifies && current.opensWith(options) {
+		return nil, false, client.Errorf(nil, "the user has no password, so with no lock and no demand for a certificate "+
+			"anyone could log in").
+			WithRemedy("Keep locked and the tls_ arguments as the server has them, or give the user a password in the " +
+				"same change. After an import, that takes a second value of password_wo_version.")
 	}
-	if server.actsAs(account) {
-		if identified != "" && !credential.RetainOld {
-			return lockout("changing the password", account)
-		}
-		if discard || identified != "" {
-			if err := c.checkOwnPassword(ctx, current); err != nil {
-				return err
-			}
-		}
+	if err := c.checkOwnUser(ctx, current, options, credential, reidentifies); err != nil {
+		return nil, false, err
 	}
 
-	var statements []string
 	if changes := identified + options.changesFrom(current.UserOptions); changes != "" {
 		statements = append(statements, "ALTER USER "+account.quoted()+changes)
 	}
-	if discard {
+	if credential.DiscardOld && current.HasOldPassword {
 		statements = append(statements, "ALTER USER "+account.quoted()+" DISCARD OLD PASSWORD")
 	}
-	err = c.exec(ctx, statements...)
-	if server.MariaDB && identified != "" && hasCode(err, codeAccountOperation) {
-		return restate(err, nil, "MariaDB says this when the plugin is not loaded, and when its password policy refuses the password. A policy refuses every hash: set send_password_as_text.")
-	}
-	return explainSecret(err)
+	return statements, reidentifies, nil
+}
+
+// opensWith reports whether the options take away all that keeps the empty password from opening the user.
+func (u User) opensWith(options UserOptions) bool {
+	guards := func(o UserOptions) bool { return o.Locked || o.TLS.needsCertificate() }
+	return TakesPassword(u.Plugin) && u.AuthString == "" && guards(u.UserOptions) && !guards(options)
 }
 
 // reidentify returns the clause that gives a user a credential, or nothing if it has it.
@@ -128,7 +149,8 @@ func (s *Server) reidentify(current User, credential Credential) (string, error)
 	case samePlugin:
 		return "", nil
 	default:
-		return "", client.Errorf(nil, "changing the plugin to %s needs the password, which the server cannot convert", credential.Plugin).
+		return "", client.Errorf(nil, "changing the plugin to %s needs the password, which the server cannot convert",
+			credential.Plugin).
 			WithRemedy("Set password_wo, password or password_hash together with auth_plugin.")
 	}
 
@@ -167,7 +189,8 @@ func (s *Server) authentication(credential Credential) (string, error) {
 	switch {
 	case credential.Password == "":
 	case !TakesPassword(credential.Plugin):
-		return "", client.Errorf(nil, "the plugin %s stores no password", credential.Plugin).WithRemedy("Unset the password, or set auth_plugin to a plugin that takes one.")
+		return "", client.Errorf(nil, "the plugin %s stores no password", credential.Plugin).
+			WithRemedy("Unset the password, or set auth_plugin to a plugin that takes one.")
 	case credential.AsText && s.MariaDB:
 		return plugin + " AS PASSWORD(" + literal(credential.Password) + ")", nil
 	case credential.AsText:
@@ -175,7 +198,9 @@ func (s *Server) authentication(credential Credential) (string, error) {
 	default:
 		var ok bool
 		if stored, ok = hashPassword(credential.Plugin, credential.Password); !ok {
-			return "", client.Errorf(client.ErrUnsupported, "only the server can hash a password for the plugin %s", credential.Plugin).WithRemedy("Set send_password_as_text.")
+			return "", client.Errorf(client.ErrUnsupported, "only the server can hash a password for the plugin %s",
+				credential.Plugin).
+				WithRemedy("Set send_password_as_text.")
 		}
 	}
 	switch {
@@ -191,9 +216,11 @@ func (s *Server) authentication(credential Credential) (string, error) {
 func explainSecret(err error) error {
 	switch {
 	case hasCode(err, codeSyntax):
-		return client.Errorf(client.ErrUnsupported, "the server does not understand the statement (error %d); its message is withheld because it may quote a password", codeSyntax)
+		return client.Errorf(client.ErrUnsupported, "the server does not understand the statement (error %d); "+
+			"its message is withheld because it may quote a password", codeSyntax)
 	case hasCode(err, codeOptionPrevents):
-		return restate(err, nil, "If the message names strict-password-validation, the server's password policy must see the password: set send_password_as_text.")
+		return restate(err, nil, "If the message names strict-password-validation, the server's password policy must see "+
+			"the password: set send_password_as_text.")
 	}
 	return err
 }
@@ -202,7 +229,7 @@ func explainSecret(err error) error {
 func (o UserOptions) changesFrom(current UserOptions) string {
 	var clauses string
 	if o.TLS != current.TLS {
-		clauses += " REQUIRE " + o.TLS.clause()
+		clauses += " REQUIRE " + o.TLS.String()
 	}
 	if o.Limits != current.Limits {
 		clauses += " WITH" + o.Limits.changesFrom(current.Limits)
@@ -233,7 +260,19 @@ func (o UserOptions) changesFrom(current UserOptions) string {
 	return clauses
 }
 
-func (r TLSRequirement) clause() string {
+func (r TLSRequirement) needsCertificate() bool {
+	return r.Kind == TLSX509 || r.Issuer != "" || r.Subject != ""
+}
+
+// Implies reports whether every connection that meets this requirement meets the other.
+func (r TLSRequirement) Implies(other TLSRequirement) bool {
+	repeats := func(own, others string) bool { return others == "" || own == others }
+	return (other.Kind == TLSNone || r.Kind != TLSNone) && (r.needsCertificate() || !other.needsCertificate()) &&
+		repeats(r.Cipher, other.Cipher) && repeats(r.Issuer, other.Issuer) && repeats(r.Subject, other.Subject)
+}
+
+// String returns what follows REQUIRE.
+func (r TLSRequirement) String() string {
 	switch r.Kind {
 	case TLSNone, TLSAny, TLSX509:
 		return r.Kind

@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -13,16 +14,18 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 func validAccountName() validator.String { return attribute.Check(mysql.ValidateAccountName) }
 
 func validObjectName() validator.String { return attribute.Check(mysql.ValidateObjectName) }
 
-// caseless makes a string attribute one whose field is a spelling.Keyword.
+// caseless makes a string attribute one whose field is a semantic.Keyword.
 func caseless(a schema.StringAttribute) schema.StringAttribute {
-	a.CustomType = spelling.Type[spelling.Caseless]{}
+	a.CustomType = semantic.Type[semantic.Caseless]{}
 	return a
 }
 
@@ -33,7 +36,7 @@ func hostAttribute(description string) schema.StringAttribute {
 // granteeModel is the user or the role that receives a privilege or a role.
 type granteeModel struct {
 	User types.String     `tfsdk:"user"`
-	Host spelling.Keyword `tfsdk:"host"`
+	Host semantic.Keyword `tfsdk:"host"`
 	Role types.String     `tfsdk:"role"`
 }
 
@@ -48,7 +51,7 @@ func withGrantee(attributes map[string]schema.Attribute) map[string]schema.Attri
 
 func (m granteeModel) validate() error {
 	if m.Role.ValueString() != "" && cmp.Or(m.Host.ValueString(), mysql.AnyHost) != mysql.AnyHost {
-		return framework.AttributeErrorf(attrHost, "a role has no host: host goes with user")
+		return report.AttributeErrorf(attrHost, "a role has no host: host goes with user")
 	}
 	return nil
 }
@@ -72,8 +75,24 @@ func (m *granteeModel) flatten(account mysql.Account) {
 	case account.IsRole():
 		m.Role = types.StringValue(account.Name)
 	default:
-		m.User, m.Host = types.StringValue(account.Name), spelling.NewKeyword(account.Host)
+		m.User, m.Host = types.StringValue(account.Name), semantic.NewKeyword(account.Host)
 	}
+}
+
+// accountPath is what the account's own resource holds.
+func accountPath(account mysql.Account) hold.Path {
+	if account.IsRole() {
+		return hold.Path{typeRole, account.Name}
+	}
+	return hold.Path{typeUser, account.Name, account.Host}
+}
+
+// checkAccountDelete is the check of a user's or a role's delete.
+func checkAccountDelete(ctx context.Context, c *mysql.Client, account mysql.Account, replacing bool) error {
+	if err := c.CheckDrop(ctx, account); err != nil || !replacing {
+		return err
+	}
+	return c.CheckReplace(ctx, account)
 }
 
 // isListed leaves out built-in accounts, and the provider's own, which it must not manage unawares.

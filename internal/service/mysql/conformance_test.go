@@ -18,7 +18,8 @@ func conformanceService() conformance.Service {
 		Suite:    suite,
 		Workload: workload,
 		Count: func(t testing.TB, prefix string) int {
-			return len(shared(t).column("SELECT User FROM mysql.user WHERE User LIKE '%[1]s\\_u%%' UNION ALL SELECT User FROM mysql.db WHERE User LIKE '%[1]s\\_u%%'", prefix))
+			return len(shared(t).column("SELECT User FROM mysql.user WHERE User LIKE '%[1]s\\_u%%' "+
+				"UNION ALL SELECT User FROM mysql.db WHERE User LIKE '%[1]s\\_u%%'", prefix))
 		},
 		Damage: func(t testing.TB, prefix string) {
 			shared(t).exec("REVOKE INSERT ON `%s`.* FROM %s_u7", exact(prefix), prefix)
@@ -29,15 +30,23 @@ func conformanceService() conformance.Service {
 			s.exec("GRANT SELECT ON mysql.* TO %s", reader)
 			return s.urlOf(reader, "secret")
 		},
-		Crowd: crowd,
+		Crowd:     crowd,
+		Data:      dataCases(),
+		Unrelated: unrelatedAttributes(),
+		Upgrade:   upgradeCase,
+		Lockout:   lockoutCase,
+		Model:     mysqlModel,
 		Names: func(t *testing.T) []conformance.NameCase {
 			s := shared(t)
 			accounts := func() []string { return s.column("SELECT User FROM mysql.user WHERE %s", isRole(s, false)) }
 			alone := func(name string) []string { return []string{name} }
 			return []conformance.NameCase{
-				{Type: "datatier_mysql_database", Attribute: "name", ID: alone, OnServer: func() []string { return s.column("SHOW DATABASES") }},
-				{Type: "datatier_mysql_role", Attribute: "name", ID: alone, OnServer: func() []string { return s.column("SELECT User FROM mysql.user WHERE %s", isRole(s, true)) }},
-				{Type: "datatier_mysql_user", Attribute: "name", Others: `{"host": "10.%"}`, ID: func(name string) []string { return []string{name, "10.%"} }, OnServer: accounts},
+				{Type: "datatier_mysql_database", Attribute: "name", ID: alone,
+					OnServer: func() []string { return s.column("SHOW DATABASES") }},
+				{Type: "datatier_mysql_role", Attribute: "name", ID: alone,
+					OnServer: func() []string { return s.column("SELECT User FROM mysql.user WHERE %s", isRole(s, true)) }},
+				{Type: "datatier_mysql_user", Attribute: "name", Others: `{"host": "10.%"}`,
+					ID: func(name string) []string { return []string{name, "10.%"} }, OnServer: accounts},
 			}
 		},
 	}

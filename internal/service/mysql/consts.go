@@ -5,6 +5,7 @@ const (
 	attrAuthString      = "auth_string"
 	attrDatabasePattern = "database_pattern"
 	attrFunction        = "function"
+	attrGrantable       = "grantable_dynamic_privileges"
 	attrGrantedRole     = "granted_role"
 	attrHost            = "host"
 	attrNames           = "names"

@@ -21,8 +21,10 @@ func TestAccMySQLDataSources_basic(t *testing.T) {
 
 	var checks []resource.TestCheckFunc
 	for source, attributes := range map[string]acctest.Attributes{
-		"server.test":    {"version": version, "flavor": s.pick("mysql", "mariadb"), "read_only": "false", "current_user": s.asAdmin().value("SELECT CURRENT_USER()")},
-		"user.test":      {"host": "%", "locked": "false", "auth_plugin": s.pick("caching_sha2_password", "mysql_native_password")},
+		"server.test": {"version": version, "flavor": s.pick("mysql", "mariadb"), "read_only": "false",
+			"current_user": s.asAdmin().value("SELECT CURRENT_USER()")},
+		"user.test": {"host": "%", "locked": "false",
+			"auth_plugin": s.pick("caching_sha2_password", "mysql_native_password")},
 		"users.test":     {"names.#": "1", "names.0": user, "users.#": "2", "users.1.host": "10.%", "users.1.locked": "true"},
 		"databases.test": {"names.#": "1", "databases.0.name": database},
 		"databases.none": {"names.#": "0", "databases.#": "0"},
@@ -33,7 +35,10 @@ func TestAccMySQLDataSources_basic(t *testing.T) {
 		}
 	}
 	runSteps(t, nil,
-		resource.TestStep{Config: `data "datatier_mysql_user" "test" { name = "tf-acc-nobody" }`, ExpectError: regexp.MustCompile(`(?s)does\s+not\s+exist`)},
+		resource.TestStep{
+			Config:      `data "datatier_mysql_user" "test" { name = "tf-acc-nobody" }`,
+			ExpectError: regexp.MustCompile(`(?s)does\s+not\s+exist`),
+		},
 		resource.TestStep{Check: resource.ComposeAggregateTestCheckFunc(checks...), Config: fmt.Sprintf(`
 data "datatier_mysql_server" "test" {}
 data "datatier_mysql_user" "test" { name = %[1]q }

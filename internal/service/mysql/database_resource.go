@@ -3,6 +3,7 @@ package mysql
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -12,7 +13,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -36,8 +37,8 @@ type databaseResource struct{}
 
 type databaseResourceModel struct {
 	Name         types.String                `tfsdk:"name"`
-	CharacterSet spelling.Value[charsetRule] `tfsdk:"default_character_set"`
-	Collation    spelling.Value[charsetRule] `tfsdk:"default_collation"`
+	CharacterSet semantic.Value[charsetRule] `tfsdk:"default_character_set"`
+	Collation    semantic.Value[charsetRule] `tfsdk:"default_collation"`
 }
 
 // charsetRule takes utf8 for utf8mb3, as the server does.
@@ -48,15 +49,18 @@ func (charsetRule) Canonical(name string) (string, error) { return mysql.Canonic
 func (databaseResource) schema() schema.Schema {
 	charset := func(description string) schema.StringAttribute {
 		a := attribute.LeftToServer(attribute.OptionalString(description, stringvalidator.LengthAtLeast(1)))
-		a.CustomType = spelling.Type[charsetRule]{}
+		a.CustomType = semantic.Type[charsetRule]{}
 		return a
 	}
 	return schema.Schema{
-		MarkdownDescription: "A database. While it holds tables or views, it is dropped only with `force_destroy`. Grants on it outlive it.",
+		MarkdownDescription: "A database. While it holds tables, views, routines or events, " +
+			"it is dropped only with `force_destroy`. Grants on it outlive it.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrName:          attribute.RequiredString("The database's name, of up to 64 characters.", validObjectName()),
-			"default_character_set": charset("The character set of new tables, such as `utf8mb4`. Unset, it is that of the collation, or the server's. A change converts no table."),
-			"default_collation":     charset("The collation of new tables, such as `utf8mb4_bin`. Unset, it is the character set's default."),
+			names.AttrName: attribute.RequiredString("The database's name, of up to 64 characters.", validObjectName()),
+			"default_character_set": charset("The character set of new tables, such as `utf8mb4`. " +
+				"Unset, it is that of the collation, or the server's. A change converts no table."),
+			"default_collation": charset("The collation of new tables, such as `utf8mb4_bin`. " +
+				"Unset, it is the character set's default."),
 		},
 	}
 }
@@ -72,7 +76,8 @@ func (databaseResource) create(ctx context.Context, c *mysql.Client, plan *datab
 func (databaseResource) update(ctx context.Context, c *mysql.Client, prior, plan *databaseResourceModel) error {
 	have, want := expandDatabase(prior), expandDatabase(plan)
 	// Stating the same character set again would reset the collation.
-	if cmp.Or(want.CharacterSet, have.CharacterSet) == have.CharacterSet && cmp.Or(want.Collation, have.Collation) == have.Collation {
+	if cmp.Or(want.CharacterSet, have.CharacterSet) == have.CharacterSet &&
+		cmp.Or(want.Collation, have.Collation) == have.Collation {
 		return nil
 	}
 	return c.AlterDatabase(ctx, want)
@@ -83,22 +88,35 @@ func (databaseResource) delete(ctx context.Context, c *mysql.Client, state *data
 }
 
 func (databaseResource) list(ctx context.Context, c *mysql.Client, _ framework.Filter) client.Listing[mysql.Database] {
-	return withoutBuiltInDatabases(c.Databases(ctx))
+	return withoutBuiltInDatabases(c.ListDatabases(ctx))
 }
 
-func (databaseResource) contents(ctx context.Context, c *mysql.Client, state *databaseResourceModel) (framework.Contents, error) {
-	tables, err := client.Collect(c.Tables(ctx, state.Name.ValueString(), everyName))
-	return framework.Holding(len(tables), "table or view", "tables or views"), err
+func (databaseResource) contents(
+	ctx context.Context, c *mysql.Client, change framework.Change[databaseResourceModel],
+) (framework.Contents, error) {
+	contents, err := c.FindDatabaseContents(ctx, change.Prior.Name.ValueString())
+	return describeContents(contents), err
+}
+
+func describeContents(contents mysql.DatabaseContents) framework.Contents {
+	held := client.Without([]string{
+		framework.Holding(contents.Tables, "table or view", "tables or views").Held,
+		framework.Holding(contents.Routines, "routine", "routines").Held,
+		framework.Holding(contents.Events, "event", "events").Held,
+	}, []string{""})
+	return framework.Contents{Held: strings.Join(held, " and ")}
 }
 
 func expandDatabase(model *databaseResourceModel) mysql.Database {
-	return mysql.Database{Name: model.Name.ValueString(), CharacterSet: model.CharacterSet.Canonical(), Collation: model.Collation.Canonical()}
+	return mysql.Database{
+		Name: model.Name.ValueString(), CharacterSet: model.CharacterSet.Canonical(), Collation: model.Collation.Canonical(),
+	}
 }
 
 func flattenDatabase(_ context.Context, database mysql.Database, model *databaseResourceModel) error {
 	// A name that found the database stays, though the server may have it in lower case.
 	model.Name = types.StringValue(cmp.Or(model.Name.ValueString(), database.Name))
-	model.CharacterSet = spelling.New[charsetRule](database.CharacterSet)
-	model.Collation = spelling.New[charsetRule](database.Collation)
+	model.CharacterSet = semantic.New[charsetRule](database.CharacterSet)
+	model.Collation = semantic.New[charsetRule](database.Collation)
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/client"
+	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	mysqlsandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/mysql"
 	service "github.com/datatier/terraform-provider-datatier/internal/service/mysql"
 )
@@ -34,10 +35,11 @@ func TestAccMySQLDatabase_basic(t *testing.T) {
 func TestAccMySQLDatabase_disappears(t *testing.T) {
 	s, name := shared(t), acctest.Name()
 	suite.ParallelTest(t, testAccCheckDatabaseDestroy(t),
-		acctest.DisappearsStep(testAccDatabaseConfig(name, ""), databaseAddress, func(acctest.Attributes) error { return s.try("DROP DATABASE `%s`", name) }))
+		acctest.DisappearsStep(testAccDatabaseConfig(name, ""), databaseAddress,
+			func(acctest.Attributes) error { return s.try("DROP DATABASE `%s`", name) }))
 }
 
-func TestAccMySQLDatabase_repairedInPlaceAndGuarded(t *testing.T) {
+func TestAccMySQLDatabase_repairedInPlace(t *testing.T) {
 	t.Parallel()
 	s, name := shared(t), acctest.Identifier()
 	utf8 := "default_character_set = \"UTF8\"\n default_collation = \"utf8_unicode_ci\"\n"
@@ -49,7 +51,6 @@ func TestAccMySQLDatabase_repairedInPlaceAndGuarded(t *testing.T) {
 	s.exec("ALTER DATABASE %s COLLATE utf8mb3_bin", name)
 	workspace.Apply().Says("0 added, 1 changed, 0 destroyed")
 	expectCollation(s, name, "utf8mb3_unicode_ci")
-	workspace.Fail("plan", "-destroy").Says("holds 1 table or view", "force_destroy")
 	s.expect("orders", "SHOW TABLES FROM %s", name)
 
 	workspace.Config(testAccDatabaseConfig(name, "default_character_set = \"latin1\"\n force_destroy = true")).Apply()
@@ -58,12 +59,77 @@ func TestAccMySQLDatabase_repairedInPlaceAndGuarded(t *testing.T) {
 	expectCollation(s, name, "")
 }
 
+func TestAccMySQLDatabase_routinesAndEventsAreGuarded(t *testing.T) {
+	t.Parallel()
+	s, name := shared(t), acctest.Identifier()
+	workspace := suite.Workspace(t).Config(testAccDatabaseConfig(name, ""))
+	workspace.Apply()
+	s.exec(`CREATE PROCEDURE %[1]s.refund() DO 1; CREATE FUNCTION %[1]s.one() RETURNS int DETERMINISTIC RETURN 1;
+		CREATE EVENT %[1]s.nightly ON SCHEDULE EVERY 1 DAY DISABLE DO DO 1`, name)
+	workspace.Fail("destroy").Says("holds 2 routines and 1 event", "force_destroy")
+
+	s.exec("DROP PROCEDURE %[1]s.refund; DROP FUNCTION %[1]s.one; DROP EVENT %[1]s.nightly", name)
+	workspace.Destroy()
+	expectCollation(s, name, "")
+}
+
+func TestAccMySQLDatabase_hiddenContentsAreGuarded(t *testing.T) {
+	t.Parallel()
+	s, name := shared(t), acctest.Identifier()
+	login := s.user()
+	s.exec("GRANT CREATE, DROP, SHOW DATABASES ON *.* TO %s", login)
+	workspace := suite.At(s.urlOf(login, "secret")).Workspace(t).Config(testAccDatabaseConfig(name, ""))
+	workspace.Apply()
+	s.exec("CREATE PROCEDURE %[1]s.refund() DO 1; "+
+		"CREATE EVENT %[1]s.nightly ON SCHEDULE EVERY 1 DAY DISABLE DO DO 1", name)
+	workspace.Fail("destroy").Says("may not see all of the database's routines", "EXECUTE and EVENT")
+
+	count := func() (mysql.DatabaseContents, error) {
+		return connect(t, s.urlOf(login, "secret")).FindDatabaseContents(t.Context(), name)
+	}
+	s.exec("DROP PROCEDURE %[1]s.refund; GRANT EXECUTE ON %[1]s.* TO %[2]s", name, login)
+	_, err := count()
+	acctest.ExpectError(t, err, "may not see all of the database's events")
+
+	s.exec("DROP EVENT %[1]s.nightly; GRANT EVENT ON %[1]s.* TO %[2]s; REVOKE CREATE, DROP ON *.* FROM %[2]s", name, login)
+	_, err = count()
+	acctest.ExpectError(t, err, "may not see all of the database's tables")
+
+	s.exec("GRANT DROP ON %s.* TO %s", name, login)
+	workspace.Destroy()
+	expectCollation(s, name, "")
+}
+
+func TestAccMySQLDatabase_refusedReplacementSparesGrants(t *testing.T) {
+	t.Parallel()
+	s, name := shared(t), acctest.Identifier()
+	user := s.user()
+	workspace := suite.Workspace(t).Config(testAccDatabaseConfig(name, "") + fmt.Sprintf(`
+resource "datatier_mysql_grant" "test" {
+  user       = %[1]q
+  database   = datatier_mysql_database.test.name
+  privileges = ["SELECT"]
+
+  lifecycle {
+    replace_triggered_by = [datatier_mysql_database.test]
+  }
+}`, user))
+	workspace.Apply()
+	t.Cleanup(func() { s.exec("DROP DATABASE %s", name) })
+	s.exec("CREATE TABLE %s.orders (id int)", name)
+
+	workspace.Fail("apply", "-replace="+databaseAddress).Says("holds 1 table or view").Omits("Destroying")
+	workspace.Succeed("taint", databaseAddress)
+	workspace.Fail("apply").Says("holds 1 table or view").Omits("Destroying")
+	acctest.Must(t, s.runAs(user, "secret", "SELECT id FROM "+name+".orders"))
+}
+
 func TestAccMySQLDatabase_hiddenIsNotAbsent(t *testing.T) {
 	t.Parallel()
 	s := shared(t)
 	database, user := s.database(), s.user()
 	_, err := connect(t, s.urlOf(user, "secret")).FindDatabase(t.Context(), database)
-	expectError(t, err, "cannot tell which databases exist.*SHOW DATABASES")
+	acctest.ExpectError(t, err, "cannot tell which databases exist.*SHOW DATABASES")
 
 	s.exec("GRANT SHOW DATABASES ON *.* TO %s", user)
 	c := connect(t, s.urlOf(user, "secret"))
@@ -72,7 +138,7 @@ func TestAccMySQLDatabase_hiddenIsNotAbsent(t *testing.T) {
 	if _, err = c.FindDatabase(t.Context(), strings.ToUpper(database)); !errors.Is(err, client.ErrNotFound) {
 		t.Errorf("a missing database gives %v", err)
 	}
-	if _, err = client.Collect(c.Tables(t.Context(), database, "%")); !errors.Is(err, client.ErrPermission) {
+	if _, err = client.Collect(c.ListTables(t.Context(), database, "%")); !errors.Is(err, client.ErrPermission) {
 		t.Errorf("tables that cannot be seen give %v", err)
 	}
 }
@@ -104,7 +170,7 @@ resource "datatier_mysql_grant" "api" {
 	s.expectGrants("api@'app.example.com'", "SELECT ON myapp.*", "SELECT ON myapp.orders")
 	workspace.Settled()
 	if state := workspace.Read("terraform.tfstate"); strings.Contains(state, "myapp") || strings.Contains(state, `"orders"`) {
-		t.Errorf("the state has the server's spelling:\n%s", state)
+		t.Errorf("the state has the server's form:\n%s", state)
 	}
 	workspace.Destroy()
 	expectCollation(s, "myapp", "")

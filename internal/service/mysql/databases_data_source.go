@@ -9,7 +9,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -35,14 +36,15 @@ type databaseModel struct {
 
 func (databasesDataSource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "The databases, without the server's own. The provider's login needs `SHOW DATABASES`, since it would otherwise get only some.",
+		MarkdownDescription: "The databases, without the server's own. The provider's login needs `SHOW DATABASES`, " +
+			"since it would otherwise get only some.",
 		Attributes: map[string]schema.Attribute{
 			attrPattern: patternAttribute(),
-			attrNames:   lookup.Names(),
-			"databases": lookup.Objects("The databases, sorted by name.", map[string]schema.Attribute{
-				names.AttrName:          lookup.String("The database's name."),
-				"default_character_set": lookup.String("The character set of its new tables."),
-				"default_collation":     lookup.String("The collation of its new tables."),
+			attrNames:   attribute.Names(),
+			"databases": attribute.ComputedObjects("The databases, sorted by name.", map[string]schema.Attribute{
+				names.AttrName:          attribute.ComputedString("The database's name."),
+				"default_character_set": attribute.ComputedString("The character set of its new tables."),
+				"default_collation":     attribute.ComputedString("The collation of its new tables."),
 			}),
 		},
 	}
@@ -54,12 +56,15 @@ func (databasesDataSource) read(ctx context.Context, c *mysql.Client, model *dat
 	}
 	name := func(database mysql.Database) string { return database.Name }
 	describe := func(database mysql.Database) databaseModel {
-		return databaseModel{Name: types.StringValue(database.Name), CharacterSet: types.StringValue(database.CharacterSet), Collation: types.StringValue(database.Collation)}
+		return databaseModel{
+			Name: types.StringValue(database.Name), CharacterSet: types.StringValue(database.CharacterSet),
+			Collation: types.StringValue(database.Collation),
+		}
 	}
-	databases := withoutBuiltInDatabases(c.DatabasesLike(ctx, cmp.Or(model.Pattern.ValueString(), everyName)))
-	return lookup.SetResults(ctx, databases, name, describe, &model.Names, &model.Databases)
+	databases := withoutBuiltInDatabases(c.ListDatabasesLike(ctx, cmp.Or(model.Pattern.ValueString(), everyName)))
+	return convert.SetResults(ctx, databases, name, describe, &model.Names, &model.Databases)
 }
 
-func patternAttribute() schema.StringAttribute {
-	return lookup.OptionalString("Keeps only those whose name matches this `LIKE` pattern, such as `tenant\\_%`.")
+func patternAttribute() schema.Attribute {
+	return attribute.OptionalString("Keeps only those whose name matches this `LIKE` pattern, such as `tenant\\_%`.")
 }

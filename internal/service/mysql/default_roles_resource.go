@@ -12,7 +12,9 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 // @Resource("datatier_mysql_default_roles")
@@ -22,7 +24,8 @@ func newDefaultRolesResource() framework.Type[*mysql.Client] {
 		Schema:      r.schema(),
 		Kind:        framework.Statement,
 		Key:         []string{attrUser, attrHost},
-		CheckPlan:   r.checkPlan,
+		LivesOn:     r.livesOn,
+		Check:       r.check,
 		Find:        r.find,
 		Flatten:     flattenDefaultRoles,
 		Create:      r.create,
@@ -37,7 +40,7 @@ type defaultRolesResource struct{}
 
 type defaultRolesResourceModel struct {
 	User  types.String     `tfsdk:"user"`
-	Host  spelling.Keyword `tfsdk:"host"`
+	Host  semantic.Keyword `tfsdk:"host"`
 	Roles types.Set        `tfsdk:"roles"`
 }
 
@@ -47,20 +50,35 @@ func (defaultRolesResource) schema() schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			attrUser: attribute.RequiredString("The user's name.", validAccountName()),
 			attrHost: hostAttribute("The user's host."),
-			attrRoles: attribute.RequiredStringSet("The roles, of which MariaDB allows one. Each must be granted first: refer to the `granted_role` of a `datatier_mysql_role_membership`.",
+			attrRoles: attribute.RequiredStringSet("The roles, of which MariaDB allows one. Each must be granted first: "+
+				"refer to the `granted_role` of a `datatier_mysql_role_membership`.",
 				validAccountName()),
 		},
 	}
 }
 
-func (defaultRolesResource) checkPlan(_ context.Context, c *mysql.Client, _, plan *defaultRolesResourceModel) error {
-	if plan == nil {
-		return nil
+// livesOn includes the memberships, because MySQL takes a revoked role off the default roles.
+func (defaultRolesResource) livesOn(model *defaultRolesResourceModel) []hold.Path {
+	defaults := expandDefaultRoles(model)
+	parents := []hold.Path{accountPath(defaults.User)}
+	for _, role := range defaults.Roles {
+		parents = append(parents, accountPath(mysql.RoleAccount(role)), membershipPath(role, defaults.User))
 	}
-	return framework.AttributeError(attrRoles, c.Server().CheckDefaultRoles(len(convert.Strings(plan.Roles))))
+	return parents
 }
 
-func (defaultRolesResource) find(ctx context.Context, c *mysql.Client, model *defaultRolesResourceModel) (mysql.DefaultRoles, error) {
+func (defaultRolesResource) check(
+	_ context.Context, c *mysql.Client, change framework.Change[defaultRolesResourceModel],
+) error {
+	if change.Action == framework.Deleting {
+		return nil
+	}
+	return report.AttributeError(attrRoles, c.Server().CheckDefaultRoles(len(convert.Strings(change.Planned.Roles))))
+}
+
+func (defaultRolesResource) find(
+	ctx context.Context, c *mysql.Client, model *defaultRolesResourceModel,
+) (mysql.DefaultRoles, error) {
 	return findDefaultRoles(ctx, c, expandDefaultRoles(model).User)
 }
 
@@ -76,18 +94,23 @@ func (defaultRolesResource) delete(ctx context.Context, c *mysql.Client, state *
 	return c.SetDefaultRoles(ctx, mysql.DefaultRoles{User: expandDefaultRoles(state).User})
 }
 
-func (defaultRolesResource) list(ctx context.Context, c *mysql.Client, filter framework.Filter) client.Listing[mysql.DefaultRoles] {
-	return client.Filter(c.AllDefaultRoles(ctx), func(defaults mysql.DefaultRoles) bool {
+func (defaultRolesResource) list(
+	ctx context.Context, c *mysql.Client, filter framework.Filter,
+) client.Listing[mysql.DefaultRoles] {
+	return client.Filter(c.ListDefaultRoles(ctx), func(defaults mysql.DefaultRoles) bool {
 		return len(defaults.Roles) > 0 && !defaults.User.IsRole() && isListedGrantee(c, filter, defaults.User)
 	})
 }
 
 func expandDefaultRoles(model *defaultRolesResourceModel) mysql.DefaultRoles {
-	return mysql.DefaultRoles{User: mysql.UserAccount(model.User.ValueString(), model.Host.ValueString()), Roles: convert.Strings(model.Roles)}
+	return mysql.DefaultRoles{
+		User: mysql.UserAccount(model.User.ValueString(), model.Host.ValueString()), Roles: convert.Strings(model.Roles),
+	}
 }
 
 func flattenDefaultRoles(_ context.Context, defaults mysql.DefaultRoles, model *defaultRolesResourceModel) error {
-	model.User, model.Host = types.StringValue(defaults.User.Name), spelling.NewKeyword(cmp.Or(defaults.User.Host, mysql.AnyHost))
+	model.User = types.StringValue(defaults.User.Name)
+	model.Host = semantic.NewKeyword(cmp.Or(defaults.User.Host, mysql.AnyHost))
 	model.Roles = convert.Set(defaults.Roles)
 	return nil
 }

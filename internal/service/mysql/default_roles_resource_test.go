@@ -23,7 +23,8 @@ func TestAccMySQLDefaultRoles_basic(t *testing.T) {
 	s := shared(t)
 	role, second, user, database := s.role(), s.role(), s.user(), s.database()
 	s.asAdmin().exec("GRANT %s TO %s", second, user)
-	others := testAccRoleMembershipConfig(role, user, false) + testAccGrantConfig("client", user, "*", "", "REPLICATION CLIENT") + fmt.Sprintf(`
+	others := testAccRoleMembershipConfig(role, user, false) +
+		testAccGrantConfig("client", user, "*", "", "REPLICATION CLIENT") + fmt.Sprintf(`
 resource "datatier_mysql_grant" "role" {
   role       = %[1]q
   database   = %[2]q
@@ -53,18 +54,21 @@ func TestAccMySQLDefaultRoles_disappears(t *testing.T) {
 	role, user := s.role(), s.user()
 	s.asAdmin().exec("GRANT %s TO %s", role, user)
 	runSteps(t, testAccCheckDefaultRolesDestroy(t),
-		acctest.DisappearsStep(testAccDefaultRolesConfig(user, strconv.Quote(role)), defaultRolesAddress, func(acctest.Attributes) error { return s.try("DROP USER %s", user) }))
+		acctest.DisappearsStep(testAccDefaultRolesConfig(user, strconv.Quote(role)), defaultRolesAddress,
+			func(acctest.Attributes) error { return s.try("DROP USER %s", user) }))
 }
 
 func expectDefaultRoles(s server, user string, roles ...string) {
 	s.t.Helper()
 	slices.Sort(roles)
-	s.expect(strings.Join(roles, "\n"), "SELECT %s WHERE User = '%s' ORDER BY 1", s.pick("DEFAULT_ROLE_USER FROM mysql.default_roles", "default_role FROM mysql.user"), user)
+	s.expect(strings.Join(roles, "\n"), "SELECT %s WHERE User = '%s' ORDER BY 1",
+		s.pick("DEFAULT_ROLE_USER FROM mysql.default_roles", "default_role FROM mysql.user"), user)
 }
 
 func testAccCheckDefaultRolesDestroy(t *testing.T) resource.TestCheckFunc {
 	return acctest.CheckDestroy("datatier_mysql_default_roles", func(attributes acctest.Attributes) error {
-		defaults, err := service.FindDefaultRoles(t.Context(), connect(t, suite.LoginURL(t)), mysql.UserAccount(attributes["user"], attributes["host"]))
+		defaults, err := service.FindDefaultRoles(t.Context(), connect(t, suite.LoginURL(t)),
+			mysql.UserAccount(attributes["user"], attributes["host"]))
 		if err == nil && len(defaults.Roles) == 0 {
 			return client.ErrNotFound
 		}

@@ -11,14 +11,18 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // @Action("datatier_mysql_execute")
 func newExecuteAction() framework.Type[*mysql.Client] {
 	var a executeAction
-	return framework.Action[*mysql.Client, executeActionModel]{Verb: "Execute", Object: "Statements", Schema: a.schema(), Invoke: a.invoke}
+	return framework.Action[*mysql.Client, executeActionModel]{
+		Verb: "Execute", Object: "Statements", Schema: a.schema(), Invoke: a.invoke,
+	}
 }
 
 type executeAction struct{}
@@ -30,27 +34,33 @@ type executeActionModel struct {
 
 func (executeAction) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Runs SQL statements in order on one connection, and stops at the first that fails. Those before it stay committed, unless they began a transaction. " +
+		MarkdownDescription: "Runs SQL statements in order on one connection, and stops at the first that fails. " +
+			"Those before it stay committed, unless they began a transaction. " +
 			"Nothing is repeated, and a statement that is cancelled or runs out of time is killed on the server.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrDatabase: schema.StringAttribute{
-				MarkdownDescription: "The database to run them in. Defaults to the one in the server's URL, if any.", Optional: true,
-				Validators: []validator.String{validObjectName()},
-			},
+			names.AttrDatabase: attribute.OptionalString("The database to run them in. "+
+				"Defaults to the one in the server's URL, if any.", validObjectName()),
 			"statements": schema.ListAttribute{
-				MarkdownDescription: "The statements, which need no `DELIMITER`. The plan shows them, so they must hold no secret.", ElementType: types.StringType, Required: true,
-				Validators: []validator.List{listvalidator.SizeAtLeast(1), listvalidator.NoNullValues(), listvalidator.ValueStringsAre(stringvalidator.LengthAtLeast(1))},
+				MarkdownDescription: "The statements, which need no `DELIMITER`. The plan shows them, so they must hold no secret.",
+				ElementType:         types.StringType,
+				Required:            true,
+				Validators: []validator.List{
+					listvalidator.SizeAtLeast(1), listvalidator.NoNullValues(),
+					listvalidator.ValueStringsAre(stringvalidator.LengthAtLeast(1)),
+				},
 			},
 		},
 	}
 }
 
-func (executeAction) invoke(ctx context.Context, c *mysql.Client, config *executeActionModel, progress *framework.Progress) error {
+func (executeAction) invoke(
+	ctx context.Context, c *mysql.Client, config *executeActionModel, progress *framework.Progress,
+) error {
 	statements := convert.Strings(config.Statements)
-	total := framework.Count(len(statements), "statement", "statements")
+	total := report.Count(len(statements), "statement", "statements")
 	progress.Report("Running %s", total)
 	err := c.Execute(ctx, config.Database.ValueString(), statements, func(index int, rowsAffected int64) {
-		progress.Report("Statement %d of %d affected %s", index+1, len(statements), framework.Count(rowsAffected, "row", "rows"))
+		progress.Report("Statement %d of %d affected %s", index+1, len(statements), report.Count(rowsAffected, "row", "rows"))
 	})
 	if err == nil {
 		progress.Report("Ran %s", total)

@@ -43,11 +43,14 @@ func TestAccMySQLExecute_stopsAtAFailure(t *testing.T) {
 	s := shared(t)
 	database := s.database()
 	_, err := suite.Invoke(t.Context(), t, "datatier_mysql_execute", fmt.Sprintf(`{"database": %q, "statements": [
-		"INSERT INTO orders (id) VALUES (1)", "BEGIN", "INSERT INTO orders (id) VALUES (2)", "DO 1; DELETE FROM missing", "COMMIT"]}`, database))
-	expectError(t, err, "(?s)Unable to Execute MySQL Statements.*statement 4 of 5.*missing")
-	_, err = suite.Invoke(t.Context(), t, "datatier_mysql_execute", fmt.Sprintf(`{"database": %q, "statements": ["SET autocommit = 0; INSERT INTO orders (id) VALUES (3)"]}`, database))
-	expectError(t, err, "left a transaction open")
-	if _, err = connect(t, s.adminURL+"/tf_acc_typo").Query(t.Context(), "", "SELECT 1"); err == nil || errors.Is(err, client.ErrNotFound) {
+		"INSERT INTO orders (id) VALUES (1)", "BEGIN", "INSERT INTO orders (id) VALUES (2)",
+		"DO 1; DELETE FROM missing", "COMMIT"]}`, database))
+	acctest.ExpectError(t, err, "(?s)Unable to Execute MySQL Statements.*statement 4 of 5.*missing")
+	_, err = suite.Invoke(t.Context(), t, "datatier_mysql_execute",
+		fmt.Sprintf(`{"database": %q, "statements": ["SET autocommit = 0; INSERT INTO orders (id) VALUES (3)"]}`, database))
+	acctest.ExpectError(t, err, "left a transaction open")
+	if _, err = connect(t, s.adminURL+"/tf_acc_typo").Query(t.Context(), "", "SELECT 1"); err == nil ||
+		errors.Is(err, client.ErrNotFound) {
 		t.Errorf("a mistyped database in the URL gives %v", err)
 	}
 	s.expect("1", "SELECT id FROM %s.orders", database)
@@ -65,8 +68,9 @@ func TestAccMySQLExecute_killedWhenStopped(t *testing.T) {
 			return nil
 		})
 	}
-	_, err := suite.Invoke(t.Context(), t, "datatier_mysql_execute", fmt.Sprintf(`{"timeout": 1, "statements": [%q]}`, statement))
-	expectError(t, err, "timeout")
+	_, err := suite.Invoke(t.Context(), t, "datatier_mysql_execute",
+		fmt.Sprintf(`{"timeout": 1, "statements": [%q]}`, statement))
+	acctest.ExpectError(t, err, "timeout")
 	awaitRunning("0")
 
 	ctx, cancel := context.WithCancel(t.Context())
@@ -75,6 +79,6 @@ func TestAccMySQLExecute_killedWhenStopped(t *testing.T) {
 	running.Go(func() error { return c.Execute(ctx, "", []string{statement}, func(int, int64) {}) })
 	awaitRunning("1")
 	cancel()
-	expectError(t, running.Wait(), "canceled")
+	acctest.ExpectError(t, running.Wait(), "canceled")
 	awaitRunning("0")
 }

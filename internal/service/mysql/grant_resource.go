@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,7 +20,9 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -26,19 +30,26 @@ import (
 func newGrantResource() framework.Type[*mysql.Client] {
 	var r grantResource
 	return framework.Resource[*mysql.Client, grantResourceModel, mysql.Grant]{
-		Schema:       r.schema(),
-		Kind:         framework.Statement,
-		Key:          []string{attrUser, attrHost, attrRole, names.AttrDatabase, attrDatabasePattern, attrTable, attrProcedure, attrFunction},
-		Validate:     r.validate,
-		KeepSpelling: r.keepSpelling,
-		CheckPlan:    r.checkPlan,
-		Find:         r.find,
-		Flatten:      flattenGrant,
-		Create:       r.create,
-		Update:       r.update,
-		Delete:       r.delete,
-		List:         r.list,
-		ListFilters:  append(granteeFilters(), framework.ListFilter{Name: names.AttrDatabase, Description: "Lists only those on this database and its objects, or with `*` the global ones."}),
+		Schema: r.schema(),
+		Kind:   framework.Statement,
+		Key: []string{
+			attrUser, attrHost, attrRole, names.AttrDatabase, attrDatabasePattern, attrTable, attrProcedure, attrFunction,
+		},
+		Validate:         r.validate,
+		SemanticEquality: r.semanticEquality,
+		Holds:            r.holds,
+		LivesOn:          r.livesOn,
+		Check:            r.check,
+		Find:             r.find,
+		Flatten:          flattenGrant,
+		Create:           r.create,
+		Update:           r.update,
+		Delete:           r.delete,
+		List:             r.list,
+		ListFilters: append(granteeFilters(), framework.ListFilter{
+			Name:        names.AttrDatabase,
+			Description: "Lists only those on this database and its objects, or with `*` the global ones.",
+		}),
 	}
 }
 
@@ -49,30 +60,39 @@ type grantResourceModel struct {
 	Database        types.String     `tfsdk:"database"`
 	DatabasePattern types.String     `tfsdk:"database_pattern"`
 	Table           types.String     `tfsdk:"table"`
-	Procedure       spelling.Keyword `tfsdk:"procedure"`
-	Function        spelling.Keyword `tfsdk:"function"`
+	Procedure       semantic.Keyword `tfsdk:"procedure"`
+	Function        semantic.Keyword `tfsdk:"function"`
 	Privileges      types.Set        `tfsdk:"privileges"`
 	WithGrantOption types.Bool       `tfsdk:"with_grant_option"`
+	Grantable       types.Set        `tfsdk:"grantable_dynamic_privileges"`
 }
 
 func (grantResource) schema() schema.Schema {
 	object := func(kind string) schema.StringAttribute {
 		return attribute.OptionalString("The "+kind+" of `database` that it is on, which must exist.", validObjectName())
 	}
-	privileges := attribute.RequiredStringSet("The privileges, in any letter case: such as `SELECT`, `ALL`, a dynamic one like `BACKUP_ADMIN`, or one on a table's columns like `SELECT (id, name)`.")
+	privileges := attribute.RequiredStringSet("The privileges, in any letter case: such as `SELECT`, `ALL`, " +
+		"a dynamic one like `BACKUP_ADMIN`, or one on a table's columns like `SELECT (id, name)`.")
 	privileges.Validators = append(privileges.Validators, setvalidator.SizeAtLeast(1))
 	return schema.Schema{
 		MarkdownDescription: "The privileges of one user or role on the server, a database, a table or a routine. " +
-			"It owns them there: any others are revoked, so use one resource for each grantee and target. Destroying it revokes them, and nothing on other targets.",
+			"It owns them there: any others are revoked, and a second resource that says otherwise is refused. " +
+			"Destroying it revokes them, and nothing on other targets.",
 		Attributes: withGrantee(map[string]schema.Attribute{
-			names.AttrDatabase: attribute.OptionalString("The database's exact name, in which `_` and `%` match only themselves, or `*` for the whole server. Set either this or `database_pattern`.",
+			names.AttrDatabase: attribute.OptionalString("The database's exact name, in which `_` and `%` match only "+
+				"themselves, or `*` for the whole server. Set either this or `database_pattern`.",
 				validObjectName(), stringvalidator.ExactlyOneOf(path.MatchRoot(attrDatabasePattern))),
-			attrDatabasePattern: attribute.OptionalString("A pattern of databases, where `%` and `_` are wildcards and `\\` escapes them. It is refused where `partial_revokes` is on.", validObjectName()),
-			attrTable:           object("table or view"),
-			attrProcedure:       caseless(object("procedure")),
-			attrFunction:        caseless(object("function")),
-			attrPrivileges:      privileges,
-			"with_grant_option": attribute.Bool("Whether the grantee may grant these privileges to others.", false),
+			attrDatabasePattern: attribute.OptionalString("A pattern of databases, where `%` and `_` are wildcards and `\\` "+
+				"escapes them. It is refused where `partial_revokes` is on.", validObjectName()),
+			attrTable:      object("table or view"),
+			attrProcedure:  caseless(object("procedure")),
+			attrFunction:   caseless(object("function")),
+			attrPrivileges: privileges,
+			"with_grant_option": attribute.Bool("Whether the grantee may grant these privileges to others. "+
+				"The server extends that to those that the grantee holds on parts of the target.", false),
+			attrGrantable: attribute.StringSet("MySQL's dynamic privileges each have a grant option of their own. " +
+				"This names those of `privileges` that have it, and `with_grant_option` then covers only the static ones. " +
+				"Unset, `with_grant_option` covers all."),
 		}),
 	}
 }
@@ -83,49 +103,79 @@ func (grantResource) validate(_ context.Context, config *grantResourceModel) err
 		return err
 	}
 	target := grant.Target
-	objects := slices.DeleteFunc([]string{target.Table, target.Procedure, target.Function}, func(name string) bool { return name == "" })
+	objects := client.Without([]string{target.Table, target.Procedure, target.Function}, []string{""})
 	switch {
 	case len(objects) > 1:
 		return errors.New("set at most one of table, procedure and function")
 	case slices.Contains(objects, "*"):
-		return errors.New(`"*" would be an object of that name: to grant on a whole database, leave out table, procedure and function`)
+		return errors.New(`"*" would be an object of that name: ` +
+			`to grant on a whole database, leave out table, procedure and function`)
 	case len(objects) == 1 && (target.Pattern != "" || target.Database == mysql.AllDatabases):
-		return framework.AttributeErrorf(names.AttrDatabase, "a grant on a table or a routine needs the exact name of its database")
-	case config.isKnown():
-		err = framework.AttributeError(attrPrivileges, target.Level().Check(grant.Privileges))
+		return report.AttributeErrorf(names.AttrDatabase,
+			"a grant on a table or a routine needs the exact name of its database")
+	case !config.isKnown():
+	case grant.GrantableDynamic != nil && target.Level() != mysql.LevelGlobal:
+		return report.AttributeErrorf(attrGrantable, `dynamic privileges are granted only on the whole server, as database = "*"`)
+	default:
+		err = cmp.Or(
+			report.AttributeError(attrPrivileges, target.Level().Check(grant.Privileges)),
+			report.AttributeError(attrGrantable, mysql.CheckGrantable(grant.GrantableDynamic, grant.Privileges)))
 	}
 	return cmp.Or(err, config.validate())
 }
 
-func (grantResource) keepSpelling(prior, next *grantResourceModel) {
-	before, _ := mysql.ParsePrivileges(convert.Strings(prior.Privileges))
-	after, err := mysql.ParsePrivileges(convert.Strings(next.Privileges))
-	if err == nil && !prior.Privileges.IsNull() && convert.Known(next.Privileges) && before.Equal(after) {
+func (grantResource) semanticEquality(c *mysql.Client, prior, next *grantResourceModel) {
+	before, priorErr := expandGrant(prior)
+	after, err := expandGrant(next)
+	if priorErr != nil || err != nil {
+		return
+	}
+	same := before.Privileges.Equal(after.Privileges)
+	// Only the server knows that ALL and a list mean the same.
+	if !same && c != nil && next.isKnown() {
+		same = c.Server().SamePrivileges(before.Privileges, after.Privileges, after.Target.Level())
+	}
+	if same && !prior.Privileges.IsNull() && convert.Known(next.Privileges) {
 		next.Privileges = prior.Privileges
+	}
+	if before.GrantableDynamic != nil && after.GrantableDynamic != nil &&
+		before.GrantableDynamic.Equal(after.GrantableDynamic) {
+		next.Grantable = prior.Grantable
 	}
 }
 
-func (grantResource) checkPlan(ctx context.Context, c *mysql.Client, prior, plan *grantResourceModel) error {
-	grant, err := expandGrant(cmp.Or(plan, prior))
+// holds is the whole of one grantee's rights on one target. A pattern with no wildcard is that database.
+func (grantResource) holds(model *grantResourceModel) hold.Set {
+	grantee, database, pattern := model.account(), model.Database.ValueString(), model.DatabasePattern.ValueString()
+	if name, exact := mysql.ExactName(pattern); exact && name != "" && name != mysql.AllDatabases {
+		database, pattern = name, ""
+	}
+	return hold.One(typeGrant, grantee.Name, grantee.Host, database, pattern,
+		model.Table.ValueString(), model.Procedure.Canonical(), model.Function.Canonical())
+}
+
+// livesOn names no database, since a grant outlives that.
+func (grantResource) livesOn(model *grantResourceModel) []hold.Path {
+	return []hold.Path{accountPath(model.account())}
+}
+
+func (grantResource) check(ctx context.Context, c *mysql.Client, change framework.Change[grantResourceModel]) error {
+	grant, err := expandGrant(cmp.Or(change.Planned, change.Prior))
 	switch {
 	case err != nil:
 		return err
-	case plan == nil:
-		return c.CheckRevokeGrant(ctx, grant)
-	case !plan.isKnown():
+	case !change.AtPlan:
+		return nil // The write checks for itself, while it has the account locked.
+	case change.Action == framework.Deleting:
+		return deferWidening(ctx, c.CheckRevokeGrant(ctx, grant))
+	case !change.Planned.isKnown():
 		return nil
 	}
-	change, err := c.PlanGrant(ctx, grant)
+	edit, err := c.PlanGrant(ctx, grant)
 	if err != nil {
 		return err
 	}
-	warnOfGrant(ctx, grant.Grantee, change, prior == nil)
-	// Only the server knows that ALL and a list mean the same.
-	if prior != nil {
-		if before, err := expandGrant(prior); err == nil && c.Server().SamePrivileges(before.Privileges, grant.Privileges, grant.Target.Level()) {
-			plan.Privileges = prior.Privileges
-		}
-	}
+	warnOfGrant(ctx, grant.Grantee, edit, change.Action == framework.Creating)
 	return nil
 }
 
@@ -159,42 +209,91 @@ func (grantResource) delete(ctx context.Context, c *mysql.Client, state *grantRe
 	if err != nil {
 		return err
 	}
-	// It is null while only some of the privileges have the option.
-	grant.GrantOption = grant.GrantOption || state.WithGrantOption.IsNull()
+	if err := c.RevokeGrant(ctx, grant); !errors.Is(err, mysql.ErrWidensAccess) {
+		return err
+	}
+	if err := waitGrantRevocable(ctx, c, grant); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
 	return c.RevokeGrant(ctx, grant)
 }
 
 func (grantResource) list(ctx context.Context, c *mysql.Client, filter framework.Filter) client.Listing[mysql.Grant] {
 	database := c.Server().FoldName(filter[names.AttrDatabase])
-	return client.Filter(c.Grants(ctx), func(grant mysql.Grant) bool {
-		return isListedGrantee(c, filter, grant.Grantee) && (database == "" || database == cmp.Or(grant.Target.Database, grant.Target.Pattern))
+	grants := client.Filter(c.ListGrants(ctx), func(grant mysql.Grant) bool {
+		return isListedGrantee(c, filter, grant.Grantee) &&
+			(database == "" || database == cmp.Or(grant.Target.Database, grant.Target.Pattern))
 	})
+	return withoutRestrictedGrants(ctx, c, grants)
+}
+
+// withoutRestrictedGrants leaves out the global grants that have partial revokes, which configuration cannot state.
+func withoutRestrictedGrants(
+	ctx context.Context, c *mysql.Client, grants client.Listing[mysql.Grant],
+) client.Listing[mysql.Grant] {
+	return client.Stream(func(yield func(mysql.Grant) bool) error {
+		restricted := map[mysql.Account][]string{}
+		for restrictions, err := range c.ListRestrictions(ctx) {
+			if err != nil {
+				return err
+			}
+			restricted[restrictions.Account] = slices.Sorted(maps.Keys(restrictions.Databases))
+		}
+		var leftOut []string
+		for grant, err := range grants {
+			if err != nil {
+				return err
+			}
+			if databases := restricted[grant.Grantee]; len(databases) > 0 && grant.Target.Level() == mysql.LevelGlobal {
+				leftOut = append(leftOut, fmt.Sprintf("%s, on %q", grant.Grantee, databases))
+			} else if !yield(grant) {
+				break
+			}
+		}
+		if len(leftOut) > 0 {
+			report.Warn(ctx, "MySQL Grants Left Out", "These accounts have partial revokes, which a global grant created from "+
+				"configuration would lack: %s. An import by ID leaves them in place.", strings.Join(leftOut, "; "))
+		}
+		return nil
+	})
+}
+
+// deferWidening leaves a destroy's refusal to the apply, which may first destroy the grants that cause it.
+func deferWidening(ctx context.Context, err error) error {
+	if !errors.Is(err, mysql.ErrWidensAccess) {
+		return err
+	}
+	report.Warn(ctx, "MySQL Grants May Block This Change",
+		"The apply checks again, and fails if this is still so: %v. %s", err, client.Remedy(err))
+	return nil
 }
 
 func warnOfGrant(ctx context.Context, grantee mysql.Account, change mysql.GrantChange, creating bool) {
 	if creating && len(change.Revoked) > 0 {
-		framework.Warn(ctx, "MySQL Privileges Will Be Revoked", "The %s already holds %s there. The grant does not list that, so creating it revokes that.",
-			grantee, strings.Join(change.Revoked.Strings(), ", "))
+		report.Warn(ctx, "MySQL Privileges Will Be Revoked",
+			"The %s already holds %s there. The grant does not list that, so creating it revokes that.",
+			grantee, change.Revoked)
 	}
 	if len(change.Interrupted) > 0 {
-		framework.Warn(ctx, "MySQL Privileges Will Be Missing for a Moment", "The server can make this change only by revoking %s from the %s and granting that again.",
-			strings.Join(change.Interrupted.Strings(), ", "), grantee)
+		report.Warn(ctx, "MySQL Privileges Will Be Missing for a Moment",
+			"The server can make this change only by revoking %s from the %s and granting that again.",
+			change.Interrupted, grantee)
 	}
 	if len(change.Rivals) > 0 {
-		framework.Warn(ctx, "MySQL Grants Overlap", "The %s also has a grant on %q, which covers the same database. They do not add up: the server heeds only one. "+
+		report.Warn(ctx, "MySQL Grants Overlap", "The %s also has a grant on %q, which covers the same database. "+
+			"They do not add up: the server heeds only one. "+
 			"Revoke the other, or manage it instead; a name with an unescaped _ is a database_pattern.", grantee, change.Rivals)
-	}
-	if change.LiftsRestriction {
-		framework.Warn(ctx, "MySQL Restriction May Be Lifted", "Some global privileges of the %s are revoked on this database. Granting one lifts that, and destroying the grant does not bring it back.", grantee)
 	}
 }
 
 func (m *grantResourceModel) isKnown() bool {
-	return m.granteeModel.isKnown() && convert.Known(m.Database, m.DatabasePattern, m.Table, m.Procedure, m.Function, m.Privileges, m.WithGrantOption)
+	return m.granteeModel.isKnown() && convert.Known(m.Database, m.DatabasePattern, m.Table, m.Procedure, m.Function,
+		m.Privileges, m.WithGrantOption, m.Grantable)
 }
 
 func expandGrant(model *grantResourceModel) (mysql.Grant, error) {
 	privileges, err := mysql.ParsePrivileges(convert.Strings(model.Privileges))
+	grantable, grantableErr := expandGrantable(model.Grantable)
 	return mysql.Grant{
 		Grantee: model.account(),
 		Target: mysql.Target{
@@ -204,9 +303,19 @@ func expandGrant(model *grantResourceModel) (mysql.Grant, error) {
 			Procedure: model.Procedure.ValueString(),
 			Function:  model.Function.ValueString(),
 		},
-		Privileges:  privileges,
-		GrantOption: model.WithGrantOption.ValueBool(),
-	}, framework.AttributeError(attrPrivileges, err)
+		Privileges:       privileges,
+		GrantOption:      model.WithGrantOption.ValueBool(),
+		GrantableDynamic: grantable,
+	}, cmp.Or(report.AttributeError(attrPrivileges, err), report.AttributeError(attrGrantable, grantableErr))
+}
+
+// expandGrantable keeps an empty set, which names none, apart from a missing one.
+func expandGrantable(set types.Set) (mysql.Privileges, error) {
+	if set.IsNull() || !convert.Known(set) {
+		return nil, nil
+	}
+	privileges, err := mysql.ParsePrivileges(convert.Strings(set))
+	return append(mysql.Privileges{}, privileges...), err
 }
 
 func flattenGrant(_ context.Context, grant mysql.Grant, model *grantResourceModel) error {
@@ -215,15 +324,17 @@ func flattenGrant(_ context.Context, grant mysql.Grant, model *grantResourceMode
 		return err
 	}
 	model.flatten(grant.Grantee)
-	// A target that found the grant stays, however the server spells it.
+	// A target that found the grant stays, however the server normalizes it.
 	if known.Target == (mysql.Target{}) {
 		flattenTarget(grant.Target, model)
 	}
-	// A grant option on only some privileges differs from both true and false.
-	if grant.PartlyGrantable() && !model.Privileges.IsNull() {
-		model.WithGrantOption = types.BoolNull()
-	} else {
-		model.WithGrantOption = types.BoolValue(grant.GrantOption)
+	model.WithGrantOption = types.BoolValue(grant.HasGrantOption())
+	if grant.PartlyGrantable() || !model.Grantable.IsNull() {
+		var grantable []string
+		for _, privilege := range grant.GrantableDynamic {
+			grantable = append(grantable, privilege.Name)
+		}
+		model.WithGrantOption, model.Grantable = types.BoolValue(grant.GrantOption), convert.Set(grantable)
 	}
 	if model.Privileges.IsNull() || !grant.Holds(known.Privileges) {
 		model.Privileges = convert.Set(grant.Abridged().Strings())
@@ -232,7 +343,9 @@ func flattenGrant(_ context.Context, grant mysql.Grant, model *grantResourceMode
 }
 
 func flattenTarget(target mysql.Target, model *grantResourceModel) {
-	optional := func(name string) types.String { return convert.StringOrNull(name) }
-	model.Database, model.DatabasePattern, model.Table = optional(target.Database), optional(target.Pattern), optional(target.Table)
-	model.Procedure, model.Function = spelling.Keyword{StringValue: optional(target.Procedure)}, spelling.Keyword{StringValue: optional(target.Function)}
+	model.Database = convert.StringOrNull(target.Database)
+	model.DatabasePattern = convert.StringOrNull(target.Pattern)
+	model.Table = convert.StringOrNull(target.Table)
+	model.Procedure = semantic.Keyword{StringValue: convert.StringOrNull(target.Procedure)}
+	model.Function = semantic.Keyword{StringValue: convert.StringOrNull(target.Function)}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
+	"github.com/datatier/terraform-provider-datatier/internal/sandbox/cli"
 	mysqlsandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/mysql"
 	service "github.com/datatier/terraform-provider-datatier/internal/service/mysql"
 )
@@ -22,11 +23,12 @@ func TestAccMySQLGrant_basic(t *testing.T) {
 	t.Parallel()
 	s := shared(t)
 	user, database := s.user(), s.database()
-	config := testAccGrantConfig("test", user, database, "table = \"orders\"\n with_grant_option = true", "insert", "select (total,`a, b`)")
+	config := testAccGrantConfig("test", user, database, "table = \"orders\"\n with_grant_option = true", "insert",
+		"select (total,`a, b`)")
 	runSteps(t, testAccCheckGrantDestroy(t),
 		resource.TestStep{Config: config, Check: check(func() {
 			acctest.Must(t, s.runAs(user, "secret", "SELECT Total, `a, b` FROM "+database+".orders"))
-			expectError(t, s.runAs(user, "secret", "SELECT id FROM "+database+".orders"), "denied")
+			acctest.ExpectError(t, s.runAs(user, "secret", "SELECT id FROM "+database+".orders"), "denied")
 		})},
 		suite.ImportStep(grantAddress, "privileges"),
 		acctest.IdentityImportStep(grantAddress),
@@ -38,7 +40,8 @@ func TestAccMySQLGrant_disappears(t *testing.T) {
 	t.Parallel()
 	s := shared(t)
 	user, other := s.user(), s.user()
-	workspace := suite.Workspace(t).Config(testAccGrantConfig("test", user, "shop", "", "SELECT") + testAccGrantConfig("other", other, "shop", "", "SELECT", "INSERT"))
+	workspace := suite.Workspace(t).Config(testAccGrantConfig("test", user, "shop", "", "SELECT") +
+		testAccGrantConfig("other", other, "shop", "", "SELECT", "INSERT"))
 	workspace.Apply()
 	s.exec("REVOKE SELECT ON shop.* FROM %s", user)
 	workspace.Apply().Says("1 added, 0 changed")
@@ -51,8 +54,9 @@ func TestAccMySQLGrant_disappears(t *testing.T) {
 	workspace.Fail("apply").Says(`user "` + user + `@%" does not exist`)
 	s.expect("", "SELECT User FROM mysql.user WHERE User = '%s'", user)
 
-	_, err := connect(t, s.urlOf(other, "secret")).FindGrant(t.Context(), mysql.UserAccount(other, "%"), mysql.Target{Database: "shop"})
-	expectError(t, err, "needs SELECT on the mysql database")
+	_, err := connect(t, s.urlOf(other, "secret")).
+		FindGrant(t.Context(), mysql.UserAccount(other, "%"), mysql.Target{Database: "shop"})
+	acctest.ExpectError(t, err, "needs SELECT on the mysql database")
 	if errors.Is(err, client.ErrNotFound) {
 		t.Error("a refusal was taken for absence")
 	}
@@ -64,10 +68,12 @@ func TestAccMySQLGrant_globalAll(t *testing.T) {
 	ops, mon, model := s.user(), s.user(), s.user()
 	s.exec("GRANT ALL ON *.* TO %s", model)
 	special := s.pick("SHOW_ROUTINE", "SLAVE MONITOR")
-	workspace := asRoot.Workspace(t).Config(testAccGrantConfig("ops", ops, "*", "", "ALL") + testAccGrantConfig("mon", mon, "*", "with_grant_option = true", "PROCESS", special))
+	workspace := asRoot.Workspace(t).Config(testAccGrantConfig("ops", ops, "*", "", "ALL") +
+		testAccGrantConfig("mon", mon, "*", "with_grant_option = true", "PROCESS", special))
 	workspace.Apply()
 	s.expectGrants(ops, s.grants(model)...)
-	s.expectGrants(mon, strings.Split(s.pick("PROCESS ON *.* WITH GRANT OPTION;SHOW_ROUTINE ON *.* WITH GRANT OPTION", "PROCESS, SLAVE MONITOR ON *.* WITH GRANT OPTION"), ";")...)
+	s.expectGrants(mon, strings.Split(s.pick("PROCESS ON *.* WITH GRANT OPTION;SHOW_ROUTINE ON *.* WITH GRANT OPTION",
+		"PROCESS, SLAVE MONITOR ON *.* WITH GRANT OPTION"), ";")...)
 	workspace.Settled()
 
 	s.exec("REVOKE %s ON *.* FROM %s", s.pick("BACKUP_ADMIN", "BINLOG ADMIN"), ops)
@@ -101,8 +107,9 @@ func TestAccMySQLGrant_allWithGrantOption(t *testing.T) {
 	s := shared(t)
 	user := s.user()
 	s.exec("GRANT SELECT, INSERT ON other.* TO %[1]s; GRANT DELETE ON `sh_p`.* TO %[1]s", user)
-	workspace := suite.Workspace(t).Config(testAccGrantConfig("test", user, "shop", "with_grant_option = true", "all privileges") +
-		testAccGrantConfig("narrowed", user, "other", "", "SELECT") + testAccGrantConfig("nothing", user, "*", "", "USAGE"))
+	workspace := suite.Workspace(t).Config(
+		testAccGrantConfig("test", user, "shop", "with_grant_option = true", "all privileges") +
+			testAccGrantConfig("narrowed", user, "other", "", "SELECT") + testAccGrantConfig("nothing", user, "*", "", "USAGE"))
 	workspace.Apply().Says("already holds INSERT there", `also has a grant on \["sh_p"\]`)
 	s.exec("REVOKE DELETE ON `sh_p`.* FROM %s", user)
 	s.expectGrants(user, "ALL PRIVILEGES ON shop.* WITH GRANT OPTION", "SELECT ON other.*")
@@ -114,7 +121,8 @@ func TestAccMySQLGrant_allWithGrantOption(t *testing.T) {
 func TestAccMySQLGrant_exactNamesAndPatterns(t *testing.T) {
 	t.Parallel()
 	s, _ := private(t, mysqlsandbox.Options{})
-	s.exec("CREATE USER app IDENTIFIED BY 'secret'; CREATE DATABASE app_db; CREATE DATABASE appxdb; CREATE DATABASE tenant_1")
+	s.exec("CREATE USER app IDENTIFIED BY 'secret'; CREATE DATABASE app_db; CREATE DATABASE appxdb; " +
+		"CREATE DATABASE tenant_1")
 	byName := testAccGrantConfig("name", "app", "app_db", "", "SELECT")
 	byPattern := `
 resource "datatier_mysql_grant" "pattern" {
@@ -127,7 +135,7 @@ resource "datatier_mysql_grant" "pattern" {
 		t.Helper()
 		workspace.Settled()
 		acctest.Must(t, s.runAs("app", "secret", "USE app_db"))
-		expectError(t, s.runAs("app", "secret", "USE appxdb"), "Access denied")
+		acctest.ExpectError(t, s.runAs("app", "secret", "USE appxdb"), "Access denied")
 	}
 	workspace.Config(byName + byPattern).Apply()
 	expectExact()
@@ -143,32 +151,118 @@ resource "datatier_mysql_grant" "pattern" {
 	workspace.Config(byName).Apply()
 	expectExact()
 
-	t.Run("inheritedRestriction", func(t *testing.T) {
-		s := s
-		s.t = t
-		s.exec("REVOKE INSERT ON mysql.* FROM admin; CREATE USER etl; GRANT SELECT ON *.* TO app; REVOKE SELECT ON tenant_1.* FROM app")
-		workspace := suite.At(s.adminURL).Workspace(t).Config(testAccGrantConfig("etl", "etl", "*", "", "SELECT", "INSERT") + testAccGrantConfig("lifted", "app", "tenant_1", "", "SELECT"))
-		workspace.Apply().Says("Restriction May Be Lifted")
-		s.expectGrants("etl", "SELECT, INSERT ON *.*", "REVOKE INSERT ON mysql.* FROM etl@%")
-		workspace.Settled()
-		workspace.Destroy()
-		s.expectGrants("etl")
-		s.expectGrants("app", "SELECT ON *.*", "SELECT ON app_db.*")
-	})
+	t.Run("restrictionsStay", func(t *testing.T) { testRestrictionsStay(t, inspect(t, s.rootURL), s.adminURL) })
+
+	// The row for app_db is unescaped now, and would open appxdb.
+	off := testAccSettingConfig(`partial_revokes = "OFF"`)
+	workspace.Config(byName + off).Fail("plan").Says("the _ in the grants on `app_db` matches any character")
+	workspace.Config("").Apply()
+	workspace.Config(off).Apply()
+}
+
+func testRestrictionsStay(t *testing.T, s server, adminURL string) {
+	s.exec(`REVOKE INSERT ON mysql.* FROM admin; CREATE USER etl, report;
+		GRANT SELECT ON *.* TO report WITH GRANT OPTION; REVOKE SELECT, GRANT OPTION ON tenant_1.* FROM report`)
+	defer s.exec("GRANT INSERT ON *.* TO admin; DROP USER etl, report")
+	inherits := testAccGrantConfig("etl", "etl", "*", "", "SELECT", "INSERT")
+	global := testAccGrantConfig("global", "report", "*", "with_grant_option = true", "SELECT", "UPDATE")
+	workspace := suite.At(adminURL).Workspace(t)
+
+	workspace.Config(testAccGrantConfig("tenant", "report", "tenant_1", "", "SELECT", "DELETE")).
+		Fail("plan").Says("partial revoke of SELECT on database `tenant_1`, which the grant would lift")
+	workspace.Config(inherits + global + testAccGrantConfig("tenant", "report", "tenant_1", "", "DELETE")).Apply()
+	s.expectGrants("etl", "SELECT, INSERT ON *.*", "REVOKE INSERT ON mysql.* FROM etl@%")
+	s.expect(`[{"Database": "tenant_1", "Privileges": ["SELECT", "GRANT"]}]`,
+		"SELECT User_attributes->'$.Restrictions' FROM mysql.user WHERE User = 'report'")
+	workspace.Settled()
+
+	// Of the two, only etl would get its restriction back, from the administrator.
+	c := connect(t, adminURL)
+	acctest.Must(t, c.CheckReplace(t.Context(), mysql.UserAccount("etl", "%")))
+	adopter := suite.At(adminURL).Workspace(t).Config(testAccUserConfig("report", "adopt_existing = true"))
+	adopter.Apply()
+	adopter.Fail("plan", "-replace="+userAddress).Says("partial revoke of .* which its replacement would lack")
+
+	listing := suite.At(adminURL).WorkspaceOn(t, cli.Terraform)
+	acctest.Must(t, listing.Write("adopt.tfquery.hcl", suite.Query(t)))
+	listing.Succeed("query", "-generate-config-out=adopted.tf").
+		Says("Grants Left Out", `user "report@%", on \["tenant_1"\]`)
+	if generated := listing.Read("adopted.tf"); strings.Contains(generated, "UPDATE") ||
+		!strings.Contains(generated, "DELETE") {
+		t.Errorf("the query generates:\n%s", generated)
+	}
+
+	workspace.Destroy()
+	s.expectGrants("etl")
+	s.expectGrants("report")
+}
+
+func TestAccMySQLGrant_neverUncoversAWiderOne(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	user, other, database := s.user(), s.user(), s.database()
+	s.exec("GRANT SELECT, INSERT ON %s.* TO %s", database, user)
+	both := testAccGrantConfig("narrow", other, database, "", "SELECT") + fmt.Sprintf(`
+resource "datatier_mysql_grant" "wide" {
+  user             = %[1]q
+  database_pattern = "%[2]s%%"
+  privileges       = ["INSERT"]
+}`, other, database)
+	config := both + testAccGrantConfig("test", user, database, "", "SELECT")
+	workspace := suite.Workspace(t).Config(config)
+	workspace.Apply()
+
+	const refusal = "would take its place and add INSERT"
+	workspace.Config(both + testAccGrantConfig("test", user, database, "", "USAGE")).Fail("plan").Says(refusal)
+	workspace.Config(config).Fail("destroy").Says("May Block This Change", "Error: .*"+refusal)
+	acctest.ExpectError(t, s.runAs(user, "secret", "INSERT INTO "+database+".orders (id) VALUES (1)"), "denied")
+	s.expectGrants(other)
+
+	s.exec("REVOKE SELECT, INSERT ON %s.* FROM %s", database, user)
+	workspace.Destroy()
+	s.expectGrants(user)
+}
+
+func TestAccMySQLGrant_adoptingAPartlyGrantableOneChangesNothing(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	user := s.user()
+	// MariaDB has no dynamic privileges, so there the option is all or nothing.
+	s.exec("GRANT SELECT ON *.* TO %[1]s; GRANT %[2]s ON *.* TO %[1]s WITH GRANT OPTION", user,
+		s.pick("BACKUP_ADMIN", "PROCESS"))
+	before := s.grants(user)
+	workspace := asRoot.WorkspaceOn(t, cli.Terraform)
+	acctest.Must(t, workspace.Write("adopt.tfquery.hcl", fmt.Sprintf(`
+list "datatier_mysql_grant" "all" {
+  provider = datatier
+  config {
+    user = %[1]q
+  }
+}`, user)))
+	workspace.Succeed("query", "-generate-config-out=adopted.tf")
+	workspace.Apply().Says("1 imported, 0 added, 0 changed")
+	workspace.Apply().Says("No changes")
+	s.expectGrants(user, before...)
+	workspace.Destroy()
+	s.expectGrants(user)
 }
 
 func TestAccMySQLGrant_routinesAreIndependent(t *testing.T) {
 	t.Parallel()
 	s := shared(t)
 	user, database := s.user(), s.database()
-	s.exec("CREATE PROCEDURE %[1]s.Refund() DO 1; CREATE PROCEDURE %[1]s.refund_all() DO 1; CREATE FUNCTION %[1]s.Refund() RETURNS int DETERMINISTIC RETURN 1", database)
-	kept := testAccGrantConfig("all", user, database, `procedure = "refund_all"`, "EXECUTE") + testAccGrantConfig("function", user, database, `function = "Refund"`, "ALL")
-	workspace := suite.Workspace(t).Config(kept + testAccGrantConfig("procedure", user, database, `procedure = "Refund"`, "EXECUTE"))
+	s.exec("CREATE PROCEDURE %[1]s.Refund() DO 1; CREATE PROCEDURE %[1]s.refund_all() DO 1; "+
+		"CREATE FUNCTION %[1]s.Refund() RETURNS int DETERMINISTIC RETURN 1", database)
+	others := testAccGrantConfig("all", user, database, `procedure = "refund_all"`, "EXECUTE") +
+		testAccGrantConfig("function", user, database, `function = "Refund"`, "ALL")
+	workspace := suite.Workspace(t).Config(others +
+		testAccGrantConfig("procedure", user, database, `procedure = "Refund"`, "EXECUTE"))
 	workspace.Apply()
 	acctest.Must(t, s.runAs(user, "secret", "CALL "+database+".Refund()"))
 	workspace.Settled()
-	workspace.Config(kept).Apply().Says("0 changed, 1 destroyed")
-	s.expectGrants(user, "EXECUTE ON PROCEDURE "+database+".refund_all", "EXECUTE, ALTER ROUTINE ON FUNCTION "+database+".refund")
+	workspace.Config(others).Apply().Says("0 changed, 1 destroyed")
+	s.expectGrants(user, "EXECUTE ON PROCEDURE "+database+".refund_all",
+		"EXECUTE, ALTER ROUTINE ON FUNCTION "+database+".refund")
 }
 
 // Whatever was held before, the result must be what one GRANT gives a fresh user.
@@ -181,26 +275,33 @@ func TestAccMySQLGrant_anyTransition(t *testing.T) {
 		on         string
 		privileges []string
 	}{
-		{mysql.Target{Database: "*"}, "*.*", []string{"SELECT", "REPLICATION CLIENT", s.pick("BACKUP_ADMIN", "BINLOG ADMIN"), s.pick("SHOW_ROUTINE", "READ_ONLY ADMIN")}},
+		{mysql.Target{Database: "*"}, "*.*",
+			[]string{"SELECT", "REPLICATION CLIENT", s.pick("BACKUP_ADMIN", "BINLOG ADMIN"),
+				s.pick("SHOW_ROUTINE", "READ_ONLY ADMIN")}},
 		{mysql.Target{Database: "shop"}, "shop.*", []string{"SELECT", "SHOW VIEW", "EXECUTE"}},
-		{mysql.Target{Database: database, Table: "orders"}, database + ".orders", []string{"SELECT", "UPDATE", "SELECT (id)", "SELECT (Total)", "UPDATE (`a, b`)"}},
+		{mysql.Target{Database: database, Table: "orders"}, database + ".orders",
+			[]string{"SELECT", "UPDATE", "SELECT (id)", "SELECT (Total)", "UPDATE (`a, b`)"}},
 	}
 	for _, level := range levels {
 		for seed := range 40 {
 			texts := rapid.SliceOfNDistinct(rapid.SampledFrom(level.privileges), 1, 3, rapid.ID).Example(seed)
 			privileges, err := mysql.ParsePrivileges(texts)
 			acctest.Must(t, err)
-			wanted := mysql.Grant{Grantee: mysql.UserAccount(user, "%"), Target: level.target, Privileges: privileges, GrantOption: seed%3 == 0 || seed%7 == 0}
+			wanted := mysql.Grant{
+				Grantee: mysql.UserAccount(user, "%"), Target: level.target, Privileges: privileges,
+				GrantOption: seed%3 == 0 || seed%7 == 0,
+			}
 			acctest.Must(t, c.SetGrant(t.Context(), wanted))
 
 			option := map[bool]string{true: "WITH GRANT OPTION"}[wanted.GrantOption]
-			s.exec("DROP USER %[1]s; CREATE USER %[1]s; GRANT %s ON %s TO %[1]s %[4]s", model, strings.Join(texts, ", "), level.on, option)
+			s.exec("DROP USER %[1]s; CREATE USER %[1]s; GRANT %s ON %s TO %[1]s %[4]s", model, strings.Join(texts, ", "),
+				level.on, option)
 			if got, want := privilegesOf(s, user), privilegesOf(s, model); got != want {
 				t.Fatalf("after step %d, %q %s:\n%s\nwant:\n%s", seed, texts, option, got, want)
 			}
 			found, err := c.FindGrant(t.Context(), wanted.Grantee, level.target)
 			acctest.Must(t, err)
-			if !found.Holds(privileges) || found.GrantOption != wanted.GrantOption || found.PartlyGrantable() {
+			if !found.Holds(privileges) || found.HasGrantOption() != wanted.GrantOption || found.PartlyGrantable() {
 				t.Fatalf("%q %s reads back as %+v", texts, option, found)
 			}
 			if seed%10 == 9 {
@@ -214,16 +315,24 @@ func TestAccMySQLGrant_anyTransition(t *testing.T) {
 func privilegesOf(s server, user string) string {
 	s.t.Helper()
 	return s.value(`SELECT held FROM (
-		SELECT GRANTEE, CONCAT_WS(' ', PRIVILEGE_TYPE, IS_GRANTABLE) AS held FROM information_schema.USER_PRIVILEGES WHERE PRIVILEGE_TYPE <> 'USAGE'
+		SELECT GRANTEE, CONCAT_WS(' ', PRIVILEGE_TYPE, IS_GRANTABLE) AS held
+			FROM information_schema.USER_PRIVILEGES WHERE PRIVILEGE_TYPE <> 'USAGE'
 		UNION SELECT GRANTEE, CONCAT_WS(' ', TABLE_SCHEMA, PRIVILEGE_TYPE, IS_GRANTABLE) FROM information_schema.SCHEMA_PRIVILEGES
-		UNION SELECT GRANTEE, CONCAT_WS(' ', TABLE_NAME, PRIVILEGE_TYPE, IS_GRANTABLE) FROM information_schema.TABLE_PRIVILEGES WHERE PRIVILEGE_TYPE <> 'USAGE'
+		UNION SELECT GRANTEE, CONCAT_WS(' ', TABLE_NAME, PRIVILEGE_TYPE, IS_GRANTABLE)
+			FROM information_schema.TABLE_PRIVILEGES WHERE PRIVILEGE_TYPE <> 'USAGE'
 		UNION SELECT GRANTEE, CONCAT_WS(' ', COLUMN_NAME, PRIVILEGE_TYPE, IS_GRANTABLE) FROM information_schema.COLUMN_PRIVILEGES
 	) AS privileges WHERE GRANTEE LIKE '_%s_@%%' ORDER BY held`, user)
 }
 
 func TestGrant_invalid(t *testing.T) {
 	for arguments, want := range map[string]string{
-		`"privileges": ["SELECT"]`:                                              "one .* of",
+		`"privileges": ["SELECT"]`: "one .* of",
+
+		`"database": "*", "privileges": ["ALL"], "grantable_dynamic_privileges": ["SELECT"]`: "not a dynamic privilege",
+		`"database": "*", "privileges": ["FILE"], "grantable_dynamic_privileges": ["X_Y"]`:   "not among the privileges",
+		`"database": "d", "privileges": ["ALL"], "grantable_dynamic_privileges": []`:         "only on the whole server",
+
+		`"database": "d", "privileges": ["SELECT"], "table": ""`:                "must not be empty",
 		`"database": "d", "privileges": []`:                                     "at least 1",
 		`"database": "d", "privileges": ["SELECT, INSERT"]`:                     "one in each element",
 		`"database": "d", "privileges": ["PROCESS"]`:                            "PROCESS is not a privilege on a database",
@@ -234,14 +343,15 @@ func TestGrant_invalid(t *testing.T) {
 		`"database": "d", "privileges": ["SELECT"], "host": "localhost"`:        "role has no host",
 		`"database": "d", "privileges": ["ALL"], "table": "t", "function": "f"`: "at most one",
 	} {
-		expectError(t, suite.Validate(t, "datatier_mysql_grant", `{"role": "r", `+arguments+"}"), want)
+		acctest.ExpectError(t, suite.Validate(t, "datatier_mysql_grant", `{"role": "r", `+arguments+"}"), want)
 	}
 }
 
 func testAccCheckGrantDestroy(t *testing.T) resource.TestCheckFunc {
 	return acctest.CheckDestroy("datatier_mysql_grant", func(attributes acctest.Attributes) error {
 		target := mysql.Target{Database: attributes["database"], Table: attributes["table"]}
-		grant, err := service.FindGrant(t.Context(), connect(t, suite.LoginURL(t)), mysql.UserAccount(attributes["user"], attributes["host"]), target)
+		grant, err := service.FindGrant(t.Context(), connect(t, suite.LoginURL(t)),
+			mysql.UserAccount(attributes["user"], attributes["host"]), target)
 		if err == nil && grant.IsEmpty() {
 			return client.ErrNotFound
 		}

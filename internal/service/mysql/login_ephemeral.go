@@ -6,9 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
@@ -16,12 +14,14 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/login"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Ephemeral("datatier_mysql_login")
 func newLoginEphemeral() framework.Type[*mysql.Client] {
 	var e loginEphemeral
-	return framework.Login[*mysql.Client, loginEphemeralModel]{
+	return login.Login[*mysql.Client, loginEphemeralModel]{
 		Schema: e.schema(),
 		Realm:  func(config *loginEphemeralModel) string { return cmp.Or(config.Host.ValueString(), mysql.AnyHost) },
 		Create: e.create,
@@ -42,34 +42,33 @@ type loginEphemeralModel struct {
 func (loginEphemeral) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A short-lived user, which is dropped with its connections when Terraform is done with it. " +
-			"The server cannot expire a user by itself: one that a killed run leaves behind works until a later login is opened after its expiry, which is kept as its `MAX_UPDATES_PER_HOUR`.\n\n" +
-			"Give the views, routines, triggers and events that it creates a lasting `DEFINER`. Otherwise the server either refuses to drop the user, which then stays locked, or drops it and they stop working.",
+			"The server cannot expire a user by itself: one that a killed run leaves behind works until a later login is " +
+			"opened after its expiry, which is kept as its `MAX_UPDATES_PER_HOUR`.\n\n" +
+			"Give the views, routines, triggers and events that it creates a lasting `DEFINER`. " +
+			"Otherwise the server either refuses to drop the user, which then stays locked, or drops it and they stop working.",
 		Attributes: map[string]schema.Attribute{
-			attrHost: schema.StringAttribute{
-				MarkdownDescription: "Where it may connect from. Defaults to `\"%\"`.", Optional: true,
-				Validators: []validator.String{attribute.Check(mysql.ValidateHost)},
-			},
-			attrRoles: schema.SetAttribute{
-				MarkdownDescription: "The roles that it is granted, which are active when it logs in. MariaDB activates only the one whose name sorts first.", ElementType: types.StringType, Optional: true,
-				Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(validAccountName())},
-			},
-			attrPasswordAsText: schema.BoolAttribute{
-				MarkdownDescription: "Whether to send the password itself instead of its hash, for a server whose password policy must see it. Defaults to `false`.", Optional: true,
-			},
+			attrHost: attribute.OptionalString("Where it may connect from. Defaults to `\"%\"`.",
+				attribute.Check(mysql.ValidateHost)),
+			attrRoles: attribute.StringSet("The roles that it is granted, which are active when it logs in. "+
+				"MariaDB activates only the one whose name sorts first.", validAccountName()),
+			attrPasswordAsText: attribute.OptionalBool("Whether to send the password itself instead of its hash, " +
+				"for a server whose password policy must see it. Defaults to `false`."),
 		},
 	}
 }
 
-func (loginEphemeral) create(ctx context.Context, c *mysql.Client, config *loginEphemeralModel, account framework.Account) error {
+func (loginEphemeral) create(
+	ctx context.Context, c *mysql.Client, config *loginEphemeralModel, account login.Account,
+) error {
 	credential := mysql.Credential{Password: account.Password, AsText: config.SendPasswordAsText.ValueBool()}
 	return c.CreateLogin(ctx, expandLogin(account), credential, slices.Sorted(slices.Values(convert.Strings(config.Roles))))
 }
 
-func (loginEphemeral) renew(ctx context.Context, c *mysql.Client, account framework.Account) error {
+func (loginEphemeral) renew(ctx context.Context, c *mysql.Client, account login.Account) error {
 	return c.RenewLogin(ctx, expandLogin(account))
 }
 
-func (loginEphemeral) drop(ctx context.Context, c *mysql.Client, account framework.Account) error {
+func (loginEphemeral) drop(ctx context.Context, c *mysql.Client, account login.Account) error {
 	// Locked first, it is useless even if the server keeps it as the definer of a view.
 	login := expandLogin(account)
 	if err := c.LockLogin(ctx, login); err != nil {
@@ -77,24 +76,25 @@ func (loginEphemeral) drop(ctx context.Context, c *mysql.Client, account framewo
 	}
 	switch _, err := closeConnections(ctx, c, mysql.ConnectionFilter{User: account.Username}); {
 	case errors.Is(err, client.ErrPermission):
-		framework.Warn(ctx, "MySQL Login May Still Be Connected", "The connections of user %q could not be closed: %v. %s", account.Username, err, client.Remedy(err))
+		report.Warn(ctx, "MySQL Login May Still Be Connected", "The connections of user %q could not be closed: %v. %s",
+			account.Username, err, client.Remedy(err))
 	case err != nil:
 		return err
 	}
 	return c.DropUser(ctx, login.Account)
 }
 
-func (loginEphemeral) list(ctx context.Context, c *mysql.Client) client.Listing[framework.Account] {
-	return client.Fetch(func() ([]framework.Account, error) {
-		logins, err := client.Collect(c.Logins(ctx))
-		accounts := make([]framework.Account, len(logins))
-		for i, login := range logins {
-			accounts[i] = framework.Account{Username: login.Name, Realm: login.Host, ExpiresAt: login.ExpiresAt}
+func (loginEphemeral) list(ctx context.Context, c *mysql.Client) client.Listing[login.Account] {
+	return client.Fetch(func() ([]login.Account, error) {
+		logins, err := client.Collect(c.ListLogins(ctx))
+		accounts := make([]login.Account, len(logins))
+		for i, found := range logins {
+			accounts[i] = login.Account{Username: found.Name, Realm: found.Host, ExpiresAt: found.ExpiresAt}
 		}
 		return accounts, err
 	})
 }
 
-func expandLogin(account framework.Account) mysql.Login {
+func expandLogin(account login.Account) mysql.Login {
 	return mysql.Login{Account: mysql.UserAccount(account.Username, account.Realm), ExpiresAt: account.ExpiresAt}
 }

@@ -15,7 +15,8 @@ func TestAccMySQLLogin_basic(t *testing.T) {
 	role, database := s.role(), s.database()
 	s.exec("GRANT SELECT ON %s.* TO %s", database, role)
 	const expired, renewed = "tf_acc_exp1000000000_aaaaaa", "tf_acc_exp1000000000_bbbbbb"
-	s.exec("CREATE USER %s WITH MAX_UPDATES_PER_HOUR 1000000000; CREATE USER %s WITH MAX_UPDATES_PER_HOUR %d", expired, renewed, time.Now().Add(time.Hour).Unix())
+	s.exec("CREATE USER %s WITH MAX_UPDATES_PER_HOUR 1000000000; "+
+		"CREATE USER %s WITH MAX_UPDATES_PER_HOUR %d", expired, renewed, time.Now().Add(time.Hour).Unix())
 	t.Cleanup(func() { s.exec("DROP USER IF EXISTS %s, %s", expired, renewed) })
 
 	login, err := suite.OpenLogin(t, fmt.Sprintf(`{"username_prefix": "tf_acc", "roles": [%q]}`, role))
@@ -36,7 +37,7 @@ func TestAccMySQLLogin_basic(t *testing.T) {
 	}
 
 	_, err = suite.OpenLogin(t, `{"username_prefix": "tf_acc_none", "roles": ["tf_acc_missing"]}`)
-	expectError(t, err, "tf_acc_missing|Access denied")
+	acctest.ExpectError(t, err, "tf_acc_missing|Access denied")
 	s.expect("", "SELECT User FROM mysql.user WHERE User LIKE 'tf_acc_none%%'")
 }
 
@@ -52,7 +53,7 @@ func TestAccMySQLLogin_aDefinerIsShutOut(t *testing.T) {
 	if err := login.Close(); s.mariaDB {
 		acctest.Must(t, err)
 	} else {
-		expectError(t, err, "Change the DEFINER")
+		acctest.ExpectError(t, err, "Change the DEFINER")
 	}
 	if connection.PingContext(t.Context()) == nil || s.runAs(login.Username, login.Password, "DO 1") == nil {
 		t.Error("the login still works")

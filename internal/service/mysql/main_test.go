@@ -200,7 +200,8 @@ func (s server) runAs(user, password, statement string) error {
 func (s server) expectLogin(user string, working int, passwords ...string) {
 	s.t.Helper()
 	for i, password := range passwords {
-		if err := s.runAs(user, password, "DO 1"); i < working && err != nil || i >= working && !strings.Contains(fmt.Sprint(err), "Access denied") {
+		err := s.runAs(user, password, "DO 1")
+		if i < working && err != nil || i >= working && !strings.Contains(fmt.Sprint(err), "Access denied") {
 			s.t.Fatalf("logging in as %s with password %d, of which %d must work: %v", user, i, working, err)
 		}
 	}
@@ -235,13 +236,6 @@ func (s server) database() string {
 
 // exact returns how the server stores a grant on one database alone.
 func exact(database string) string { return strings.ReplaceAll(database, "_", `\_`) }
-
-func expectError(t testing.TB, err error, pattern string) {
-	t.Helper()
-	if err == nil || !regexp.MustCompile(pattern).MatchString(err.Error()+" "+client.Remedy(err)) {
-		t.Errorf("got the error %v, want one that matches %q", err, pattern)
-	}
-}
 
 // runSteps is for a test that calls t.Parallel before it makes its fixtures, which the test of the sweepers would take.
 func runSteps(t *testing.T, checkDestroy resource.TestCheckFunc, steps ...resource.TestStep) {

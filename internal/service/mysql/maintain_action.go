@@ -18,13 +18,16 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // @Action("datatier_mysql_maintain")
 func newMaintainAction() framework.Type[*mysql.Client] {
 	var a maintainAction
-	return framework.Action[*mysql.Client, maintainActionModel]{Verb: "Maintain", Object: "Tables", Schema: a.schema(), Invoke: a.invoke}
+	return framework.Action[*mysql.Client, maintainActionModel]{
+		Verb: "Maintain", Object: "Tables", Schema: a.schema(), Invoke: a.invoke,
+	}
 }
 
 type maintainAction struct{}
@@ -38,34 +41,43 @@ type maintainActionModel struct {
 func (maintainAction) schema() schema.Schema {
 	operations := []string{string(mysql.Analyze), string(mysql.Optimize), string(mysql.Check)}
 	return schema.Schema{
-		MarkdownDescription: "Analyzes, optimizes or checks tables, one at a time. It carries on past a table that fails, and then fails with them all. " +
+		MarkdownDescription: "Analyzes, optimizes or checks tables, one at a time. It carries on past a table that fails, " +
+			"and then fails with them all. " +
 			"Optimizing rebuilds an InnoDB table, which needs disk space for a copy.",
 		Attributes: map[string]schema.Attribute{
 			"operation": schema.StringAttribute{
 				MarkdownDescription: "What to do. " + attribute.OneOf(operations...), Required: true,
 				Validators: []validator.String{stringvalidator.OneOfCaseInsensitive(operations...)},
 			},
-			names.AttrDatabase: schema.StringAttribute{MarkdownDescription: "The database.", Required: true, Validators: []validator.String{validObjectName()}},
+			names.AttrDatabase: attribute.RequiredString("The database.", validObjectName()),
 			"tables": schema.ListAttribute{
-				MarkdownDescription: "The tables. Defaults to all of the database's, without its views.", ElementType: types.StringType, Optional: true,
-				Validators: []validator.List{listvalidator.SizeAtLeast(1), listvalidator.NoNullValues(), listvalidator.ValueStringsAre(validObjectName())},
+				MarkdownDescription: "The tables. Defaults to all of the database's, without its views.",
+				ElementType:         types.StringType,
+				Optional:            true,
+				Validators: []validator.List{
+					listvalidator.SizeAtLeast(1), listvalidator.NoNullValues(), listvalidator.ValueStringsAre(validObjectName()),
+				},
 			},
 		},
 	}
 }
 
-func (a maintainAction) invoke(ctx context.Context, c *mysql.Client, config *maintainActionModel, progress *framework.Progress) error {
+func (a maintainAction) invoke(
+	ctx context.Context, c *mysql.Client, config *maintainActionModel, progress *framework.Progress,
+) error {
 	operation, database := mysql.Operation(strings.ToLower(config.Operation.ValueString())), config.Database.ValueString()
 	tables, err := a.tables(ctx, c, database, convert.Strings(config.Tables))
 	if err != nil {
 		return err
 	}
-	total := framework.Count(len(tables), "table", "tables")
+	total := report.Count(len(tables), "table", "tables")
 	progress.Report("Starting to %s %s of database %q", operation, total, database)
 
 	var failures []error
 	for i, table := range tables {
-		stop := progress.Watch(ctx, func(context.Context) (string, error) { return fmt.Sprintf("Still working on %q", table), nil })
+		stop := progress.Watch(ctx, func(context.Context) (string, error) {
+			return fmt.Sprintf("Still working on %q", table), nil
+		})
 		verdict, err := c.Maintain(ctx, operation, database, table)
 		stop()
 		switch {
@@ -83,14 +95,14 @@ func (a maintainAction) invoke(ctx context.Context, c *mysql.Client, config *mai
 
 // tables returns those to work on, and finds a misspelled name before any work is done.
 func (maintainAction) tables(ctx context.Context, c *mysql.Client, database string, named []string) ([]string, error) {
-	existing, err := client.Collect(c.Tables(ctx, database, everyName))
+	existing, err := client.Collect(c.ListTables(ctx, database, everyName))
 	if err != nil {
 		return nil, err
 	}
 	fold := c.Server().FoldName
 	for _, name := range named {
 		if !slices.ContainsFunc(existing, func(table mysql.Table) bool { return fold(table.Name) == fold(name) }) {
-			return nil, framework.AttributeErrorf("tables", "database %q has no table %q", database, name)
+			return nil, report.AttributeErrorf("tables", "database %q has no table %q", database, name)
 		}
 	}
 	if len(named) > 0 {

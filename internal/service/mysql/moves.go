@@ -9,9 +9,10 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/move"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 // petojuState has the attributes that matter in the state of petoju/mysql's resources.
@@ -30,45 +31,47 @@ type petojuState struct {
 	DeleteSQL  string   `json:"delete_sql"`
 }
 
-func moves() []framework.Move {
+func moves() []move.Move {
 	const forget = " Forget the old resource with a removed block that sets destroy = false."
-	return []framework.Move{
-		framework.MoveTo("mysql_database", typeDatabase, func(_ context.Context, source petojuState, model *databaseResourceModel) error {
+	return []move.Move{
+		move.To("mysql_database", typeDatabase, func(_ context.Context, source petojuState, model *databaseResourceModel) error {
 			model.Name = types.StringValue(source.Name)
 			return nil
 		}),
-		framework.MoveTo("mysql_user", typeUser, func(_ context.Context, source petojuState, model *userResourceModel) error {
+		move.To("mysql_user", typeUser, func(_ context.Context, source petojuState, model *userResourceModel) error {
 			model.Name, model.Host = types.StringValue(source.User), source.host()
 			model.RetainOldPassword = types.BoolPointerValue(source.RetainOld)
 			return nil
 		}),
-		framework.MoveTo("mysql_role", typeRole, func(_ context.Context, source petojuState, model *roleResourceModel) error {
+		move.To("mysql_role", typeRole, func(_ context.Context, source petojuState, model *roleResourceModel) error {
 			model.Name = types.StringValue(source.Name)
 			return nil
 		}),
-		framework.MoveTo("mysql_grant", typeGrant, moveGrant),
-		framework.MoveTo("mysql_grant", typeRoleMembership, moveMembership),
-		framework.MoveTo("mysql_default_roles", typeDefaultRoles, func(_ context.Context, source petojuState, model *defaultRolesResourceModel) error {
-			model.User, model.Host = types.StringValue(source.User), source.host()
-			return nil
-		}),
-		framework.MoveTo("mysql_global_variable", typeSetting, func(_ context.Context, source petojuState, model *settingResourceModel) error {
-			model.Name, model.Value = spelling.NewKeyword(source.Name), spelling.New[settingRule](source.Value)
-			return nil
-		}),
-		framework.MoveTo("mysql_sql", typeSQL, func(_ context.Context, source petojuState, model *sqlResourceModel) error {
+		move.To("mysql_grant", typeGrant, moveGrant),
+		move.ToOneOf("mysql_grant", typeRoleMembership, "roles", grantedRoles, moveMembership),
+		move.To("mysql_default_roles", typeDefaultRoles,
+			func(_ context.Context, source petojuState, model *defaultRolesResourceModel) error {
+				model.User, model.Host = types.StringValue(source.User), source.host()
+				return nil
+			}),
+		move.To("mysql_global_variable", typeSetting,
+			func(_ context.Context, source petojuState, model *settingResourceModel) error {
+				model.Name, model.Value = semantic.NewKeyword(source.Name), semantic.New[settingRule](source.Value)
+				return nil
+			}),
+		move.To("mysql_sql", typeSQL, func(_ context.Context, source petojuState, model *sqlResourceModel) error {
 			model.Create, model.Delete = types.StringValue(source.CreateSQL), types.StringValue(source.DeleteSQL)
 			return nil
 		}),
-		framework.CannotMove("mysql_user_password", "Set password_wo on the datatier_mysql_user instead."+forget),
-		framework.CannotMove("mysql_rds_config", "Call mysql.rds_set_configuration from a datatier_mysql_sql instead."+forget),
-		framework.CannotMove("mysql_ti_config", "TiDB is not supported: keep this resource with its provider."),
+		move.Impossible("mysql_user_password", "Set password_wo on the datatier_mysql_user instead."+forget),
+		move.Impossible("mysql_rds_config", "Call mysql.rds_set_configuration from a datatier_mysql_sql instead."+forget),
+		move.Impossible("mysql_ti_config", "TiDB is not supported: keep this resource with its provider."),
 	}
 }
 
 // host applies that provider's default, which is not ours.
-func (s petojuState) host() spelling.Keyword {
-	return spelling.NewKeyword(cmp.Or(s.Host, "localhost"))
+func (s petojuState) host() semantic.Keyword {
+	return semantic.NewKeyword(cmp.Or(s.Host, "localhost"))
 }
 
 // moveGrantee ignores the host that is stored beside a role.
@@ -87,8 +90,10 @@ func moveGrant(ctx context.Context, source petojuState, model *grantResourceMode
 	source.moveGrantee(&model.granteeModel)
 	target := source.target()
 	if target.Pattern != "" {
-		framework.Warn(ctx, "MySQL Grant Is on a Pattern", "The other provider sent the database %[1]q as a pattern, in which _ and %% are wildcards. "+
-			"Set database_pattern = %[1]q to keep the grant as it is. With database instead, the plan replaces it by one on that exact name.", target.Pattern)
+		report.Warn(ctx, "MySQL Grant Is on a Pattern",
+			"The other provider sent the database %[1]q as a pattern, in which _ and %% are wildcards. "+
+				"Set database_pattern = %[1]q to keep the grant as it is. With database instead, "+
+				"the plan replaces it by one on that exact name.", target.Pattern)
 	}
 	flattenTarget(target, model)
 	model.Privileges = convert.Set(source.Privileges)
@@ -117,11 +122,14 @@ func (s petojuState) target() mysql.Target {
 	return mysql.Target{Pattern: unquote(s.Database)}
 }
 
-func moveMembership(ctx context.Context, source petojuState, model *roleMembershipResourceModel) error {
+func grantedRoles(source petojuState) ([]string, error) {
 	if len(source.Roles) == 0 {
-		return client.Errorf(nil, "it grants privileges, not a role").WithRemedy("Move it to %s instead.", typeGrant)
+		return nil, client.Errorf(nil, "it grants privileges, not a role").WithRemedy("Move it to %s instead.", typeGrant)
 	}
+	return source.Roles, nil
+}
+
+func moveMembership(source petojuState, role string, model *roleMembershipResourceModel) {
 	source.moveGrantee(&model.granteeModel)
-	model.GrantedRole = types.StringValue(framework.FirstOf(ctx, "roles", source.Roles))
-	return nil
+	model.GrantedRole = types.StringValue(role)
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Resource("datatier_mysql_role_membership")
@@ -20,7 +22,9 @@ func newRoleMembershipResource() framework.Type[*mysql.Client] {
 		Kind:        framework.Statement,
 		Key:         []string{attrGrantedRole, attrUser, attrHost, attrRole},
 		Validate:    r.validate,
-		CheckPlan:   r.checkPlan,
+		Holds:       r.holds,
+		LivesOn:     r.livesOn,
+		Check:       r.check,
 		Find:        r.find,
 		Flatten:     flattenMembership,
 		Create:      r.create,
@@ -41,8 +45,10 @@ type roleMembershipResourceModel struct {
 
 func (roleMembershipResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Grants a role to a user or to another role. A user's role has no effect until it is activated, which `datatier_mysql_default_roles` does at login. " +
-			"The provider's login needs `ROLE_ADMIN` on MySQL, and on MariaDB the admin option on the role, which its creator has.",
+		MarkdownDescription: "Grants a role to a user or to another role. A user's role has no effect until it is " +
+			"activated, which `datatier_mysql_default_roles` does at login. " +
+			"The provider's login needs `ROLE_ADMIN` on MySQL, and on MariaDB the admin option on the role, " +
+			"which its creator has.",
 		Attributes: withGrantee(map[string]schema.Attribute{
 			attrGrantedRole:     attribute.RequiredString("The role that is granted.", validAccountName()),
 			"with_admin_option": attribute.Bool("Whether the member may grant the role to others.", false),
@@ -54,7 +60,18 @@ func (roleMembershipResource) validate(_ context.Context, config *roleMembership
 	return config.validate()
 }
 
-func (roleMembershipResource) checkPlan(ctx context.Context, c *mysql.Client, prior, plan *roleMembershipResourceModel) error {
+func (roleMembershipResource) holds(model *roleMembershipResourceModel) hold.Set {
+	return hold.One(membershipPath(model.GrantedRole.ValueString(), model.account())...)
+}
+
+func (roleMembershipResource) livesOn(model *roleMembershipResourceModel) []hold.Path {
+	return []hold.Path{accountPath(mysql.RoleAccount(model.GrantedRole.ValueString())), accountPath(model.account())}
+}
+
+func (roleMembershipResource) check(
+	ctx context.Context, c *mysql.Client, change framework.Change[roleMembershipResourceModel],
+) error {
+	prior, plan := change.Prior, change.Planned
 	switch {
 	case prior == nil:
 		return nil
@@ -63,12 +80,15 @@ func (roleMembershipResource) checkPlan(ctx context.Context, c *mysql.Client, pr
 	case !prior.WithAdminOption.ValueBool() || !plan.WithAdminOption.Equal(types.BoolValue(false)):
 		return nil
 	case !c.Server().MariaDB:
-		framework.Warn(ctx, "MySQL Role Will Be Missing for a Moment", "MySQL can take away the admin option only by revoking role %s from the %s and granting it again.", prior.GrantedRole, prior.account())
+		report.Warn(ctx, "MySQL Role Will Be Missing for a Moment", "MySQL can take away the admin option only by revoking "+
+			"role %s from the %s and granting it again.", prior.GrantedRole, prior.account())
 	}
 	return c.CheckLeaving(ctx, expandMembership(prior))
 }
 
-func (roleMembershipResource) find(ctx context.Context, c *mysql.Client, model *roleMembershipResourceModel) (mysql.Membership, error) {
+func (roleMembershipResource) find(
+	ctx context.Context, c *mysql.Client, model *roleMembershipResourceModel,
+) (mysql.Membership, error) {
 	return findMembership(ctx, c, model.GrantedRole.ValueString(), model.account())
 }
 
@@ -84,12 +104,22 @@ func (roleMembershipResource) delete(ctx context.Context, c *mysql.Client, state
 	return c.RevokeMembership(ctx, state.GrantedRole.ValueString(), state.account())
 }
 
-func (roleMembershipResource) list(ctx context.Context, c *mysql.Client, filter framework.Filter) client.Listing[mysql.Membership] {
-	return client.Filter(c.Memberships(ctx), func(membership mysql.Membership) bool { return isListedGrantee(c, filter, membership.Member) })
+func (roleMembershipResource) list(
+	ctx context.Context, c *mysql.Client, filter framework.Filter,
+) client.Listing[mysql.Membership] {
+	return client.Filter(c.ListMemberships(ctx), func(membership mysql.Membership) bool {
+		return isListedGrantee(c, filter, membership.Member)
+	})
+}
+
+func membershipPath(role string, member mysql.Account) hold.Path {
+	return hold.Path{typeRoleMembership, role, member.Name, member.Host}
 }
 
 func expandMembership(model *roleMembershipResourceModel) mysql.Membership {
-	return mysql.Membership{Role: model.GrantedRole.ValueString(), Member: model.account(), AdminOption: model.WithAdminOption.ValueBool()}
+	return mysql.Membership{
+		Role: model.GrantedRole.ValueString(), Member: model.account(), AdminOption: model.WithAdminOption.ValueBool(),
+	}
 }
 
 func flattenMembership(_ context.Context, membership mysql.Membership, model *roleMembershipResourceModel) error {

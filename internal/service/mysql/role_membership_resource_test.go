@@ -44,12 +44,14 @@ func TestAccMySQLRoleMembership_disappears(t *testing.T) {
 	s := shared(t)
 	role, user := s.role(), s.user()
 	runSteps(t, testAccCheckRoleMembershipDestroy(t),
-		acctest.DisappearsStep(testAccRoleMembershipConfig(role, user, false), membershipAddress, func(acctest.Attributes) error { return s.try("DROP ROLE %s", role) }))
+		acctest.DisappearsStep(testAccRoleMembershipConfig(role, user, false), membershipAddress,
+			func(acctest.Attributes) error { return s.try("DROP ROLE %s", role) }))
 }
 
 func testAccCheckRoleMembershipDestroy(t *testing.T) resource.TestCheckFunc {
 	return acctest.CheckDestroy("datatier_mysql_role_membership", func(attributes acctest.Attributes) error {
-		_, err := service.FindMembership(t.Context(), connect(t, suite.LoginURL(t)), attributes["granted_role"], mysql.UserAccount(attributes["user"], attributes["host"]))
+		_, err := service.FindMembership(t.Context(), connect(t, suite.LoginURL(t)), attributes["granted_role"],
+			mysql.UserAccount(attributes["user"], attributes["host"]))
 		return err
 	})
 }

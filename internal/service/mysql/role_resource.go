@@ -10,6 +10,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -17,14 +18,14 @@ import (
 func newRoleResource() framework.Type[*mysql.Client] {
 	var r roleResource
 	return framework.Resource[*mysql.Client, roleResourceModel, mysql.Account]{
-		Schema:    r.schema(),
-		Key:       []string{names.AttrName},
-		CheckPlan: r.checkPlan,
-		Find:      r.find,
-		Flatten:   flattenRole,
-		Create:    r.create,
-		Delete:    r.delete,
-		List:      r.list,
+		Schema:  r.schema(),
+		Key:     []string{names.AttrName},
+		Check:   r.check,
+		Find:    r.find,
+		Flatten: flattenRole,
+		Create:  r.create,
+		Delete:  r.delete,
+		List:    r.list,
 	}
 }
 
@@ -36,18 +37,20 @@ type roleResourceModel struct {
 
 func (roleResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "A role: a named set of privileges that cannot log in. On MySQL it is a locked account at host `%`, and a user of that name is never taken for it.",
+		MarkdownDescription: "A role: a named set of privileges that cannot log in. On MySQL it is a locked account at " +
+			"host `%`, and a user of that name is never taken for it.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrName: attribute.RequiredString("The role's name, which is case-sensitive. MySQL allows 32 characters.", validAccountName()),
+			names.AttrName: attribute.RequiredString("The role's name, which is case-sensitive. "+
+				"MySQL allows 32 characters.", validAccountName()),
 		},
 	}
 }
 
-func (roleResource) checkPlan(ctx context.Context, c *mysql.Client, prior, plan *roleResourceModel) error {
-	if plan == nil {
-		return c.CheckDrop(ctx, mysql.RoleAccount(prior.Name.ValueString()))
+func (roleResource) check(ctx context.Context, c *mysql.Client, change framework.Change[roleResourceModel]) error {
+	if change.Action == framework.Deleting {
+		return checkAccountDelete(ctx, c, mysql.RoleAccount(change.Prior.Name.ValueString()), change.Replacing)
 	}
-	return framework.AttributeError(names.AttrName, c.Server().CheckName(plan.Name.ValueString()))
+	return report.AttributeError(names.AttrName, c.Server().CheckName(change.Planned.Name.ValueString()))
 }
 
 func (roleResource) find(ctx context.Context, c *mysql.Client, model *roleResourceModel) (mysql.Account, error) {
@@ -63,7 +66,7 @@ func (roleResource) delete(ctx context.Context, c *mysql.Client, state *roleReso
 }
 
 func (roleResource) list(ctx context.Context, c *mysql.Client, _ framework.Filter) client.Listing[mysql.Account] {
-	return client.Filter(c.Roles(ctx), func(role mysql.Account) bool { return isListed(c, role) })
+	return client.Filter(c.ListRoles(ctx), func(role mysql.Account) bool { return isListed(c, role) })
 }
 
 func flattenRole(_ context.Context, role mysql.Account, model *roleResourceModel) error {

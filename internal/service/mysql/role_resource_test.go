@@ -31,7 +31,8 @@ func TestAccMySQLRole_basic(t *testing.T) {
 func TestAccMySQLRole_disappears(t *testing.T) {
 	s, name := shared(t), acctest.Name()
 	suite.ParallelTest(t, testAccCheckRoleDestroy(t),
-		acctest.DisappearsStep(testAccRoleConfig_basic(name), roleAddress, func(acctest.Attributes) error { return s.try("DROP ROLE `%s`", name) }))
+		acctest.DisappearsStep(testAccRoleConfig_basic(name), roleAddress,
+			func(acctest.Attributes) error { return s.try("DROP ROLE `%s`", name) }))
 }
 
 func TestAccMySQLRole_neverTakesAUser(t *testing.T) {
@@ -42,7 +43,7 @@ func TestAccMySQLRole_neverTakesAUser(t *testing.T) {
 		t.Errorf("dropping a user as a role gives %v", err)
 	}
 	err := c.SetMembership(t.Context(), mysql.Membership{Role: s.role(), Member: mysql.RoleAccount(user)})
-	expectError(t, err, "role .* does not exist")
+	acctest.ExpectError(t, err, "role .* does not exist")
 	s.expectLogin(user, 1, "secret")
 	s.expectGrants(user)
 }

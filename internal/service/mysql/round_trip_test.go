@@ -16,19 +16,26 @@ func TestAccMySQL_roundTrip(t *testing.T) {
 	target, _ := private(t, mysqlsandbox.Options{})
 	// Here ~ stands for a backtick.
 	run := func(s server, statements string) { s.exec("%s", strings.ReplaceAll(statements, "~", "`")) }
-	const objects = `CREATE TABLE ~shop_eu~.~order, ~~items~ (id int, ~a, b~ int); CREATE PROCEDURE shop_eu.Refund() DO 1; CREATE FUNCTION shop_eu.Refund() RETURNS int DETERMINISTIC RETURN 1`
+	const objects = `CREATE TABLE ~shop_eu~.~order, ~~items~ (id int, ~a, b~ int); CREATE PROCEDURE shop_eu.Refund() DO 1;
+		CREATE FUNCTION shop_eu.Refund() RETURNS int DETERMINISTIC RETURN 1`
 	run(source, `CREATE DATABASE shop_eu COLLATE utf8mb4_bin; CREATE DATABASE ~it's "ä" 100%~ CHARACTER SET latin1; `+objects+`;
-		CREATE ROLE ~read,ers~; CREATE ROLE staff; CREATE ROLE ~[1, 2]~; GRANT ~read,ers~ TO staff;
-		CREATE USER ~o'b@rien~@~10.0.%~ IDENTIFIED BY 'secret' REQUIRE X509 WITH MAX_USER_CONNECTIONS 3 ACCOUNT LOCK; CREATE USER app IDENTIFIED BY 'secret' PASSWORD EXPIRE NEVER;
+		CREATE ROLE ~read,ers~; CREATE ROLE staff; CREATE ROLE ~[1,2]~; GRANT ~read,ers~ TO staff;
+		CREATE USER ~o'b@rien~@~10.0.%~ IDENTIFIED BY 'secret' REQUIRE X509 WITH MAX_USER_CONNECTIONS 3 ACCOUNT LOCK;
+		CREATE USER app IDENTIFIED BY 'secret' PASSWORD EXPIRE NEVER;
 		GRANT staff TO app WITH ADMIN OPTION; SET DEFAULT ROLE staff `+source.pick("TO", "FOR")+` app;
-		GRANT ALL ON ~shop\_eu~.* TO staff WITH GRANT OPTION; GRANT SELECT ON ~tenant\_%~.* TO ~read,ers~; GRANT SELECT ON ~it's "ä" 100\%~.* TO app;
-		GRANT INSERT, SELECT (id, ~a, b~) ON shop_eu.~order, ~~items~ TO app; GRANT EXECUTE ON PROCEDURE shop_eu.Refund TO app; GRANT ALL ON FUNCTION shop_eu.Refund TO app;
+		GRANT ALL ON ~shop\_eu~.* TO staff WITH GRANT OPTION; GRANT SELECT ON ~tenant\_%~.* TO ~read,ers~;
+		GRANT SELECT ON ~it's "ä" 100\%~.* TO app;
+		GRANT INSERT, SELECT (id, ~a, b~) ON shop_eu.~order, ~~items~ TO app;
+		GRANT EXECUTE ON PROCEDURE shop_eu.Refund TO app; GRANT ALL ON FUNCTION shop_eu.Refund TO app;
 		GRANT PROCESS, REPLICATION CLIENT, `+source.pick("BACKUP_ADMIN", "SLAVE MONITOR")+` ON *.* TO ~o'b@rien~@~10.0.%~;
+		GRANT PROCESS ON *.* TO staff WITH GRANT OPTION; GRANT `+source.pick("SHOW_ROUTINE", "FILE")+` ON *.* TO staff;
 		SET `+source.pick("PERSIST", "GLOBAL")+` long_query_time = 0.25`)
 
 	acctest.RoundTrip{
 		Source: suite.At(source.adminURL), Target: suite.At(target.rootURL),
-		Stages: [][]string{{"datatier_mysql_database", "datatier_mysql_role", "datatier_mysql_user"}, {"datatier_mysql_role_membership"}},
+		Stages: [][]string{
+			{"datatier_mysql_database", "datatier_mysql_role", "datatier_mysql_user"}, {"datatier_mysql_role_membership"},
+		},
 		AfterStage: func(stage int) {
 			if stage == 0 {
 				run(target, objects)
@@ -52,8 +59,10 @@ func snapshot(s server) string {
 	s.t.Helper()
 	lines := s.column("SELECT CONCAT(SCHEMA_NAME, ' ', DEFAULT_COLLATION_NAME) FROM information_schema.SCHEMATA")
 	lines = append(lines, s.value("SELECT CONCAT(@@global.long_query_time, ' ', @@global.max_connections)"))
-	lines = append(lines, s.column("SELECT CONCAT_WS(' ', User, Table_name, Column_name, Column_priv) FROM mysql.columns_priv")...)
-	for _, account := range s.column("SELECT CONCAT(QUOTE(User), IF(Host = '', '', CONCAT('@', QUOTE(Host)))) FROM mysql.user WHERE User NOT IN ('root', 'admin')") {
+	lines = append(lines, s.column("SELECT CONCAT_WS(' ', User, Table_name, Column_name, Column_priv) "+
+		"FROM mysql.columns_priv")...)
+	for _, account := range s.column("SELECT CONCAT(QUOTE(User), IF(Host = '', '', CONCAT('@', QUOTE(Host)))) " +
+		"FROM mysql.user WHERE User NOT IN ('root', 'admin')") {
 		shown := s.column("SHOW GRANTS FOR %s", account)
 		if strings.Contains(account, "'@'") {
 			shown = append(shown, s.value("SHOW CREATE USER %s", account))

@@ -9,7 +9,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -33,11 +33,11 @@ func (serverDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Facts about the server and the provider's login.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrVersion:        lookup.String("The version's numbers, such as `8.4.2`."),
-			"flavor":                 lookup.String("`mysql` or `mariadb`."),
-			"current_user":           lookup.String("The account that the provider is logged in to, as `name@host`."),
-			"lower_case_table_names": lookup.Bool("Whether the names of databases and tables ignore letter case."),
-			"read_only":              lookup.Bool("Whether the server refuses writes, as a replica does."),
+			names.AttrVersion:        attribute.ComputedString("The version's numbers, such as `8.4.2`."),
+			"flavor":                 attribute.ComputedString("`mysql` or `mariadb`."),
+			"current_user":           attribute.ComputedString("The account that the provider is logged in to, as `name@host`."),
+			"lower_case_table_names": attribute.ComputedBool("Whether the names of databases and tables ignore letter case."),
+			"read_only":              attribute.ComputedBool("Whether the server refuses writes, as a replica does."),
 		},
 	}
 }

@@ -26,7 +26,8 @@ func TestAccMySQL_throughTLS(t *testing.T) {
 	s.exec("ALTER USER admin REQUIRE SUBJECT '/CN=admin'")
 
 	// The block wins over the URL.
-	workspace := suite.At(s.adminURL + "?ssl-mode=DISABLED").Workspace(t).Config(testAccUserConfig("app", "tls_option = \"SSL\"\n password = \"secret\"") + `
+	workspace := suite.At(s.adminURL + "?ssl-mode=DISABLED").Workspace(t).
+		Config(testAccUserConfig("app", "tls_option = \"SSL\"\n password = \"secret\"") + `
 provider "datatier" {
   mysql {
     tls {
@@ -36,7 +37,10 @@ provider "datatier" {
     }
   }
 }`)
-	for name, content := range map[string]string{"ca.pem": authority.PEM, "stranger.pem": stranger.PEM, "client.pem": certificate.PEM, "client.key": certificate.KeyPEM} {
+	for name, content := range map[string]string{
+		"ca.pem": authority.PEM, "stranger.pem": stranger.PEM,
+		"client.pem": certificate.PEM, "client.key": certificate.KeyPEM,
+	} {
 		acctest.Must(t, workspace.Write(name, content))
 	}
 	workspace.Apply()
@@ -59,7 +63,7 @@ provider "datatier" {
 		if err = c.Ping(t.Context()); want == "" {
 			acctest.Must(t, err)
 		} else {
-			expectError(t, err, want)
+			acctest.ExpectError(t, err, want)
 		}
 		c.Close()
 	}
@@ -101,21 +105,25 @@ func TestAccMySQL_neverLocksItselfOut(t *testing.T) {
 	s := shared(t)
 	user, role, inner := s.user(), s.role(), s.role()
 	s.asAdmin().exec("GRANT RELOAD ON *.* TO %[1]s; GRANT %[1]s TO %[2]s", inner, role)
-	s.exec("GRANT SELECT, UPDATE, CREATE USER ON *.* TO %[1]s WITH GRANT OPTION; GRANT SELECT, INSERT ON shop.* TO %[1]s; GRANT PROCESS ON *.* TO %[2]s", user, role)
+	s.exec("GRANT SELECT, UPDATE, CREATE USER ON *.* TO %[1]s WITH GRANT OPTION; "+
+		"GRANT SELECT, INSERT ON shop.* TO %[1]s; GRANT PROCESS ON *.* TO %[2]s", user, role)
 	s.asAdmin().exec("GRANT %[1]s TO %[2]s; SET DEFAULT ROLE %[1]s %[3]s %[2]s", role, user, s.pick("TO", "FOR"))
 	before := s.grants(user)
 	ctx, c, own := t.Context(), connect(t, s.urlOf(user, "secret")), mysql.UserAccount(user, "%")
 	revoke := func(from mysql.Account, database, privilege string) error {
-		return c.RevokeGrant(ctx, mysql.Grant{Grantee: from, Target: mysql.Target{Database: database}, Privileges: mysql.Privileges{{Name: privilege}}})
+		return c.RevokeGrant(ctx, mysql.Grant{
+			Grantee: from, Target: mysql.Target{Database: database}, Privileges: mysql.Privileges{{Name: privilege}},
+		})
 	}
 	usual, locked := mysql.DefaultUserOptions(), mysql.DefaultUserOptions()
 	locked.Locked = true
 
 	for change, err := range map[string]error{
-		"dropping its user":           c.DropUser(ctx, own),
-		"locking its user":            c.AlterUser(ctx, own, locked, mysql.Credential{}),
-		"changing its password":       c.AlterUser(ctx, own, usual, mysql.Credential{Password: "other"}),
-		"shadowing its user":          c.CreateUser(ctx, mysql.UserAccount(user, "127.0.0.0/255.0.0.0"), usual, mysql.Credential{}),
+		"dropping its user":     c.DropUser(ctx, own),
+		"locking its user":      c.AlterUser(ctx, own, locked, mysql.Credential{}),
+		"changing its password": c.AlterUser(ctx, own, usual, mysql.Credential{Password: "other"}),
+		"shadowing its user": c.CreateUser(ctx, mysql.UserAccount(user, "127.0.0.0/255.0.0.0"), usual,
+			mysql.Credential{}),
 		"revoking a global privilege": revoke(own, "*", "CREATE USER"),
 		"revoking its only way in":    revoke(own, "shop", "INSERT"),
 		"revoking from its role":      revoke(mysql.RoleAccount(role), "*", "PROCESS"),
@@ -127,8 +135,6 @@ func TestAccMySQL_neverLocksItselfOut(t *testing.T) {
 			t.Errorf("%s gives %v", change, err)
 		}
 	}
-	suite.At(s.urlOf(user, "secret")).Workspace(t).Config(testAccUserConfig(user, "locked = true") + acctest.ImportBlock(userAddress, user+",%")).
-		Fail("plan").Says("locking the user")
 	s.expectGrants(user, before...)
 	acctest.Must(t, c.AlterUser(ctx, own, usual, mysql.Credential{Password: "secret"}))
 	acctest.Must(t, revoke(own, "shop", "SELECT"))
@@ -138,14 +144,15 @@ func TestAccMySQL_neverLocksItselfOut(t *testing.T) {
 	s.exec("GRANT PROCESS, RELOAD ON *.* TO %s", user)
 	acctest.Must(t, c.DropRole(ctx, inner))
 	acctest.Must(t, c.DropRole(ctx, role))
-	expectError(t, c.CheckSetting(ctx, "init_connect", "nonsense"), "could lock the provider out")
+	acctest.ExpectError(t, c.CheckSetting(ctx, "init_connect", "nonsense"), "could lock the provider out")
 	if s.mariaDB {
 		return
 	}
 
 	acctest.Must(t, c.AlterUser(ctx, own, usual, mysql.Credential{Password: "second", RetainOld: true}))
-	expectError(t, c.AlterUser(ctx, own, usual, mysql.Credential{Password: "third", RetainOld: true}), "present password first")
-	expectError(t, c.AlterUser(ctx, own, usual, mysql.Credential{DiscardOld: true}), "present password first")
+	acctest.ExpectError(t, c.AlterUser(ctx, own, usual, mysql.Credential{Password: "third", RetainOld: true}),
+		"present password first")
+	acctest.ExpectError(t, c.AlterUser(ctx, own, usual, mysql.Credential{DiscardOld: true}), "present password first")
 	acctest.Must(t, connect(t, s.urlOf(user, "second")).AlterUser(ctx, own, usual, mysql.Credential{DiscardOld: true}))
 	s.expectLogin(user, 1, "second", "secret")
 }

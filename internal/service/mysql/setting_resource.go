@@ -1,8 +1,10 @@
 package mysql
 
 import (
+	"cmp"
 	"context"
-	"strconv"
+	"fmt"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -11,41 +13,52 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
-)
-
-// What a setting remembers in private state.
-const (
-	originalValue       = "original"
-	originallyPersisted = "originally persisted"
-	persistedValue      = "persisted"
 )
 
 // @Resource("datatier_mysql_setting")
 func newSettingResource() framework.Type[*mysql.Client] {
 	var r settingResource
 	return framework.Resource[*mysql.Client, settingResourceModel, mysql.Setting]{
-		Schema:    r.schema(),
-		Kind:      framework.Statement,
-		Key:       []string{names.AttrName},
-		Respelled: []string{attrValue},
-		CheckPlan: r.checkPlan,
-		Find:      r.find,
-		Flatten:   flattenSetting,
-		Create:    r.create,
-		Update:    r.update,
-		Delete:    r.delete,
-		List:      r.list,
+		Schema:           r.schema(),
+		Kind:             framework.Statement,
+		Key:              []string{names.AttrName},
+		ServerNormalized: []string{attrValue},
+		Opaque:           []string{attrValue},
+		NoGap:            true,
+		Holds:            r.holds,
+		Check:            r.check,
+		Discards:         r.discards,
+		Find:             r.find,
+		Flatten:          flattenSetting,
+		Create:           r.create,
+		Update:           r.update,
+		Delete:           r.delete,
+		List:             r.list,
 	}
 }
 
 type settingResource struct{}
 
 type settingResourceModel struct {
-	Name      spelling.Keyword            `tfsdk:"name"`
-	Value     spelling.Value[settingRule] `tfsdk:"value"`
+	Name      semantic.Keyword            `tfsdk:"name"`
+	Value     semantic.Value[settingRule] `tfsdk:"value"`
 	Persisted types.Bool                  `tfsdk:"persisted"`
+
+	private.Notes[settingNotes] `tfsdk:"-"`
+}
+
+type settingNotes struct {
+	// Original is the value that Create found. An imported setting has none.
+	Original            *string `json:"original,omitempty"`
+	OriginallyPersisted bool    `json:"originally persisted,omitempty"`
+	// Persisted is the value that was last seen persisted.
+	Persisted *string `json:"persisted,omitempty"`
 }
 
 // settingRule takes OFF for 0, 0.500000 for 0.5 and 1024 for 1K.
@@ -54,28 +67,86 @@ type settingRule struct{}
 func (settingRule) Canonical(value string) (string, error) { return mysql.CanonicalSetting(value), nil }
 
 func (settingResource) schema() schema.Schema {
-	value := attribute.RequiredString("The value, without SQL's quotes: such as `200`, `ON`, `0.5` or `64M`. The server may round or respell it, which is not drift.")
-	value.CustomType = spelling.Type[settingRule]{}
+	value := attribute.RequiredString("The value, without SQL's quotes: such as `200`, `ON`, `0.5` or `64M`. " +
+		"The server may round or normalize it, which is not drift.")
+	value.CustomType = semantic.Type[settingRule]{}
 	return schema.Schema{
-		MarkdownDescription: "A global system variable. MySQL persists it; MariaDB cannot, so there it is drift after a restart. " +
+		MarkdownDescription: "A global system variable. MySQL persists it; MariaDB cannot, " +
+			"so there it is drift after a restart. " +
 			"Destroying it restores the value from before, or after an import or a move the server's compiled default. " +
+			"A value that would purge binary logs, also one that a destroy restores, needs `allow_data_loss`. " +
 			"The provider's login needs `SYSTEM_VARIABLES_ADMIN`, or on MariaDB usually `SUPER`.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrName: caseless(attribute.RequiredString("The variable's name. It must be one that can change while the server runs.", attribute.Check(mysql.ValidateSettingName))),
-			attrValue:      value,
-			"persisted":    schema.BoolAttribute{MarkdownDescription: "Whether the value survives a restart.", Computed: true},
+			names.AttrName: caseless(attribute.RequiredString("The variable's name. It must be one that can change "+
+				"while the server runs.", attribute.Check(mysql.ValidateSettingName))),
+			attrValue:   value,
+			"persisted": attribute.ComputedBool("Whether the value survives a restart."),
 		},
 	}
 }
 
-func (settingResource) checkPlan(ctx context.Context, c *mysql.Client, _, plan *settingResourceModel) error {
-	if plan == nil {
+// formerWords are those that MySQL still accepts in the names of its replication variables.
+var formerWords = strings.NewReplacer("slave", "replica", "master", "source")
+
+func (settingResource) holds(model *settingResourceModel) hold.Set {
+	return hold.One(typeSetting, formerWords.Replace(model.Name.Canonical()))
+}
+
+func (settingResource) check(ctx context.Context, c *mysql.Client, change framework.Change[settingResourceModel]) error {
+	name, value, known := settingAfter(c.Server(), change)
+	if c.Server().MariaDB && change.Action != framework.Deleting {
+		report.Warn(ctx, "MariaDB Setting Is Not Persisted",
+			"MariaDB forgets %s when it restarts, until the next apply. "+
+				"Put it in the server's option file too.", change.Planned.Name)
+	}
+	if !known {
 		return nil
 	}
-	if c.Server().MariaDB {
-		framework.Warn(ctx, "MariaDB Setting Is Not Persisted", "MariaDB forgets %s when it restarts, until the next apply. Put it in the server's option file too.", plan.Name)
+	err := c.CheckNamesStayExact(ctx, name, value)
+	if change.AtPlan && change.Action == framework.Deleting {
+		err = deferWidening(ctx, err)
 	}
-	return c.CheckSetting(ctx, plan.Name.Canonical(), plan.Value.ValueString())
+	return cmp.Or(err, c.CheckSetting(ctx, name, value))
+}
+
+func (settingResource) discards(
+	ctx context.Context, c *mysql.Client, change framework.Change[settingResourceModel],
+) ([]framework.Loss, error) {
+	name, value, known := settingAfter(c.Server(), change)
+	strictest, purges := mysql.StrictestRetention(name)
+	switch {
+	case !purges, !known && change.Action == framework.Deleting:
+		return nil, nil
+	case !known:
+		value = strictest
+	}
+	purge, err := c.FindPurge(ctx, name, value)
+	if err != nil || purge.Files == 0 {
+		return nil, err
+	}
+	return []framework.Loss{{Attribute: attrValue, What: describePurge(purge), Undecided: !known}}, nil
+}
+
+// settingAfter returns the value that a change would leave. A compiled default is known only where it matters.
+func settingAfter(server *mysql.Server, change framework.Change[settingResourceModel]) (name, value string, known bool) {
+	if plan := change.Planned; plan != nil {
+		return plan.Name.Canonical(), plan.Value.ValueString(), convert.Known(plan.Name, plan.Value)
+	}
+	name = change.Prior.Name.Canonical()
+	if original := change.Prior.Notes.Get().Original; original != nil {
+		return name, *original, true
+	}
+	value, known = server.CompiledDefault(name)
+	return name, value, known
+}
+
+func describePurge(purge mysql.Purge) string {
+	logs := fmt.Sprintf("%s of %d bytes in all, which replicas and point-in-time recovery may need",
+		report.Count(purge.Files, "binary log", "binary logs"), purge.Bytes)
+	if purge.ByAge {
+		return "up to " + logs + " (the server does not show how old they are)"
+	}
+	return logs
 }
 
 func (settingResource) find(ctx context.Context, c *mysql.Client, model *settingResourceModel) (mysql.Setting, error) {
@@ -85,9 +156,9 @@ func (settingResource) find(ctx context.Context, c *mysql.Client, model *setting
 func (settingResource) create(ctx context.Context, c *mysql.Client, plan *settingResourceModel) error {
 	before, err := c.SetSetting(ctx, plan.Name.Canonical(), plan.Value.ValueString())
 	// A repeated attempt may find the value that the first one set.
-	if _, repeated := framework.Recall(ctx, originalValue); !repeated && before.Name != "" {
-		framework.Remember(ctx, originalValue, before.Value)
-		framework.Remember(ctx, originallyPersisted, strconv.FormatBool(before.Persisted))
+	if notes := plan.Notes.Get(); notes.Original == nil && before.Name != "" {
+		notes.Original, notes.OriginallyPersisted = &before.Value, before.Persisted
+		plan.Notes.Set(notes)
 	}
 	return err
 }
@@ -98,25 +169,27 @@ func (settingResource) update(ctx context.Context, c *mysql.Client, _, plan *set
 }
 
 func (settingResource) delete(ctx context.Context, c *mysql.Client, state *settingResourceModel) error {
-	if original, known := framework.Recall(ctx, originalValue); known {
-		persisted, _ := framework.Recall(ctx, originallyPersisted)
-		return c.ResetSetting(ctx, state.Name.Canonical(), &mysql.Setting{Value: original, Persisted: persisted == "true"})
+	if notes := state.Notes.Get(); notes.Original != nil {
+		return c.ResetSetting(ctx, state.Name.Canonical(), &mysql.Setting{
+			Value: *notes.Original, Persisted: notes.OriginallyPersisted,
+		})
 	}
 	return c.ResetSetting(ctx, state.Name.Canonical(), nil)
 }
 
 func (settingResource) list(ctx context.Context, c *mysql.Client, _ framework.Filter) client.Listing[mysql.Setting] {
-	return c.Settings(ctx)
+	return c.ListSettings(ctx)
 }
 
-func flattenSetting(ctx context.Context, setting mysql.Setting, model *settingResourceModel) error {
-	model.Name, model.Value = spelling.NewKeyword(setting.Name), spelling.New[settingRule](setting.Value)
+func flattenSetting(_ context.Context, setting mysql.Setting, model *settingResourceModel) error {
+	model.Name, model.Value = semantic.NewKeyword(setting.Name), semantic.New[settingRule](setting.Value)
 	model.Persisted = types.BoolValue(setting.Persisted)
-	if setting.Persisted {
-		framework.Remember(ctx, persistedValue, setting.Value)
-	} else if value, was := framework.Recall(ctx, persistedValue); was && value == setting.Value {
+	if notes := model.Notes.Get(); setting.Persisted {
+		notes.Persisted = &setting.Value
+		model.Notes.Set(notes)
+	} else if notes.Persisted != nil && *notes.Persisted == setting.Value {
 		// It is in force but no longer persisted, which a plan can show only as a change of value.
-		model.Value = spelling.Value[settingRule]{}
+		model.Value = semantic.Value[settingRule]{}
 	}
 	return nil
 }

@@ -23,7 +23,8 @@ func TestAccMySQLSetting_basic(t *testing.T) {
     init_connect       = %q`, long)))
 	expectValues := func() {
 		t.Helper()
-		s.expect("0 0.500000 200 4999168 33554432 ANSI_QUOTES,STRICT_ALL_TABLES "+long, `SELECT CONCAT_WS(' ', @@global.slow_query_log + 0, @@global.long_query_time,
+		s.expect("0 0.500000 200 4999168 33554432 ANSI_QUOTES,STRICT_ALL_TABLES "+long,
+			`SELECT CONCAT_WS(' ', @@global.slow_query_log + 0, @@global.long_query_time,
 			@@global.max_connections, @@global.max_allowed_packet, @@global.tmp_table_size, @@global.sql_mode, @@global.init_connect)`)
 	}
 	s.exec("SET %s tmp_table_size = 1048576", s.pick("PERSIST", "GLOBAL"))
@@ -40,7 +41,8 @@ func TestAccMySQLSetting_basic(t *testing.T) {
 		workspace.Apply().Says("2 changed")
 		acctest.Must(t, process.Restart(t.Context()))
 		workspace.Settled()
-		if state := workspace.Read("terraform.tfstate"); strings.Contains(state, `"persisted":false`) || strings.Contains(state, `"persisted": false`) {
+		if state := workspace.Read("terraform.tfstate"); strings.Contains(state, `"persisted":false`) ||
+			strings.Contains(state, `"persisted": false`) {
 			t.Errorf("a setting is not reported as persisted:\n%s", state)
 		}
 	}
@@ -49,7 +51,8 @@ func TestAccMySQLSetting_basic(t *testing.T) {
 	workspace.Destroy()
 	s.expect("99", "SELECT @@global.max_connections")
 	if !s.mariaDB {
-		s.expect("tmp_table_size=1048576", "SELECT CONCAT(VARIABLE_NAME, '=', VARIABLE_VALUE) FROM performance_schema.persisted_variables")
+		s.expect("tmp_table_size=1048576", "SELECT CONCAT(VARIABLE_NAME, '=', VARIABLE_VALUE) FROM "+
+			"performance_schema.persisted_variables")
 	}
 }
 
@@ -74,8 +77,53 @@ func TestAccMySQLSetting_refused(t *testing.T) {
 		"require_secure_transport": "would lock the provider out",
 	} {
 		_, err := c.SetSetting(t.Context(), name, "1")
-		expectError(t, err, want)
+		acctest.ExpectError(t, err, want)
 	}
+}
+
+func TestAccMySQLSetting_restoringAnExpiryNeedsConsent(t *testing.T) {
+	t.Parallel()
+	s := withBinaryLogs(t)
+	const name, tenYears = "binlog_expire_logs_seconds", "315360000"
+	configure := func(arguments string) string {
+		return fmt.Sprintf("resource \"datatier_mysql_setting\" \"test\" {\nname = %q\nvalue = \"0\"\n%s\n}", name, arguments)
+	}
+	s.exec("SET GLOBAL %s = 1", name)
+	workspace := suite.At(s.rootURL).Workspace(t).Config(configure(""))
+	workspace.Apply().Omits("discard")
+
+	workspace.Fail("destroy").Says("would discard up to 2 binary logs", "allow_data_loss = true")
+	workspace.Apply("-replace=datatier_mysql_setting.test")
+	s.expect("0", "SELECT @@global.%s", name)
+
+	// MySQL shows that it is younger than that, and MariaDB does not.
+	purge, err := connect(t, s.adminURL).FindPurge(t.Context(), name, tenYears)
+	if err != nil || (purge.Files > 0) != s.mariaDB {
+		t.Errorf("an expiry of ten years would purge %+v: %v", purge, err)
+	}
+
+	workspace.Config(configure("allow_data_loss = true")).Apply()
+	workspace.Destroy().Says("Data Will Be Discarded")
+	s.expect("1", "SELECT @@global.%s", name)
+}
+
+// withBinaryLogs starts a server that has two closed binary logs.
+func withBinaryLogs(t *testing.T) server {
+	t.Helper()
+	s, _ := private(t, mysqlsandbox.Options{Flags: []string{"--log-bin=changes"}})
+	s.exec("FLUSH BINARY LOGS; FLUSH BINARY LOGS")
+	return s
+}
+
+func (s server) oldestBinaryLog() string {
+	s.t.Helper()
+	name := new(string)
+	columns := []any{name, new(string)}
+	if !s.mariaDB {
+		columns = append(columns, new(string))
+	}
+	acctest.Must(s.t, s.db.QueryRowContext(s.t.Context(), "SHOW BINARY LOGS").Scan(columns...))
+	return *name
 }
 
 func testAccSettingConfig(settings string) string {

@@ -12,6 +12,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/script"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -24,6 +26,7 @@ func newSQLResource() framework.Type[*mysql.Client] {
 		Kind:      framework.Script,
 		Replace:   []string{names.AttrDatabase, "create", "in_sync"},
 		StateOnly: []string{"delete"},
+		LivesOn:   r.livesOn,
 		Find:      r.find,
 		Flatten:   flattenSQLReading,
 		Create:    r.create,
@@ -41,6 +44,8 @@ type sqlResourceModel struct {
 	Read     types.String `tfsdk:"read"`
 	Result   types.List   `tfsdk:"result"`
 	InSync   types.Bool   `tfsdk:"in_sync"`
+
+	private.Notes[script.Notes] `tfsdk:"-"`
 }
 
 // sqlReading is the answer to the read query.
@@ -49,16 +54,24 @@ type sqlReading = script.Reading[mysql.Row]
 func (sqlResource) schema() schema.Schema {
 	statement := stringvalidator.LengthAtLeast(1)
 	return schema.Schema{
-		MarkdownDescription: "SQL of your own, for what no other resource covers. It is never repeated after a broken connection, cannot be imported, and is kept in state, so put no secret in it. " +
+		MarkdownDescription: "SQL of your own, for what no other resource covers. It is never repeated after a broken " +
+			"connection, cannot be imported, and is kept in state, so put no secret in it. " +
 			"The server cannot roll back a definition, so write `create` such that it can run again after a failure.\n\n" +
-			"When `read` gives another result than it did after `create`, the resource is replaced: **`delete` runs, and then `create`**. " +
-			"So have `read` describe the object, not data that changes, and have `delete` succeed when the object is gone, with `IF EXISTS`.",
+			"When `read` gives another result than it did after `create`, the resource is replaced: **`delete` runs, " +
+			"and then `create`**. " +
+			"So have `read` describe the object, not data that changes, and have `delete` succeed when the object is gone, " +
+			"with `IF EXISTS`.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrDatabase: attribute.OptionalString("The database that the statements run in. Unset, the one in the server's URL, if any.", validObjectName()),
-			"create":           attribute.RequiredString("The statements that make the object, with semicolons between them. They need no `DELIMITER`.", statement),
-			"delete":           attribute.RequiredString("The statements that remove it. Apply a change before it is needed.", statement),
-			"read": attribute.OptionalString(fmt.Sprintf("One query, of up to %d rows in a fixed order, that each refresh runs in a read-only transaction. "+
-				"If it names an object that no longer exists, that is a changed result. Under another login than the one that applied it, a different result only warns.", mysql.MaxResultRows), statement),
+			names.AttrDatabase: attribute.OptionalString("The database that the statements run in. "+
+				"Unset, the one in the server's URL, if any.", validObjectName()),
+			"create": attribute.RequiredString("The statements that make the object, with semicolons between them. "+
+				"They need no `DELIMITER`.", statement),
+			"delete": attribute.RequiredString("The statements that remove it. "+
+				"Apply a change before it is needed.", statement),
+			"read": attribute.OptionalString(fmt.Sprintf("One query, of up to %d rows in a fixed order, "+
+				"that each refresh runs in a read-only transaction. "+
+				"If it names an object that no longer exists, that is a changed result. Under another login than the one that "+
+				"applied it, a different result only warns.", mysql.MaxResultRows), statement),
 			"result": schema.ListAttribute{
 				MarkdownDescription: "The rows that `read` returned, each a map from column to text.",
 				ElementType:         types.MapType{ElemType: types.StringType},
@@ -73,6 +86,10 @@ func (sqlResource) schema() schema.Schema {
 	}
 }
 
+func (sqlResource) livesOn(model *sqlResourceModel) []hold.Path {
+	return []hold.Path{{typeDatabase, model.Database.ValueString()}}
+}
+
 func (sqlResource) find(ctx context.Context, c *mysql.Client, model *sqlResourceModel) (reading sqlReading, err error) {
 	if model.Read.IsNull() {
 		if !model.Database.IsNull() {
@@ -82,12 +99,13 @@ func (sqlResource) find(ctx context.Context, c *mysql.Client, model *sqlResource
 	}
 	rows, failure := c.Query(ctx, model.Database.ValueString(), model.Read.ValueString())
 	return script.Answer[mysql.Row]{
-		Service: names.MySQL, Login: c.Server().Login.String(), Rows: rows, Failure: failure, NamesMissing: mysql.NamesMissingObject(failure),
-	}.Compare(ctx)
+		Heading: "MySQL SQL", Login: c.Server().Login.String(), Rows: rows, Failure: failure,
+		NamesMissing: mysql.NamesMissingObject(failure),
+	}.Compare(ctx, &model.Notes)
 }
 
 func (sqlResource) create(ctx context.Context, c *mysql.Client, plan *sqlResourceModel) error {
-	script.Written(ctx, c.Server().Login.String())
+	plan.Notes.Set(script.Notes{Writer: c.Server().Login.String()})
 	return runSQL(ctx, c, plan, plan.Create)
 }
 
@@ -98,7 +116,7 @@ func (sqlResource) update(ctx context.Context, c *mysql.Client, _, plan *sqlReso
 			return err
 		}
 	}
-	script.Written(ctx, c.Server().Login.String())
+	plan.Notes.Set(script.Notes{Writer: c.Server().Login.String()})
 	return nil
 }
 

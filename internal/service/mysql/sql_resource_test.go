@@ -13,7 +13,8 @@ func TestAccMySQLSQL_basic(t *testing.T) {
 	s := shared(t)
 	database := s.database()
 	const read = "SELECT id, Total FROM orders WHERE id = 1"
-	workspace := suite.Workspace(t).Config(testAccSQLConfig(database, read) + `output "result" { value = jsonencode(datatier_mysql_sql.test.result) }`)
+	workspace := suite.Workspace(t).Config(testAccSQLConfig(database, read) +
+		`output "result" { value = jsonencode(datatier_mysql_sql.test.result) }`)
 	workspace.Apply().Says(regexp.QuoteMeta(`[{\"Total\":null,\"id\":\"1\"}]`))
 	s.expect("1\n2", "SELECT id FROM %s.orders", database)
 
@@ -42,7 +43,8 @@ func TestAccMySQLSQL_disappears(t *testing.T) {
 	t.Parallel()
 	s := shared(t)
 	database := s.database()
-	runSteps(t, nil, acctest.DisappearsStep(testAccSQLConfig(database, "SELECT id FROM orders ORDER BY id"), "datatier_mysql_sql.test",
+	runSteps(t, nil, acctest.DisappearsStep(testAccSQLConfig(database, "SELECT id FROM orders ORDER BY id"),
+		"datatier_mysql_sql.test",
 		func(acctest.Attributes) error { return s.try("DROP DATABASE %s", database) }))
 }
 
@@ -55,4 +57,24 @@ resource "datatier_mysql_sql" "test" {
   read     = %[2]q
 }
 `, database, read)
+}
+
+func TestAccMySQLSQL_runsAgainInAReplacedDatabase(t *testing.T) {
+	t.Parallel()
+	s, name := shared(t), acctest.Identifier()
+	workspace := suite.Workspace(t).Config(fmt.Sprintf(`
+resource "datatier_mysql_database" "test" {
+  name          = %q
+  force_destroy = true
+}
+
+resource "datatier_mysql_sql" "test" {
+  database = datatier_mysql_database.test.name
+  create   = "CREATE TABLE orders SELECT 1 AS id"
+  delete   = "DROP TABLE orders"
+}`, name))
+	workspace.Apply()
+	workspace.Apply("-replace=datatier_mysql_database.test").Says("1 added, 1 changed, 1 destroyed")
+	s.expect("1", "SELECT id FROM %s.orders", name)
+	workspace.Destroy()
 }

@@ -2,24 +2,38 @@ package mysql
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/wait"
 )
 
 const (
 	stateClosing = "closing"
 	stateClosed  = "closed"
+
+	stateHiding    = "hiding a wider grant"
+	stateRevocable = "revocable"
 )
 
 // statusConnections looks only at the killed connections, since their client may already have opened others.
-func statusConnections(c *mysql.Client, filter mysql.ConnectionFilter, killed []uint64) framework.StatusFunc {
+func statusConnections(c *mysql.Client, filter mysql.ConnectionFilter, killed []uint64) wait.StatusFunc {
 	return func(ctx context.Context) (string, error) {
-		open, err := c.Connections(ctx, filter)
+		open, err := c.ListConnections(ctx, filter)
 		if slices.ContainsFunc(open, func(id uint64) bool { return slices.Contains(killed, id) }) {
 			return stateClosing, err
 		}
 		return stateClosed, err
+	}
+}
+
+func statusGrant(c *mysql.Client, grant mysql.Grant) wait.StatusFunc {
+	return func(ctx context.Context) (string, error) {
+		err := c.CheckRevokeGrant(ctx, grant)
+		if errors.Is(err, mysql.ErrWidensAccess) {
+			return stateHiding, nil
+		}
+		return stateRevocable, err
 	}
 }

@@ -9,7 +9,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -37,12 +38,12 @@ func (tablesDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The tables and views of a database, on which the provider's login needs a privilege.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrDatabase: lookup.RequiredString("The database, which must exist.", validObjectName()),
+			names.AttrDatabase: attribute.RequiredString("The database, which must exist.", validObjectName()),
 			attrPattern:        patternAttribute(),
-			attrNames:          lookup.Names(),
-			"tables": lookup.Objects("The tables and views, sorted by name.", map[string]schema.Attribute{
-				names.AttrName: lookup.String("Its name."),
-				"type":         lookup.String("The server's word for its kind, such as `BASE TABLE` or `VIEW`."),
+			attrNames:          attribute.Names(),
+			"tables": attribute.ComputedObjects("The tables and views, sorted by name.", map[string]schema.Attribute{
+				names.AttrName: attribute.ComputedString("Its name."),
+				"type":         attribute.ComputedString("The server's word for its kind, such as `BASE TABLE` or `VIEW`."),
 			}),
 		},
 	}
@@ -53,6 +54,6 @@ func (tablesDataSource) read(ctx context.Context, c *mysql.Client, model *tables
 	describe := func(table mysql.Table) tableModel {
 		return tableModel{Name: types.StringValue(table.Name), Type: types.StringValue(table.Type)}
 	}
-	tables := c.Tables(ctx, model.Database.ValueString(), cmp.Or(model.Pattern.ValueString(), everyName))
-	return lookup.SetResults(ctx, tables, name, describe, &model.Names, &model.Tables)
+	tables := c.ListTables(ctx, model.Database.ValueString(), cmp.Or(model.Pattern.ValueString(), everyName))
+	return convert.SetResults(ctx, tables, name, describe, &model.Names, &model.Tables)
 }

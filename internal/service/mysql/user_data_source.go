@@ -11,7 +11,6 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -37,12 +36,14 @@ type userDataSourceModel struct {
 
 func (userDataSource) schema() schema.Schema {
 	attributes := userAttributes()
-	attributes[names.AttrName] = lookup.RequiredString("The user's name.", validAccountName())
+	attributes[names.AttrName] = attribute.RequiredString("The user's name.", validAccountName())
 	attributes[attrHost] = schema.StringAttribute{
 		MarkdownDescription: "The user's host. Defaults to `\"%\"`.", Optional: true, Computed: true,
 		Validators: []validator.String{attribute.Check(mysql.ValidateHost)},
 	}
-	return schema.Schema{MarkdownDescription: "A user, which must exist. Its password's hash is never shown.", Attributes: attributes}
+	return schema.Schema{
+		MarkdownDescription: "A user, which must exist. Its password's hash is never shown.", Attributes: attributes,
+	}
 }
 
 func (userDataSource) read(ctx context.Context, c *mysql.Client, model *userDataSourceModel) error {
@@ -55,15 +56,15 @@ func (userDataSource) read(ctx context.Context, c *mysql.Client, model *userData
 
 func userAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		names.AttrName:         lookup.String("The user's name."),
-		attrHost:               lookup.String("Where it may connect from."),
-		names.AttrDescription:  lookup.String("The comment on it, which is empty on MariaDB."),
-		attrAuthPlugin:         lookup.String("Its authentication plugin."),
-		attrTLSOption:          lookup.String("What a connection must offer: `NONE`, `SSL`, `X509` or `SPECIFIED`."),
-		"max_user_connections": lookup.Int64("The most connections at once. `0` is no limit."),
-		"locked":               lookup.Bool("Whether logging in is refused."),
-		"password_expired":     lookup.Bool("Whether its password was marked as expired."),
-		"has_old_password":     lookup.Bool("Whether a previous password still works."),
+		names.AttrName:         attribute.ComputedString("The user's name."),
+		attrHost:               attribute.ComputedString("Where it may connect from."),
+		names.AttrDescription:  attribute.ComputedString("The comment on it, which is empty on MariaDB."),
+		attrAuthPlugin:         attribute.ComputedString("Its authentication plugin."),
+		attrTLSOption:          attribute.ComputedString("What a connection must offer: `NONE`, `SSL`, `X509` or `SPECIFIED`."),
+		"max_user_connections": attribute.ComputedInt64("The most connections at once. `0` is no limit."),
+		"locked":               attribute.ComputedBool("Whether logging in is refused."),
+		"password_expired":     attribute.ComputedBool("Whether its password was marked as expired."),
+		"has_old_password":     attribute.ComputedBool("Whether a previous password still works."),
 	}
 }
 

@@ -24,7 +24,9 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -35,23 +37,25 @@ func newUserResource() framework.Type[*mysql.Client] {
 		Schema:    r.schema(),
 		Key:       []string{names.AttrName, attrHost},
 		StateOnly: []string{attrPasswordAsText},
-		Secrets: []framework.Secret[mysql.User]{
-			framework.Password(storedPassword, stringvalidator.LengthAtMost(mysql.LongestPassword)),
+		Secrets: secret.Set[mysql.User]{
+			secret.Password(storedPassword, stringvalidator.LengthAtMost(mysql.LongestPassword)),
 			{
-				Name:        attrPasswordHash,
-				Description: "A ready-made hash for `auth_plugin`, in place of `password`. Write one that holds unprintable bytes in hexadecimal, as `0x2441...`.",
-				Validators:  []validator.String{attribute.Check(func(hash string) error { _, err := decodeHash(hash); return err })},
-				Stored:      storedPassword,
+				Name: attrPasswordHash,
+				Description: "A ready-made hash for `auth_plugin`, in place of `password`. Write one that holds unprintable " +
+					"bytes in hexadecimal, as `0x2441...`.",
+				Validators: []validator.String{attribute.Check(func(hash string) error { _, err := decodeHash(hash); return err })},
+				Stored:     storedPassword,
 			},
 		},
-		Validate:  r.validate,
-		CheckPlan: r.checkPlan,
-		Find:      r.find,
-		Flatten:   flattenUser,
-		Create:    r.create,
-		Update:    r.update,
-		Delete:    r.delete,
-		List:      r.list,
+		Validate: r.validate,
+		Check:    r.check,
+		Opaque:   []string{names.AttrDescription},
+		Find:     r.find,
+		Flatten:  flattenUser,
+		Create:   r.create,
+		Update:   r.update,
+		Delete:   r.delete,
+		List:     r.list,
 	}
 }
 
@@ -59,9 +63,9 @@ type userResource struct{}
 
 type userResourceModel struct {
 	Name                  types.String         `tfsdk:"name"`
-	Host                  spelling.Keyword     `tfsdk:"host"`
+	Host                  semantic.Keyword     `tfsdk:"host"`
 	Description           types.String         `tfsdk:"description"`
-	AuthPlugin            spelling.Keyword     `tfsdk:"auth_plugin"`
+	AuthPlugin            semantic.Keyword     `tfsdk:"auth_plugin"`
 	AuthString            types.String         `tfsdk:"auth_string"`
 	Password              types.String         `tfsdk:"password"`
 	PasswordHash          types.String         `tfsdk:"password_hash"`
@@ -69,7 +73,7 @@ type userResourceModel struct {
 	RetainOldPassword     types.Bool           `tfsdk:"retain_old_password"`
 	PasswordLifetimeDays  types.Int64          `tfsdk:"password_lifetime_days"`
 	Locked                types.Bool           `tfsdk:"locked"`
-	TLSOption             spelling.Keyword     `tfsdk:"tls_option"`
+	TLSOption             semantic.Keyword     `tfsdk:"tls_option"`
 	TLSCipher             types.String         `tfsdk:"tls_cipher"`
 	TLSIssuer             types.String         `tfsdk:"tls_issuer"`
 	TLSSubject            types.String         `tfsdk:"tls_subject"`
@@ -88,30 +92,39 @@ func (userResource) schema() schema.Schema {
 		return attribute.OptionalString(what+" It needs `tls_option = \"SPECIFIED\"`.", stringvalidator.LengthAtLeast(1))
 	}
 	plugin := caseless(attribute.LeftToServer(attribute.OptionalString(
-		"The authentication plugin, such as `auth_socket`, `ed25519` or `AWSAuthenticationPlugin`. Unset, a new user gets `caching_sha2_password` on MySQL and `mysql_native_password` on MariaDB.",
-		stringvalidator.LengthAtLeast(1))))
+		"The authentication plugin, such as `auth_socket`, `ed25519` or `AWSAuthenticationPlugin`. "+
+			"Unset, a new user gets `caching_sha2_password` on MySQL and `mysql_native_password` on MariaDB.",
+		attribute.Check(mysql.ValidatePlugin))))
 	plugin.PlanModifiers = []planmodifier.String{stringplanmodifier.UseStateForUnknown()}
 
 	return schema.Schema{
 		MarkdownDescription: "A user at one host. Everything but its name and host changes in place. " +
-			"Created with no password, it gets one that nobody knows, so the empty password never opens it. Dropping it leaves its connections open.",
+			"Created with no password, it gets one that nobody knows, so the empty password never opens it. " +
+			"Dropping it leaves its connections open.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrName:        attribute.RequiredString("The user's name, which is case-sensitive. MySQL allows 32 characters.", validAccountName()),
-			attrHost:              hostAttribute("Where it may connect from: a host name, an address, a network, or a pattern such as `10.0.%`."),
+			names.AttrName: attribute.RequiredString("The user's name, which is case-sensitive. "+
+				"MySQL allows 32 characters.", validAccountName()),
+			attrHost: hostAttribute("Where it may connect from: a host name, an address, a network, " +
+				"or a pattern such as `10.0.%`."),
 			names.AttrDescription: attribute.OptionalString("A comment on the user. MySQL only."),
 			attrAuthPlugin:        plugin,
-			attrAuthString: attribute.OptionalString("The text of a plugin that stores no password, such as `RDS` for `AWSAuthenticationPlugin` or the name of a PAM service.",
+			attrAuthString: attribute.OptionalString("The text of a plugin that stores no password, "+
+				"such as `RDS` for `AWSAuthenticationPlugin` or the name of a PAM service.",
 				stringvalidator.LengthAtLeast(1), stringvalidator.AlsoRequires(path.MatchRoot(attrAuthPlugin))),
-			attrPasswordAsText: attribute.Bool("Whether to send the password itself instead of its hash, for a server whose password policy must see it. MariaDB's general log then shows it.", false),
+			attrPasswordAsText: attribute.Bool("Whether to send the password itself instead of its hash, "+
+				"for a server whose password policy must see it. MariaDB's general log then shows it.", false),
 			"retain_old_password": schema.BoolAttribute{
 				MarkdownDescription: "Whether the previous password keeps working after a change, for rotation without downtime. " +
-					"Setting it to `false`, or removing it, discards the previous password. Never set, it leaves one alone. MySQL only.",
+					"Setting it to `false`, or removing it, discards the previous password. " +
+					"Never set, it leaves one alone. MySQL only.",
 				Optional: true,
 			},
-			"password_lifetime_days": attribute.OptionalInt64("How many days a password lasts before it expires, up to 65535. `0` is for ever. Unset, the server's `default_password_lifetime` applies.",
+			"password_lifetime_days": attribute.OptionalInt64("How many days a password lasts before it expires, up to 65535. "+
+				"`0` is for ever. Unset, the server's `default_password_lifetime` applies.",
 				int64validator.Between(0, math.MaxUint16)),
 			"locked": attribute.Bool("Whether logging in is refused.", false),
-			attrTLSOption: attribute.WithDefault(attribute.Keyword("What a connection must offer: nothing, TLS, a trusted client certificate, or what the other `tls_` arguments specify.",
+			attrTLSOption: attribute.WithDefault(attribute.Keyword("What a connection must offer: nothing, TLS, "+
+				"a trusted client certificate, or what the other `tls_` arguments specify.",
 				mysql.TLSNone, mysql.TLSAny, mysql.TLSX509, mysql.TLSSpecified), mysql.TLSNone),
 			"tls_cipher":               demand("The cipher that a connection must use."),
 			"tls_issuer":               demand("The issuer of the client's certificate, such as `/CN=Example CA`."),
@@ -120,7 +133,8 @@ func (userResource) schema() schema.Schema {
 			"max_connections_per_hour": limit("connections in an hour"),
 			"max_queries_per_hour":     limit("statements in an hour"),
 			"max_updates_per_hour":     limit("statements that write in an hour"),
-			"max_statement_time":       attribute.Duration("How long a statement may run, such as `\"30s\"`. MariaDB only.", attribute.PositiveDuration()),
+			"max_statement_time": attribute.Duration("How long a statement may run, "+
+				"such as `\"30s\"`. MariaDB only.", attribute.PositiveDuration()),
 		},
 	}
 }
@@ -131,33 +145,65 @@ func (userResource) validate(_ context.Context, config *userResourceModel) error
 	tls := expandUserOptions(config).TLS
 	switch {
 	case config.Password.ValueString() != "" && config.PasswordHash.ValueString() != "":
-		return framework.AttributeErrorf(attrPasswordHash, "set either a password or its hash")
+		return report.AttributeErrorf(attrPasswordHash, "set either a password or its hash")
 	case hasSecret && plugin != "" && !mysql.TakesPassword(plugin):
-		return framework.AttributeErrorf(attrAuthPlugin, "the plugin %s stores no password: unset the password, and put any text that it needs in auth_string", plugin)
+		return report.AttributeErrorf(attrAuthPlugin, "the plugin %s stores no password: unset the password, "+
+			"and put any text that it needs in auth_string", plugin)
 	case config.AuthString.ValueString() != "" && mysql.TakesPassword(plugin):
-		return framework.AttributeErrorf(attrAuthString, "what the plugin %s stores is secret: use password_hash", plugin)
+		return report.AttributeErrorf(attrAuthString, "what the plugin %s stores is secret: use password_hash", plugin)
 	case convert.Duration(config.MaxStatementTime)%time.Microsecond != 0:
-		return framework.AttributeErrorf("max_statement_time", "the server keeps whole microseconds")
+		return report.AttributeErrorf("max_statement_time", "the server keeps whole microseconds")
 	case !convert.Known(config.TLSOption, config.TLSCipher, config.TLSIssuer, config.TLSSubject):
 	case (tls.Kind == mysql.TLSSpecified) != (tls.Cipher+tls.Issuer+tls.Subject != ""):
-		return framework.AttributeErrorf(attrTLSOption, `tls_option = "SPECIFIED" goes with at least one of tls_cipher, tls_issuer and tls_subject, and they with it`)
+		return report.AttributeErrorf(attrTLSOption,
+			`tls_option = "SPECIFIED" goes with at least one of tls_cipher, tls_issuer and tls_subject, and they with it`)
 	}
 	return nil
 }
 
-func (userResource) checkPlan(ctx context.Context, c *mysql.Client, prior, plan *userResourceModel) error {
+func (userResource) check(ctx context.Context, c *mysql.Client, change framework.Change[userResourceModel]) error {
+	prior, plan := change.Prior, change.Planned
 	if plan == nil {
-		return c.CheckDrop(ctx, prior.account())
+		return checkAccountDelete(ctx, c, prior.account(), change.Replacing)
 	}
 	if err := c.Server().CheckName(plan.Name.ValueString()); err != nil {
-		return framework.AttributeError(names.AttrName, err)
+		return report.AttributeError(names.AttrName, err)
 	}
-	if prior != nil && convert.Known(plan.TLSOption, plan.TLSCipher, plan.TLSIssuer, plan.TLSSubject) {
-		if err := c.CheckOptions(prior.account(), expandUserOptions(prior), expandUserOptions(plan)); err != nil {
+	options := expandUserOptions(plan)
+	err := c.Server().CheckUser(options, mysql.Credential{RetainOld: plan.RetainOldPassword.ValueBool()})
+	if err != nil || prior == nil ||
+		!convert.Known(plan.Locked, plan.TLSOption, plan.TLSCipher, plan.TLSIssuer, plan.TLSSubject) {
+		return err
+	}
+	if change.Adopting {
+		if err := checkAdoption(expandUserOptions(prior), options); err != nil {
 			return err
 		}
 	}
-	return c.Server().CheckUser(expandUserOptions(plan), mysql.Credential{RetainOld: plan.RetainOldPassword.ValueBool()})
+	if !convert.Known(plan.AuthPlugin, plan.AuthString, plan.Password, plan.PasswordHash, plan.RetainOldPassword) {
+		return c.CheckOptions(plan.account(), expandUserOptions(prior), options)
+	}
+	credential, err := expandCredentialChange(prior, plan)
+	if err != nil {
+		return err
+	}
+	return c.CheckAlterUser(ctx, plan.account(), options, credential)
+}
+
+// checkAdoption refuses to ease a user's login, since the plan of an adoption does not show what the user has now.
+func checkAdoption(held, wanted mysql.UserOptions) error {
+	const remedy = "Adopt it with %s, and change that in a later apply. Or import it, so that the plan shows the change."
+	switch {
+	case held.Locked && !wanted.Locked:
+		return report.AttributeError("locked",
+			client.Errorf(nil, "the user exists and is locked, and adopting it would unlock it").
+				WithRemedy(remedy, "locked = true"))
+	case !wanted.TLS.Implies(held.TLS):
+		return report.AttributeError(attrTLSOption,
+			client.Errorf(nil, "the user exists with REQUIRE %s, and adopting it would demand less", held.TLS).
+				WithRemedy(remedy, "tls_ arguments that say the same"))
+	}
+	return nil
 }
 
 func (userResource) find(ctx context.Context, c *mysql.Client, model *userResourceModel) (mysql.User, error) {
@@ -173,20 +219,10 @@ func (userResource) create(ctx context.Context, c *mysql.Client, plan *userResou
 }
 
 func (userResource) update(ctx context.Context, c *mysql.Client, prior, plan *userResourceModel) error {
-	credential, err := expandCredential(plan)
+	credential, err := expandCredentialChange(prior, plan)
 	if err != nil {
 		return err
 	}
-	// A new plugin needs the secret again, since no hash can be converted.
-	samePlugin := plan.AuthPlugin.IsNull() || plan.AuthPlugin.Canonical() == prior.AuthPlugin.Canonical()
-	if samePlugin && plan.Password.Equal(prior.Password) && plan.PasswordHash.Equal(prior.PasswordHash) && plan.AuthString.Equal(prior.AuthString) {
-		credential = mysql.Credential{}
-	}
-	// A password that somebody else set must not become the one that keeps working.
-	if framework.SecretDrifted(ctx, names.AttrPassword) || framework.SecretDrifted(ctx, attrPasswordHash) {
-		credential.RetainOld = false
-	}
-	credential.DiscardOld = !plan.RetainOldPassword.ValueBool() && (!plan.RetainOldPassword.IsNull() || prior.RetainOldPassword.ValueBool())
 	return c.AlterUser(ctx, plan.account(), expandUserOptions(plan), credential)
 }
 
@@ -195,15 +231,15 @@ func (userResource) delete(ctx context.Context, c *mysql.Client, state *userReso
 }
 
 func (userResource) list(ctx context.Context, c *mysql.Client, _ framework.Filter) client.Listing[mysql.User] {
-	return client.Filter(c.Users(ctx), func(user mysql.User) bool { return isListed(c, user.Account) })
+	return client.Filter(c.ListUsers(ctx), func(user mysql.User) bool { return isListed(c, user.Account) })
 }
 
 func (m *userResourceModel) account() mysql.Account {
 	return mysql.UserAccount(m.Name.ValueString(), m.Host.ValueString())
 }
 
-func storedPassword(user mysql.User) framework.StoredSecret {
-	return framework.StoredSecret{Hash: user.AuthString, Salted: mysql.IsSalted(user.Plugin)}
+func storedPassword(user mysql.User) secret.Stored {
+	return secret.Stored{Hash: user.AuthString, Salted: mysql.IsSalted(user.Plugin)}
 }
 
 func decodeHash(hash string) (string, error) {
@@ -227,6 +263,24 @@ func expandCredential(model *userResourceModel) (mysql.Credential, error) {
 		AuthString: cmp.Or(hash, model.AuthString.ValueString()),
 		RetainOld:  model.RetainOldPassword.ValueBool(),
 	}, err
+}
+
+// expandCredentialChange returns only what an update must send.
+func expandCredentialChange(prior, plan *userResourceModel) (mysql.Credential, error) {
+	credential, err := expandCredential(plan)
+	// A new plugin needs the secret again, since no hash can be converted.
+	samePlugin := plan.AuthPlugin.IsNull() || plan.AuthPlugin.Canonical() == prior.AuthPlugin.Canonical()
+	if samePlugin && plan.Password.Equal(prior.Password) && plan.PasswordHash.Equal(prior.PasswordHash) &&
+		plan.AuthString.Equal(prior.AuthString) {
+		credential = mysql.Credential{}
+	}
+	// A password that somebody else set must not become the one that keeps working.
+	if prior.Password.IsUnknown() || prior.PasswordHash.IsUnknown() {
+		credential.RetainOld = false
+	}
+	credential.DiscardOld = !plan.RetainOldPassword.ValueBool() &&
+		(!plan.RetainOldPassword.IsNull() || prior.RetainOldPassword.ValueBool())
+	return credential, err
 }
 
 func expandUserOptions(model *userResourceModel) mysql.UserOptions {
@@ -255,18 +309,19 @@ func expandUserOptions(model *userResourceModel) mysql.UserOptions {
 }
 
 func flattenUser(_ context.Context, user mysql.User, model *userResourceModel) error {
-	model.Name, model.Host = types.StringValue(user.Name), spelling.NewKeyword(user.Host)
+	model.Name, model.Host = types.StringValue(user.Name), semantic.NewKeyword(user.Host)
 	model.Description = convert.OptionalString(model.Description, user.Comment)
-	model.AuthPlugin, model.AuthString = spelling.NewKeyword(user.Plugin), types.StringNull()
+	model.AuthPlugin, model.AuthString = semantic.NewKeyword(user.Plugin), types.StringNull()
 	if !mysql.TakesPassword(user.Plugin) {
 		model.AuthString = convert.OptionalString(model.AuthString, user.AuthString)
 	}
 	if user.HasOldPassword && !model.RetainOldPassword.IsNull() {
 		model.RetainOldPassword = types.BoolValue(true)
 	}
-	model.PasswordLifetimeDays = convert.OptionalInt64(model.PasswordLifetimeDays, user.PasswordLifetime, mysql.DefaultLifetime)
+	model.PasswordLifetimeDays = convert.OptionalInt64(model.PasswordLifetimeDays,
+		user.PasswordLifetime, mysql.DefaultLifetime)
 	model.Locked = types.BoolValue(user.Locked)
-	model.TLSOption = spelling.NewKeyword(user.TLS.Kind)
+	model.TLSOption = semantic.NewKeyword(user.TLS.Kind)
 	model.TLSCipher = convert.OptionalString(model.TLSCipher, user.TLS.Cipher)
 	model.TLSIssuer = convert.OptionalString(model.TLSIssuer, user.TLS.Issuer)
 	model.TLSSubject = convert.OptionalString(model.TLSSubject, user.TLS.Subject)

@@ -34,7 +34,8 @@ func TestAccMySQLUser_basic(t *testing.T) {
   max_queries_per_hour     = 3
   max_updates_per_hour     = 4
 ` + s.pick(`description = "it's \"ours\" \\ ä"`, `max_statement_time = "1500ms"`)
-	const stored = "SELECT CONCAT_WS('|', ssl_type, x509_subject, x509_issuer, max_user_connections, max_connections, max_questions, max_updates, %s) FROM mysql.user WHERE User = '%s'"
+	const stored = "SELECT CONCAT_WS('|', ssl_type, x509_subject, x509_issuer, max_user_connections, max_connections, " +
+		"max_questions, max_updates, %s) FROM mysql.user WHERE User = '%s'"
 	own := s.pick("User_attributes->>'$.metadata.comment'", "NULLIF(max_statement_time, 0)")
 	expectDefaults := check(func() {
 		s.expect("|||0|0|0|0", stored, own, name)
@@ -48,7 +49,8 @@ func TestAccMySQLUser_basic(t *testing.T) {
 			ConfigPlanChecks: acctest.Plans(plancheck.ResourceActionUpdate, userAddress),
 			Check: check(func() {
 				s.expect("SPECIFIED|/CN=it's|/CN=CA|1|2|3|4|"+s.pick(`it's "ours" \ ä`, "1.500000"), stored, own, name)
-				if shown := s.value("SHOW CREATE USER %s", name); !strings.Contains(shown, "ACCOUNT LOCK") || !strings.Contains(shown, "INTERVAL 90 DAY") {
+				if shown := s.value("SHOW CREATE USER %s", name); !strings.Contains(shown, "ACCOUNT LOCK") ||
+					!strings.Contains(shown, "INTERVAL 90 DAY") {
 					t.Errorf("the user is %s", shown)
 				}
 			}),
@@ -62,14 +64,17 @@ func TestAccMySQLUser_basic(t *testing.T) {
 func TestAccMySQLUser_disappears(t *testing.T) {
 	s, name := shared(t), acctest.Identifier()
 	suite.ParallelTest(t, testAccCheckUserDestroy(t),
-		acctest.DisappearsStep(testAccUserConfig(name, ""), userAddress, func(acctest.Attributes) error { return s.try("DROP USER %s", name) }))
+		acctest.DisappearsStep(testAccUserConfig(name, ""), userAddress,
+			func(acctest.Attributes) error { return s.try("DROP USER %s", name) }))
 }
 
 func TestAccMySQLUser_awkwardPasswordsStaySecret(t *testing.T) {
 	t.Parallel()
 	const password = `it's\pä"$1`
 	generalLog := filepath.Join(t.TempDir(), "general.log")
-	s, _ := private(t, mysqlsandbox.Options{Flags: []string{"--sql-mode=NO_BACKSLASH_ESCAPES,ANSI_QUOTES", "--general-log", "--general-log-file=" + generalLog}})
+	s, _ := private(t, mysqlsandbox.Options{
+		Flags: []string{"--sql-mode=NO_BACKSLASH_ESCAPES,ANSI_QUOTES", "--general-log", "--general-log-file=" + generalLog},
+	})
 	// MySQL's salts hold control bytes. Of many, one surely does.
 	var hash string
 	for unprintable := false; !unprintable; {
@@ -95,14 +100,19 @@ resource "datatier_mysql_user" "hashed" {
 	if !strings.Contains(string(logged), "hashed") || !strings.Contains(workspace.Read("log"), "ApplyResourceChange") {
 		t.Fatal("the logs do not cover the apply")
 	}
-	for place, text := range map[string]string{"general log": string(logged), "log": workspace.Read("log"), "state": workspace.Read("terraform.tfstate"), "output": output.Text} {
+	for place, text := range map[string]string{
+		"general log": string(logged), "log": workspace.Read("log"),
+		"state": workspace.Read("terraform.tfstate"), "output": output.Text,
+	} {
 		if strings.Contains(text, "pä") {
 			t.Errorf("the password is in the %s", place)
 		}
 	}
 
 	c := connect(t, s.adminURL)
-	acctest.Must(t, c.CreateUser(t.Context(), mysql.UserAccount("plain", "%"), mysql.DefaultUserOptions(), mysql.Credential{Password: password, AsText: true}))
+	acctest.Must(t, c.CreateUser(t.Context(), mysql.UserAccount("plain", "%"), mysql.DefaultUserOptions(), mysql.Credential{
+		Password: password, AsText: true,
+	}))
 	s.expectLogin("plain", 1, password)
 }
 
@@ -116,7 +126,8 @@ func TestAccMySQLUser_passwordDrift(t *testing.T) {
 	s.expectLogin(name, 1, "ours", "theirs")
 
 	s.exec("ALTER USER %s IDENTIFIED BY 'theirs'", name)
-	workspace.Config(testAccUserConfig(name, writeOnly("ours", 1)+"ignore_password_drift = true\n max_user_connections = 9")).Apply()
+	workspace.Config(testAccUserConfig(name,
+		writeOnly("ours", 1)+"ignore_password_drift = true\n max_user_connections = 9")).Apply()
 	s.expectLogin(name, 1, "theirs", "ours")
 	workspace.Destroy()
 }
@@ -126,7 +137,8 @@ func TestAccMySQLUser_rotationWithoutDowntime(t *testing.T) {
 	s, name := shared(t), acctest.Identifier()
 	workspace := suite.Workspace(t)
 	configure := func(password string, version int, retain bool) *acctest.Workspace {
-		return workspace.Config(testAccUserConfig(name, writeOnly(password, version)+fmt.Sprint("retain_old_password = ", retain)))
+		return workspace.Config(testAccUserConfig(name,
+			writeOnly(password, version)+fmt.Sprint("retain_old_password = ", retain)))
 	}
 	if s.mariaDB {
 		configure("A", 1, true).Fail("plan").Says("not supported by MariaDB")
@@ -159,10 +171,12 @@ func TestAccMySQLUser_plugins(t *testing.T) {
 	}
 	socket, other := s.pick("auth_socket", "unix_socket"), s.pick("sha256_password", "ed25519")
 
-	acctest.Must(t, c.CreateUser(t.Context(), account, mysql.DefaultUserOptions(), mysql.Credential{Plugin: socket, AuthString: "deploy"}))
+	acctest.Must(t, c.CreateUser(t.Context(), account, mysql.DefaultUserOptions(), mysql.Credential{
+		Plugin: socket, AuthString: "deploy",
+	}))
 	s.expect(socket+" deploy", "SELECT CONCAT(plugin, ' ', authentication_string) FROM mysql.user WHERE User = 'app'")
-	expectError(t, alter(mysql.Credential{Password: "first"}), "stores no password")
-	expectError(t, alter(mysql.Credential{Plugin: other}), "needs the password")
+	acctest.ExpectError(t, alter(mysql.Credential{Password: "first"}), "stores no password")
+	acctest.ExpectError(t, alter(mysql.Credential{Plugin: other}), "needs the password")
 
 	// Lengths around those of a digest take different paths through the hash.
 	for _, length := range []int{1, 31, 32, 33, 64, 200} {
@@ -179,13 +193,43 @@ func TestAccMySQLUser_plugins(t *testing.T) {
 			t.Errorf("the other method is gone: %s", shown)
 		}
 		s.exec("INSTALL SONAME 'simple_password_check'")
-		expectError(t, alter(mysql.Credential{Password: "Strong-enough-1"}), "set send_password_as_text")
+		acctest.ExpectError(t, alter(mysql.Credential{Password: "Strong-enough-1"}), "set send_password_as_text")
 	} else {
 		s.exec("INSTALL COMPONENT 'file://component_validate_password'")
 	}
-	expectError(t, alter(mysql.Credential{Password: "weak", AsText: true}), "password policy")
+	acctest.ExpectError(t, alter(mysql.Credential{Password: "weak", AsText: true}), "password policy")
 	acctest.Must(t, alter(mysql.Credential{Password: "Strong-enough-1", AsText: true}))
 	s.expectLogin("app", 1, "Strong-enough-1")
+}
+
+func TestAccMySQLUser_neverOpenedUnasked(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	locked, encrypted, passwordless := s.user(), s.user(), s.user()
+	s.exec("ALTER USER %s ACCOUNT LOCK; ALTER USER %s REQUIRE SSL; ALTER USER %s IDENTIFIED BY '' ACCOUNT LOCK",
+		locked, encrypted, passwordless)
+	workspace := suite.Workspace(t)
+	adopt := func(lock bool, tls, lastArguments string) *acctest.Workspace {
+		return workspace.Config(testAccUserConfig(passwordless, "adopt_existing = true\n"+lastArguments) + fmt.Sprintf(`
+resource "datatier_mysql_user" "locked" {
+  name           = %[1]q
+  locked         = %[2]t
+  adopt_existing = true
+}
+
+resource "datatier_mysql_user" "encrypted" {
+  name           = %[3]q
+  tls_option     = %[4]q
+  adopt_existing = true
+}`, locked, lock, encrypted, tls))
+	}
+	adopt(false, "NONE", "locked = true").Fail("plan").Says("adopting it would unlock it", "adopting it would demand less")
+	adopt(true, "X509", "locked = true").Apply()
+
+	adopt(false, "NONE", "").Fail("plan").SaysOnce("Error:").Says("anyone could log in")
+	adopt(false, "NONE", `password = "first"`).Apply()
+	s.expectLogin(passwordless, 1, "first", "")
+	s.expectLogin(locked, 1, "secret")
 }
 
 func TestUser_invalid(t *testing.T) {
@@ -193,6 +237,7 @@ func TestUser_invalid(t *testing.T) {
 		`"name": "a "`:            "must not end in a space",
 		`"name": "a", "host": ""`: "must be a host name",
 		`"name": "a", "password": "first", "password_hash": "*AB"`:         "either a password or its hash",
+		`"name": "a", "auth_plugin": "caching_sha2_password "`:             "no space or accent",
 		`"name": "a", "password_hash": "0xZZ"`:                             "hexadecimal",
 		`"name": "a", "password": "first", "auth_plugin": "auth_socket"`:   "stores no password",
 		`"name": "a", "auth_plugin": "ed25519", "auth_string": "a-digest"`: "use password_hash",
@@ -200,7 +245,7 @@ func TestUser_invalid(t *testing.T) {
 		`"name": "a", "tls_option": "SPECIFIED"`:                           "at least one of",
 		`"name": "a", "max_statement_time": "1ns"`:                         "whole microseconds",
 	} {
-		expectError(t, suite.Validate(t, "datatier_mysql_user", "{"+arguments+"}"), want)
+		acctest.ExpectError(t, suite.Validate(t, "datatier_mysql_user", "{"+arguments+"}"), want)
 	}
 }
 
@@ -228,7 +273,8 @@ func writeOnly(password string, version int) string {
 
 func testAccCheckUserDestroy(t *testing.T) resource.TestCheckFunc {
 	return acctest.CheckDestroy("datatier_mysql_user", func(attributes acctest.Attributes) error {
-		_, err := service.FindUser(t.Context(), connect(t, suite.LoginURL(t)), mysql.UserAccount(attributes["name"], attributes["host"]))
+		_, err := service.FindUser(t.Context(), connect(t, suite.LoginURL(t)),
+			mysql.UserAccount(attributes["name"], attributes["host"]))
 		return err
 	})
 }
