@@ -27,6 +27,7 @@ type UserName struct {
 func (n UserName) String() string { return fmt.Sprintf("user %q in database %q", n.Name, n.Database) }
 
 // Restriction allows a login between some addresses, each an IP address or a CIDR range.
+// A nil list allows any address, and an empty one, which only the server can give, none.
 type Restriction struct {
 	ClientSources   []string `bson:"clientSource,omitempty"`
 	ServerAddresses []string `bson:"serverAddress,omitempty"`
@@ -37,25 +38,42 @@ func SameRestrictions(a, b []Restriction) bool {
 	describe := func(restrictions []Restriction) []string {
 		var described []string
 		for _, restriction := range restrictions {
-			described = append(described, fmt.Sprintf("%q to %q", sorted(restriction.ClientSources), sorted(restriction.ServerAddresses)))
+			clients, servers := restriction.ClientSources, restriction.ServerAddresses
+			described = append(described, fmt.Sprintf("%t %q to %t %q", clients == nil, sorted(clients), servers == nil,
+				sorted(servers)))
 		}
 		return sorted(described)
 	}
 	return slices.Equal(describe(a), describe(b))
 }
 
+// AllowAnyLogin reports whether the restrictions keep nobody out.
+func AllowAnyLogin(restrictions []Restriction) bool {
+	open := func(addresses []string) bool {
+		return addresses == nil || slices.Contains(addresses, "0.0.0.0/0") && slices.Contains(addresses, "::/0")
+	}
+	return len(restrictions) == 0 ||
+		slices.ContainsFunc(restrictions, func(r Restriction) bool {
+			return open(r.ClientSources) && open(r.ServerAddresses)
+		})
+}
+
+// withRestrictions adds a change of restrictions to the other requests of an update.
+// It goes first, so that no new right is open to the old addresses, unless it lifts them.
+func withRestrictions(requests []bson.D, update bson.D, old, restrictions []Restriction) []bson.D {
+	update = append(update, field("authenticationRestrictions", array(restrictions)))
+	switch {
+	case SameRestrictions(old, restrictions):
+		return requests
+	case AllowAnyLogin(restrictions):
+		return append(requests, update)
+	}
+	return append([]bson.D{update}, requests...)
+}
+
 // array keeps a nil slice from being sent as null.
 func array[T any](elements []T) []T {
 	return append([]T{}, elements...)
-}
-
-// writeUnlessEmpty grants or revokes a list, if there is anything in it. Access is changed
-// by difference, since replacing a whole list needs rights on every database.
-func writeUnlessEmpty[T any](ctx context.Context, c *Client, database string, request bson.D, name string, elements []T) error {
-	if len(elements) == 0 {
-		return nil
-	}
-	return c.write(ctx, database, append(request, field(name, elements)))
 }
 
 // inBatches describes named objects, many to a request. Only a request that names
@@ -91,11 +109,12 @@ func (c *Client) login(ctx context.Context) (login, error) {
 
 // administersUsers reports whether the roles include one that can give back whatever is taken away.
 func administersUsers(roles []RoleName) bool {
-	return slices.Contains(roles, RoleName{"root", AdminDatabase}) || slices.Contains(roles, RoleName{"userAdminAnyDatabase", AdminDatabase})
+	return slices.Contains(roles, RoleName{"root", AdminDatabase}) ||
+		slices.Contains(roles, RoleName{"userAdminAnyDatabase", AdminDatabase})
 }
 
 func ownUserLockout(user UserName, change string) error {
-	return lockout("the provider logs in as %s, and will not %s", user, change)
+	return lockout("it logs in as %s, and will not %s", user, change)
 }
 
 // refuseRestrictedRoles refuses to give the client's own login a role whose restrictions would bind it.
@@ -108,7 +127,7 @@ func (c *Client) refuseRestrictedRoles(ctx context.Context, granted []RoleName) 
 			return err
 		}
 		if role.restricted {
-			return lockout("%s restricts where its holders log in from, and the provider will not give it to its own login", role.RoleName)
+			return lockout("%s restricts where its holders log in from, and would bind its own login", role.RoleName)
 		}
 	}
 	return nil
@@ -127,9 +146,10 @@ func (c *Client) refuseForOwnRole(ctx context.Context, role RoleName, change str
 			return err
 		}
 	}
-	return lockout("the provider's own login holds %s, and the provider will not %s", role, change)
+	return lockout("its login holds %s, and it will not %s", role, change)
 }
 
 func lockout(format string, args ...any) error {
-	return client.Errorf(client.ErrLockout, format, args...).WithRemedy("Make this change through another login.")
+	return client.Lockout("this would lock the provider out: "+format, args...).
+		WithRemedy("Make this change through another login.")
 }

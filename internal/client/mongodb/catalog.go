@@ -36,7 +36,8 @@ func (c *Client) catalog(ctx context.Context, in Namespace) client.Listing[catal
 	if in.Name != "" {
 		match["name"] = in.Name
 	}
-	entries := query[catalogDocument](ctx, c, AdminDatabase, aggregate(1, bson.M{"$listCatalog": bson.M{}}, bson.M{"$match": match}))
+	entries := query[catalogDocument](ctx, c, AdminDatabase,
+		aggregate(1, bson.M{"$listCatalog": bson.M{}}, bson.M{"$match": match}))
 	return func(yield func(catalogDocument, error) bool) {
 		// Each shard reports its own part of a collection.
 		seen := map[Namespace]bool{}
@@ -52,9 +53,11 @@ func (c *Client) catalog(ctx context.Context, in Namespace) client.Listing[catal
 // ListCatalogCollections lists the collections of all databases, apart from time series,
 // without a request for each database. It takes rights on the whole server.
 func (c *Client) ListCatalogCollections(ctx context.Context) client.Listing[Collection] {
-	entries := client.Filter(c.catalog(ctx, Namespace{}), func(entry catalogDocument) bool { return !entry.isTimeSeries() })
+	entries := client.Filter(c.catalog(ctx, Namespace{}),
+		func(entry catalogDocument) bool { return !entry.isTimeSeries() })
 	return convert(entries, func(entry catalogDocument) (Collection, error) {
-		return decodeCollection(namespaceDocument{Database: entry.Database, Name: entry.Name, Options: entry.Metadata.Options})
+		return decodeCollection(namespaceDocument{Database: entry.Database, Name: entry.Name,
+			Options: entry.Metadata.Options})
 	})
 }
 

@@ -70,8 +70,8 @@ type Server struct {
 	Members             []string
 }
 
-// Server returns the deployment's version and shape.
-func (c *Client) Server(ctx context.Context) (Server, error) {
+// FindServer returns the deployment's version and shape.
+func (c *Client) FindServer(ctx context.Context) (Server, error) {
 	var build struct{ Version string }
 	if err := c.read(ctx, AdminDatabase, command("buildInfo", 1), &build); err != nil {
 		return Server{}, err

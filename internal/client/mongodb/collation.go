@@ -11,8 +11,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
-// simpleCollation compares bytes. It is what a collection with no collation has.
-const simpleCollation = `{"locale":"simple"}`
+// SimpleCollation compares bytes. It is what a collection with no collation has.
+const SimpleCollation = `{"locale":"simple"}`
 
 // collationOptions holds the values that each option takes, the usual default first.
 var collationOptions = map[string]bson.A{
@@ -59,7 +59,8 @@ func localeDefault(locale, option string) any {
 }
 
 func collationSyntax(defaultOf func(locale, option string) any) Syntax {
-	return Syntax{top: unordered, reduce: func(document bson.D) (bson.D, error) { return reduceCollation(document, defaultOf) }}
+	reduce := func(document bson.D) (bson.D, error) { return reduceCollation(document, defaultOf) }
+	return Syntax{top: unordered, reduce: reduce}
 }
 
 // reduceCollation keeps the locale and the options that differ from its defaults.
@@ -84,7 +85,8 @@ func reduceCollation(document bson.D, defaultOf func(locale, option string) any)
 		value := canonical(member.Value, unordered)
 		switch {
 		case !known:
-			return nil, fmt.Errorf("%q is not one of the options %s", member.Key, strings.Join(slices.Sorted(maps.Keys(collationOptions)), ", "))
+			return nil, fmt.Errorf("%q is not one of the options %s", member.Key,
+				strings.Join(slices.Sorted(maps.Keys(collationOptions)), ", "))
 		case !slices.Contains(allowed, value):
 			return nil, fmt.Errorf("%q must be one of %v", member.Key, allowed)
 		case locale == "simple":
@@ -101,6 +103,6 @@ func reduceCollation(document bson.D, defaultOf func(locale, option string) any)
 
 // SameCollation reports whether two collations are the same where the empty one stands for inherited.
 func SameCollation(syntax Syntax, a, b, inherited string) bool {
-	resolve := func(collation string) string { return cmp.Or(collation, inherited, simpleCollation) }
+	resolve := func(collation string) string { return cmp.Or(collation, inherited, SimpleCollation) }
 	return syntax.Same(resolve(a), resolve(b))
 }

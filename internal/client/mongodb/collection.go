@@ -114,7 +114,8 @@ func decodeCollection(document namespaceDocument) (Collection, error) {
 		}
 	}
 	if series := options.TimeSeries; series != nil {
-		collection.TimeSeries = TimeSeries{TimeField: series.TimeField, MetaField: series.MetaField, Granularity: series.Granularity}
+		collection.TimeSeries = TimeSeries{TimeField: series.TimeField, MetaField: series.MetaField,
+			Granularity: series.Granularity}
 		if series.Granularity == "" {
 			collection.TimeSeries.BucketSpan = time.Duration(series.MaxSpan) * time.Second
 		}
@@ -179,7 +180,7 @@ func (c *Client) UpdateCollection(ctx context.Context, old, collection Collectio
 	return c.write(ctx, collection.Database, command("collMod", collection.Name, changes...))
 }
 
-// collectionChanges returns the differences that create and collMod spell alike.
+// collectionChanges returns the differences that create and collMod take in the same form.
 func collectionChanges(old, collection Collection) (bson.D, error) {
 	var changes bson.D
 	if !Query.Same(old.Validator, collection.Validator) {
@@ -219,24 +220,4 @@ func seconds(duration time.Duration) int64 {
 // DropCollection drops a collection with its documents and indexes.
 func (c *Client) DropCollection(ctx context.Context, name Namespace) error {
 	return c.drop(ctx, name, namespaceDocument.isCollection)
-}
-
-// CountDocuments returns an estimate that is 0 only for an empty collection. A
-// time series counts its buckets. Either of the actions find and collStats will do.
-func (c *Client) CountDocuments(ctx context.Context, name Namespace) (int64, error) {
-	request := command("find", name.Name, field("projection", bson.M{"_id": 1}), field("limit", 1), field("singleBatch", true))
-	sample, findErr := client.Collect(query[bson.Raw](ctx, c, name.Database, request))
-	if len(sample) == 0 && !errors.Is(findErr, client.ErrPermission) {
-		return 0, findErr
-	}
-
-	var count int64
-	statistics := aggregate(name.Name, bson.M{"$collStats": bson.M{"count": bson.M{}}})
-	for shard, err := range query[struct{ Count int64 }](ctx, c, name.Database, statistics) {
-		if err != nil && len(sample) == 0 {
-			return 0, absentIf(err, codeNamespaceNotFound)
-		}
-		count += shard.Count
-	}
-	return max(count, int64(len(sample))), nil
 }

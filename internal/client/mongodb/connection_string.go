@@ -51,7 +51,8 @@ func parseConnectionString(settings client.Settings) (connectionString, error) {
 		password = "not known yet"
 	}
 	if password != "" && address.username == "" {
-		return connectionString{}, client.Errorf(nil, "there is a password but no username").WithRemedy("Set username, or put it in the URL.")
+		return connectionString{}, client.Errorf(nil, "there is a password but no username").
+			WithRemedy("Set username, or put it in the URL.")
 	}
 	_, err = address.withoutLookup().driverOptions(password)
 	return address, err

@@ -61,7 +61,8 @@ func TestBadConnectionStringsKeepTheirSecret(t *testing.T) {
 		"mongodb://app:s3cr3t@a,b/?directConnection=true": "not a valid connection string",
 		"postgres://app:s3cr3t@a":                         "does not start with mongodb://",
 	} {
-		if _, err := New(client.NewSettings(address)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cr3t") {
+		if _, err := New(client.NewSettings(address)); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "s3cr3t") {
 			t.Errorf("%q: got %v, want %q", address, err, want)
 		}
 	}

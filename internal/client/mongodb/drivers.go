@@ -141,7 +141,7 @@ func (d *drivers) open(password string, previous *driver) (*driver, error) {
 }
 
 // briefly bounds a short request. Where a long command may hold the only
-// connection, the request takes its turn before its time starts.
+// connection, the request waits for it before its time starts.
 func (d *driver) briefly(ctx context.Context, request func(context.Context) error) error {
 	if d.poolSize == 1 {
 		if err := d.longCommands.Acquire(ctx, 1); err != nil {

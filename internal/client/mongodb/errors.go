@@ -21,6 +21,9 @@ import (
 // ErrIndexBuilding means that a collection cannot be changed until the indexes that are being built on it are done.
 var ErrIndexBuilding = errors.New("an index is being built")
 
+// ErrIndexConflict means that the collection has an index of the same definition under another name.
+var ErrIndexConflict = errors.New("an index like it exists")
+
 // The server's codes for an absent object. They become ErrNotFound only where the
 // caller says so: granting a role that does not exist does not mean that the user is gone.
 const (
@@ -37,7 +40,8 @@ type meaning struct {
 }
 
 const (
-	remedyLogin      = "Check the username and the password, and that authSource in the URL (by default its path, or else admin) is the database that the user was created in."
+	remedyLogin = "Check the username and the password, and that authSource in the URL (by default its path, or " +
+		"else admin) is the database that the user was created in."
 	remedyDuplicates = "Remove the duplicates, or leave unique unset."
 	remedyPrimary    = "With directConnection=true, the URL must lead to the primary."
 )
@@ -45,7 +49,8 @@ const (
 var meanings = map[int]meaning{
 	18: {client.ErrAuthentication, remedyLogin},
 
-	48:    {client.ErrAlreadyExists, "Collections and views share their names. Import what is there as the type that it is, or choose another name."},
+	48: {client.ErrAlreadyExists, "Collections and views share their names. " +
+		"Import what is there as the type that it is, or choose another name."},
 	51002: {client.ErrAlreadyExists, ""},
 	51003: {client.ErrAlreadyExists, ""},
 
@@ -78,13 +83,15 @@ var meanings = map[int]meaning{
 	11602: {client.ErrUnreachable, ""}, // InterruptedDueToReplStateChange
 
 	12587: {ErrIndexBuilding, ""},
+	85: {ErrIndexConflict, "The collection has an index like this one already. " +
+		"Import it under its own name, or drop it."},
 
 	codeRoleNotFound: {nil, "Create the role first. A role is known by its database and its name together."},
-	64:               {nil, "It is lost if the primary fails now. Bring back a majority of the members that hold data, and apply again."},
-	85:               {nil, "The collection has an index like this one already. Import it under its own name, or drop it."},
-	359:              {nil, remedyDuplicates},
-	11000:            {nil, remedyDuplicates},
-	13297:            {nil, "Database names may not differ in letter case alone. Use the spelling that the server has."},
+	64: {nil, "It is lost if the primary fails now. " +
+		"Bring back a majority of the members that hold data, and apply again."},
+	359:   {nil, remedyDuplicates},
+	11000: {nil, remedyDuplicates},
+	13297: {nil, "Database names may not differ in letter case alone. Use the spelling that the server has."},
 }
 
 const (
@@ -95,7 +102,8 @@ const (
 
 // neededRights says what each command takes, where that is not an action of the command's own name.
 var neededRights = map[string]string{
-	"aggregate":                "the action collStats",
+	"aggregate":                "the action find or collStats",
+	"count":                    "the action find, which the role read has",
 	"create":                   "the action createCollection, which the role dbAdmin has",
 	"createIndexes":            "the action createIndex, which the role dbAdmin has",
 	"createRole":               "the actions createRole and grantRole, which the role userAdmin has",
@@ -110,8 +118,9 @@ var neededRights = map[string]string{
 	"revokeRolesFromUser":      "the action revokeRole on each revoked role's database",
 	"rolesInfo":                "the action viewRole",
 	"updateRole":               "the role userAdminAnyDatabase",
-	"updateUser":               "the actions changePassword, changeCustomData and setAuthenticationRestriction, which the role userAdmin has",
-	"usersInfo":                "the action viewUser",
+	"updateUser": "the actions changePassword, changeCustomData and setAuthenticationRestriction, " +
+		"which the role userAdmin has",
+	"usersInfo": "the action viewUser",
 }
 
 // classify gives the failure of a command its kind.
@@ -135,13 +144,15 @@ func classify(ctx context.Context, err error, database, commandName string) erro
 	_, atLogin := errors.AsType[*auth.Error](err)
 	known := &client.Error{Kind: meanings[code].kind, Remedy: meanings[code].remedy, Message: message, Cause: err}
 	switch {
-	case code == 0 && (mongo.IsNetworkError(err) || mongo.IsTimeout(err) || isPoolCleared(err) || client.IsTransient(client.ClassifyNetwork(err))):
+	case code == 0 && (mongo.IsNetworkError(err) || mongo.IsTimeout(err) || isPoolCleared(err) ||
+		client.IsTransient(client.ClassifyNetwork(err))):
 		known.Kind = client.ErrUnreachable
 	case atLogin && known.Kind == nil:
 		known.Kind, known.Remedy = client.ErrAuthentication, remedyLogin
 	case code == codeUnauthorized || code == codeAtlas:
 		// The server's message is the whole command, with its session and signature.
-		known.Kind, known.Message = client.ErrPermission, fmt.Sprintf("the login may not run %s in database %q", commandName, database)
+		known.Kind = client.ErrPermission
+		known.Message = fmt.Sprintf("the login may not run %s in database %q", commandName, database)
 		known.Remedy = "It needs " + cmp.Or(neededRights[commandName], "the action "+commandName) + "."
 	}
 	if code != 0 {
@@ -186,7 +197,8 @@ func absentIf(err error, codes ...int) error {
 func classifySelection(selection topology.ServerSelectionError) error {
 	failure := &client.Error{Kind: client.ErrUnreachable, Cause: selection}
 	if len(selection.Desc.Servers) == 0 {
-		failure.Kind, failure.Message = nil, fmt.Sprintf("no host in the URL is a member of the replica set %q", selection.Desc.SetName)
+		failure.Kind, failure.Message = nil, fmt.Sprintf("no host in the URL is a member of the replica set %q",
+			selection.Desc.SetName)
 		failure.Remedy = "Correct replicaSet in the URL, or leave it out."
 		return failure
 	}
@@ -244,14 +256,17 @@ func diagnoseDiscovery(err error, url connectionString) error {
 	}
 	allFailed := true
 	for _, member := range selection.Desc.Servers {
-		inURL := slices.ContainsFunc(url.hosts, func(host string) bool { return address.Address(host).Canonicalize() == member.Addr })
+		inURL := slices.ContainsFunc(url.hosts,
+			func(host string) bool { return address.Address(host).Canonicalize() == member.Addr })
 		if inURL || member.Kind.String() != "Unknown" || selection.Desc.SetName == "" {
 			return err
 		}
 		allFailed = allFailed && member.LastError != nil
 	}
-	forwarded := client.Errorf(client.ErrUnreachable, "the replica set's members cannot be reached at the addresses that it advertises: %v", err).
-		WithRemedy("If %s is a forwarded port, add directConnection=true to the URL. To reach every member, use proxy_url or an ssh block.", url.hosts[0])
+	forwarded := client.Errorf(client.ErrUnreachable,
+		"the replica set's members cannot be reached at the addresses that it advertises: %v", err).
+		WithRemedy("If %s is a forwarded port, add directConnection=true to the URL. "+
+			"To reach every member, use proxy_url or an ssh block.", url.hosts[0])
 	if allFailed {
 		forwarded.Kind = nil
 	}

@@ -46,7 +46,8 @@ func (i Index) madeByUser() bool { return !i.automatic }
 func (c *Client) indexesOf(ctx context.Context, name Namespace) client.Listing[Index] {
 	return client.Fetch(func() ([]Index, error) {
 		// Without includeBuildUUIDs, an unfinished index looks like any other.
-		specs, err := client.Collect(query[bson.Raw](ctx, c, name.Database, command("listIndexes", name.Name, field("includeBuildUUIDs", true))))
+		specs, err := client.Collect(query[bson.Raw](ctx, c, name.Database,
+			command("listIndexes", name.Name, field("includeBuildUUIDs", true))))
 		if err != nil {
 			return nil, absentIf(err, codeNamespaceNotFound, codeNotOnView)
 		}
@@ -87,7 +88,8 @@ func (c *Client) indexedCollection(ctx context.Context, name Namespace, specs []
 
 // makes reports whether the server creates the index together with the time series.
 func (t *timeSeriesDocument) makes(index Index) bool {
-	return t != nil && index.Name == DefaultIndexName(index.Keys) && slices.Equal(index.Keys, []Key{{t.MetaField, Ascending}, {t.TimeField, Ascending}})
+	return t != nil && index.Name == DefaultIndexName(index.Keys) &&
+		slices.Equal(index.Keys, []Key{{t.MetaField, Ascending}, {t.TimeField, Ascending}})
 }
 
 // BuildIndex creates an index, and its collection if there is none, and returns when
@@ -111,8 +113,8 @@ type BuildProgress struct {
 	Done, Total int64
 }
 
-// BuildProgress returns ErrNotFound when no build of the index reports any. It needs the action inprog.
-func (c *Client) BuildProgress(ctx context.Context, name IndexName) (BuildProgress, error) {
+// FindBuildProgress returns ErrNotFound when no build of the index reports any. It needs the action inprog.
+func (c *Client) FindBuildProgress(ctx context.Context, name IndexName) (BuildProgress, error) {
 	type operation struct {
 		Msg      string
 		Progress struct{ Done, Total int64 }
@@ -120,7 +122,8 @@ func (c *Client) BuildProgress(ctx context.Context, name IndexName) (BuildProgre
 	request := aggregate(1,
 		bson.M{"$currentOp": bson.M{"allUsers": true, "idleConnections": true}},
 		bson.M{"$match": bson.M{
-			"ns":                   bson.M{"$in": bson.A{name.Collection.String(), name.Collection.Database + ".system.buckets." + name.Collection.Name}},
+			"ns": bson.M{"$in": bson.A{name.Collection.String(),
+				name.Collection.Database + ".system.buckets." + name.Collection.Name}},
 			"command.indexes.name": name.Name,
 			"msg":                  bson.M{"$exists": true},
 		}},
@@ -172,7 +175,8 @@ func (c *Client) makeUnique(ctx context.Context, name IndexName) error {
 	undoing, cancel := context.WithTimeout(context.WithoutCancel(ctx), killTimeout)
 	defer cancel()
 	if undoErr := c.write(undoing, database, name.modification(field("prepareUnique", false))); undoErr != nil {
-		return fmt.Errorf("%w; the index may go on refusing new duplicates until collMod sets its prepareUnique to false", err)
+		return fmt.Errorf("%w; the index may go on refusing new duplicates until collMod sets its prepareUnique to false",
+			err)
 	}
 	return err
 }

@@ -85,6 +85,24 @@ type Index struct {
 	spec bson.Raw
 }
 
+// Signature is equal for two indexes that one collection cannot have both of, whatever their names.
+func (i Index) Signature() string {
+	if i.hasKey(Text) {
+		return Text
+	}
+	return fmt.Sprintf("%q %t %t %s %s %s", i.Keys, i.Unique, i.Sparse,
+		Query.canonicalText(i.PartialFilter), Data.canonicalText(i.WildcardProjection), IndexCollation.canonicalText(i.Collation))
+}
+
+// StandIn returns a hidden index that refuses the same duplicates as a unique one. It has one more key, which
+// no document has, since the server neither renames an index nor keeps two of one definition.
+func (i Index) StandIn() Index {
+	const suffix = "_datatier_stand_in"
+	i.Name, i.Keys = i.Name+suffix, append(slices.Clone(i.Keys), Key{suffix, Ascending})
+	i.Hidden, i.ExpireAfter = true, nil
+	return i
+}
+
 // hasKey reports whether any key is of the given type.
 func (i Index) hasKey(keyType string) bool {
 	return slices.ContainsFunc(i.Keys, func(key Key) bool { return key.Type == keyType })
@@ -155,7 +173,7 @@ func (i Index) encode() (bson.D, error) {
 	collation := i.Collation
 	if !i.takesCollation() {
 		// The server refuses these if they inherit the collection's.
-		collation = cmp.Or(collation, simpleCollation)
+		collation = cmp.Or(collation, SimpleCollation)
 	}
 	spec, err := appendParsed(spec, "collation", IndexCollation, collation)
 	if err != nil {
@@ -197,7 +215,7 @@ func decodeIndex(collection Namespace, collectionCollation bson.D, spec bson.Raw
 	index.WildcardProjection, projectionErr = Data.formatDocument(document.WildcardProjection)
 	collation, collationErr := IndexCollation.formatDocument(document.Collation)
 	if !SameCollation(IndexCollation, collation, index.InheritedCollation, "") {
-		index.Collation = cmp.Or(collation, simpleCollation)
+		index.Collation = cmp.Or(collation, SimpleCollation)
 	}
 	return index, errors.Join(inheritedErr, filterErr, projectionErr, collationErr)
 }

@@ -17,7 +17,8 @@ func (i Index) Validate() error {
 	if err := i.checkKeys(); err != nil {
 		return err
 	}
-	hasWildcard := slices.ContainsFunc(i.Keys, func(key Key) bool { return strings.HasSuffix(key.Field, wildcard) && key.Type != Text })
+	hasWildcard := slices.ContainsFunc(i.Keys,
+		func(key Key) bool { return strings.HasSuffix(key.Field, wildcard) && key.Type != Text })
 	switch {
 	case i.ExpireAfter != nil && (len(i.Keys) > 1 || hasWildcard || i.Keys[0].Field == "_id"):
 		return errors.New("an index that expires documents has exactly one key, which is neither _id nor a wildcard")

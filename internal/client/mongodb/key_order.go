@@ -33,11 +33,13 @@ var queryOperands = map[string]position{
 }
 
 var argumentValues = map[string]position{
-	"pipeline": inStage, "query": inQuery, "restrictSearchWithMatch": inQuery, "let": inArguments, "vars": inArguments, "branches": inArguments,
+	"pipeline": inStage, "query": inQuery, "restrictSearchWithMatch": inQuery,
+	"let": inArguments, "vars": inArguments, "branches": inArguments,
 }
 
 var takesNamedArguments = []string{
-	"$bucket", "$bucketAuto", "$densify", "$fill", "$geoNear", "$graphLookup", "$lookup", "$replaceRoot", "$setWindowFields", "$unionWith", "$unwind",
+	"$bucket", "$bucketAuto", "$densify", "$fill", "$geoNear", "$graphLookup", "$lookup", "$replaceRoot",
+	"$setWindowFields", "$unionWith", "$unwind",
 
 	"$bottom", "$bottomN", "$cond", "$convert", "$dateAdd", "$dateDiff", "$dateFromParts", "$dateFromString", "$dateSubtract",
 	"$dateToParts", "$dateToString", "$dateTrunc", "$filter", "$firstN", "$getField", "$lastN", "$let", "$ltrim", "$map", "$maxN",

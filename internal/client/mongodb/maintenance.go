@@ -70,7 +70,8 @@ func (c *Client) RunCommand(ctx context.Context, database, text string) (Reply, 
 	var answer bson.D
 	if err := c.runLong(ctx, database, request, &answer, kill); err != nil {
 		if unknown, ok := errors.AsType[*client.Error](err); ok && errors.Is(err, client.ErrUnsupported) {
-			return reply, unknown.WithRemedy("The first key must be the command's name. jsonencode sorts keys, so write the command as a string.")
+			return reply, unknown.WithRemedy("The first key must be the command's name. " +
+				"jsonencode sorts keys, so write the command as a string.")
 		}
 		return reply, err
 	}

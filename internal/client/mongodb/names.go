@@ -27,7 +27,8 @@ func ValidateDatabaseName(name string) error {
 func ValidateCollectionName(name string) error {
 	switch {
 	case name == "" || len(name) > longestNamespace-len("d."):
-		return fmt.Errorf("a collection's name is not empty, and has at most %d bytes together with its database's and a dot", longestNamespace)
+		return fmt.Errorf("a collection's name is not empty, and has at most %d bytes together with its database's and "+
+			"a dot", longestNamespace)
 	case strings.ContainsAny(name, "$\x00") || strings.HasPrefix(name, "."):
 		return errors.New(`a collection's name has no "$" and does not start with a dot`)
 	case isSystemCollection(name):

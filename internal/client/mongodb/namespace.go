@@ -58,10 +58,11 @@ func (c *Client) namespaces(ctx context.Context, in Namespace) client.Listing[na
 		request = append(request, field("filter", bson.M{"name": in.Name}))
 	}
 	return client.Within(c.databasesOr(ctx, in.Database), func(database string) client.Listing[namespaceDocument] {
-		documents := convert(query[namespaceDocument](ctx, c, database, request), func(document namespaceDocument) (namespaceDocument, error) {
-			document.Database = database
-			return document, nil
-		})
+		documents := convert(query[namespaceDocument](ctx, c, database, request),
+			func(document namespaceDocument) (namespaceDocument, error) {
+				document.Database = database
+				return document, nil
+			})
 		return client.Filter(documents, func(document namespaceDocument) bool { return !isSystemCollection(document.Name) })
 	})
 }
@@ -75,9 +76,10 @@ type NamespaceType struct {
 
 // ListNamespaceTypes lists the collections and views that users made in a database.
 func (c *Client) ListNamespaceTypes(ctx context.Context, database string) client.Listing[NamespaceType] {
-	return convert(c.namespaces(ctx, Namespace{Database: database}), func(document namespaceDocument) (NamespaceType, error) {
-		return NamespaceType{document.Name, document.Type}, nil
-	})
+	return convert(c.namespaces(ctx, Namespace{Database: database}),
+		func(document namespaceDocument) (NamespaceType, error) {
+			return NamespaceType{document.Name, document.Type}, nil
+		})
 }
 
 // drop drops a namespace only if it holds what the caller means, since the command takes views and collections alike.

@@ -112,7 +112,8 @@ func decodePrivileges(documents []privilegeDocument) []Privilege {
 	var privileges []Privilege
 	for _, document := range documents {
 		stored := document.Resource
-		resource := Resource{Database: valueOf(stored.Database), Collection: valueOf(cmp.Or(stored.Collection, stored.SystemBuckets))}
+		resource := Resource{Database: valueOf(stored.Database),
+			Collection: valueOf(cmp.Or(stored.Collection, stored.SystemBuckets))}
 		switch {
 		case stored.SystemBuckets != nil:
 			resource.Kind = SystemBuckets

@@ -26,13 +26,26 @@ var majority = field("writeConcern", bson.M{"w": "majority"})
 // read runs a short command, and decodes its answer into reply unless that is nil.
 func (c *Client) read(ctx context.Context, database string, request bson.D, reply any) error {
 	return c.drivers.use(ctx, func(driver *driver) error {
-		return driver.briefly(ctx, func(ctx context.Context) error { return send(ctx, driver.Database(database), request, reply) })
+		return driver.briefly(ctx, func(ctx context.Context) error {
+			return send(ctx, driver.Database(database), request, reply)
+		})
 	})
 }
 
 // write runs a short command and waits until a majority of the members has it.
 func (c *Client) write(ctx context.Context, database string, request bson.D) error {
-	return c.read(ctx, database, append(request, field(majority.Key, bson.M{"w": "majority", "wtimeout": majorityTimeout.Milliseconds()})), nil)
+	return c.read(ctx, database, append(request,
+		field(majority.Key, bson.M{"w": "majority", "wtimeout": majorityTimeout.Milliseconds()})), nil)
+}
+
+// writeAll runs writes in order, and stops at the first that fails.
+func (c *Client) writeAll(ctx context.Context, database string, requests []bson.D) error {
+	for _, request := range requests {
+		if err := c.write(ctx, database, request); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // abandonment says what becomes of a long command when its caller stops waiting.
@@ -69,7 +82,8 @@ func (c *Client) runLong(ctx context.Context, database string, request bson.D, r
 			grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), killTimeout)
 			defer cancel()
 			if err := send(grace, driver.Database(AdminDatabase), command("killSessions", bson.A{session.ID()}), nil); err != nil {
-				c.drivers.settings.Log.WarnContext(ctx, "The command may still be running", "command", request[0].Key, "error", err.Error())
+				c.drivers.settings.Log.WarnContext(ctx, "The command may still be running", "command", request[0].Key, "error",
+					err.Error())
 			}
 		}
 		return ctx.Err()

@@ -51,7 +51,8 @@ func (c *Client) ListRoles(ctx context.Context, database string) client.Listing[
 // and a database that holds nothing but roles is in no list of databases.
 func (c *Client) roleNames(ctx context.Context) client.Listing[RoleName] {
 	return client.Fetch(func() ([]RoleName, error) {
-		request := command("find", "system.roles", field("projection", bson.M{"role": 1, "db": 1}), field("batchSize", batchSize))
+		request := command("find", "system.roles", field("projection", bson.M{"role": 1, "db": 1}),
+			field("batchSize", batchSize))
 		names, err := client.Collect(query[RoleName](ctx, c, AdminDatabase, request))
 		if errors.Is(err, client.ErrPermission) {
 			return nil, client.Errorf(client.ErrPermission, "the login may not list the roles of all databases").
@@ -71,7 +72,9 @@ func (c *Client) describeRoles(ctx context.Context, database string, which any) 
 		for i, document := range reply.Roles {
 			roles[i] = Role{
 				RoleName: document.RoleName, Privileges: decodePrivileges(document.Privileges), Roles: document.Roles,
-				Restrictions: slices.Concat(document.Restrictions...), BuiltIn: document.BuiltIn, restricted: len(slices.Concat(document.Inherited...)) > 0,
+				Restrictions: slices.Concat(document.Restrictions...), BuiltIn: document.BuiltIn,
+				restricted: slices.ContainsFunc(document.Inherited,
+					func(ofOneRole []Restriction) bool { return !AllowAnyLogin(ofOneRole) }),
 			}
 		}
 		return roles, err
@@ -80,14 +83,16 @@ func (c *Client) describeRoles(ctx context.Context, database string, which any) 
 
 // CreateRole creates a role.
 func (c *Client) CreateRole(ctx context.Context, role Role) error {
-	request := command("createRole", role.Name, field("privileges", encodePrivileges(role.Privileges)), field("roles", array(role.Roles)))
+	request := command("createRole", role.Name, field("privileges", encodePrivileges(role.Privileges)),
+		field("roles", array(role.Roles)))
 	if len(role.Restrictions) > 0 {
 		request = append(request, field("authenticationRestrictions", role.Restrictions))
 	}
 	return c.write(ctx, role.Database, request)
 }
 
-// UpdateRole changes a role in place, so that its holders keep it. It grants before it revokes.
+// UpdateRole changes a role in place, so that its holders keep it. Access is changed
+// by difference, since replacing a whole list needs rights on every database.
 func (c *Client) UpdateRole(ctx context.Context, role Role) error {
 	// The server refuses to revoke a role that has been dropped since the caller looked.
 	old, err := c.FindRole(ctx, role.RoleName)
@@ -98,33 +103,66 @@ func (c *Client) UpdateRole(ctx context.Context, role Role) error {
 		return err
 	}
 	defer c.own.Store(nil)
+	return c.writeAll(ctx, role.Database, roleChanges(old, role))
+}
 
-	granted, revoked := subtractPrivileges(role.Privileges, old.Privileges), subtractPrivileges(old.Privileges, role.Privileges)
-	var replaced bson.D
-	if !SameRestrictions(old.Restrictions, role.Restrictions) {
-		replaced = append(replaced, field("authenticationRestrictions", array(role.Restrictions)))
-	}
-	// Revoking anyAction would take the actions that are to stay with it.
-	if slices.ContainsFunc(revoked, Privilege.allowsAnything) {
-		replaced, granted, revoked = append(replaced, field("privileges", encodePrivileges(role.Privileges))), nil, nil
-	}
-
-	database, name := role.Database, role.Name
-	if err := writeUnlessEmpty(ctx, c, database, command("grantPrivilegesToRole", name), "privileges", encodePrivileges(granted)); err != nil {
-		return err
-	}
-	if err := writeUnlessEmpty(ctx, c, database, command("grantRolesToRole", name), "roles", client.Without(role.Roles, old.Roles)); err != nil {
-		return err
-	}
-	if len(replaced) > 0 {
-		if err := c.write(ctx, database, command("updateRole", name, replaced...)); err != nil {
-			return err
+// roleChanges grants before it revokes, so that no right that stays is missing.
+func roleChanges(old, role Role) (requests []bson.D) {
+	add := func(wanted bool, commandName, name string, value any) {
+		if wanted {
+			requests = append(requests, command(commandName, role.Name, field(name, value)))
 		}
 	}
-	if err := writeUnlessEmpty(ctx, c, database, command("revokePrivilegesFromRole", name), "privileges", encodePrivileges(revoked)); err != nil {
-		return err
+	granted := subtractPrivileges(role.Privileges, old.Privileges)
+	revoked := subtractPrivileges(old.Privileges, role.Privileges)
+	grantedRoles, revokedRoles := client.Without(role.Roles, old.Roles), client.Without(old.Roles, role.Roles)
+	// Revoking anyAction would take the actions that are to stay with it.
+	whole := slices.ContainsFunc(revoked, Privilege.allowsAnything)
+
+	add(len(grantedRoles) > 0, "grantRolesToRole", "roles", grantedRoles)
+	add(whole, "updateRole", "privileges", encodePrivileges(role.Privileges))
+	add(!whole && len(granted) > 0, "grantPrivilegesToRole", "privileges", encodePrivileges(granted))
+	add(!whole && len(revoked) > 0, "revokePrivilegesFromRole", "privileges", encodePrivileges(revoked))
+	add(len(revokedRoles) > 0, "revokeRolesFromRole", "roles", revokedRoles)
+	return withRestrictions(requests, command("updateRole", role.Name), old.Restrictions, role.Restrictions)
+}
+
+// ListRestrictedBy describes the users and roles whose logins a role restricts, and who have rights that would outlast it.
+// A login that cannot see all databases gets those of the role's own.
+func (c *Client) ListRestrictedBy(ctx context.Context, name RoleName) client.Listing[string] {
+	return client.Fetch(func() ([]string, error) {
+		role, err := c.FindRole(ctx, name)
+		if err != nil || !role.restricted {
+			return nil, err
+		}
+		users, err := widest(name.Database, func(database string) client.Listing[UserName] {
+			return usersInfo[UserName](ctx, c, database,
+				bson.M{"roles": bson.M{"$elemMatch": name}, "roles.1": bson.M{"$exists": true}})
+		})
+		if err != nil {
+			return nil, err
+		}
+		heirs, err := widest(name.Database, func(database string) client.Listing[Role] {
+			return client.Filter(c.ListRoles(ctx, database), func(heir Role) bool { return slices.Contains(heir.Roles, name) })
+		})
+		var holders []string
+		for _, user := range users {
+			holders = append(holders, user.String())
+		}
+		for _, heir := range heirs {
+			holders = append(holders, heir.String())
+		}
+		return holders, err
+	})
+}
+
+// widest lists all databases, or one if the login may not.
+func widest[T any](database string, list func(database string) client.Listing[T]) ([]T, error) {
+	all, err := client.Collect(list(""))
+	if errors.Is(err, client.ErrPermission) {
+		return client.Collect(list(database))
 	}
-	return writeUnlessEmpty(ctx, c, database, command("revokeRolesFromRole", name), "roles", client.Without(old.Roles, role.Roles))
+	return all, err
 }
 
 // CheckUpdateRole returns ErrLockout for a change that would take away the client's own access.
@@ -137,7 +175,7 @@ func (c *Client) CheckUpdateRole(ctx context.Context, old, role Role) error {
 		return err
 	}
 	switch {
-	case len(role.Restrictions) > 0 && !SameRestrictions(old.Restrictions, role.Restrictions):
+	case !AllowAnyLogin(role.Restrictions) && !SameRestrictions(old.Restrictions, role.Restrictions):
 		return c.refuseForOwnRole(ctx, role.RoleName, "restrict its own login", false)
 	case len(subtractPrivileges(old.Privileges, role.Privileges))+len(client.Without(old.Roles, role.Roles)) > 0:
 		return c.refuseForOwnRole(ctx, role.RoleName, "take rights from it", true)

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"regexp"
 	"strconv"
+	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 )
@@ -37,13 +37,6 @@ var (
 	Command = Syntax{top: ordered, reduce: requireCommandName}
 )
 
-// orderNotice starts a text whose keys must not be sorted. Terraform rewrites
-// whatever is valid JSON as jsonencode(...) when it generates configuration, which
-// sorts them. A comment makes the text something else, and is all that parse skips.
-const orderNotice = "// Key order matters.\n"
-
-var leadingComments = regexp.MustCompile(`^\x{FEFF}?(\s*//[^\n]*\n)*`)
-
 // Validate says what is wrong with a text.
 func (s Syntax) Validate(text string) error {
 	_, err := s.decode(text)
@@ -58,6 +51,15 @@ func (s Syntax) Same(a, b string) bool {
 	first, firstErr := s.parse(a)
 	second, secondErr := s.parse(b)
 	return firstErr == nil && secondErr == nil && s.sameValue(first, second)
+}
+
+// canonicalText is equal for texts that mean the same.
+func (s Syntax) canonicalText(text string) string {
+	value, err := s.parse(text)
+	if err != nil {
+		return text
+	}
+	return fmt.Sprintf("%#v", canonical(value, s.top))
 }
 
 func (s Syntax) sameValue(a, b any) bool {
@@ -78,7 +80,7 @@ func (s Syntax) parse(text string) (any, error) {
 func (s Syntax) decode(text string) (any, error) {
 	// The driver's parser would accept text after the value, and says little about where a fault is.
 	var plain json.RawMessage
-	if err := json.Unmarshal([]byte(leadingComments.ReplaceAllString(text, "")), &plain); err != nil {
+	if err := json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &plain); err != nil {
 		return nil, fmt.Errorf("it is not JSON: %w", err)
 	}
 	var wrapped bson.D
@@ -145,7 +147,7 @@ func requireCommandName(document bson.D) (bson.D, error) {
 	return document, nil
 }
 
-// formatDocument writes what the server holds so that Terraform's rewriting of JSON cannot change it.
+// formatDocument writes what the server holds, with the order of its keys and the types of its numbers.
 func (s Syntax) formatDocument(document bson.D) (string, error) {
 	if len(document) > 0 && s.reduce != nil {
 		var err error
@@ -156,15 +158,7 @@ func (s Syntax) formatDocument(document bson.D) (string, error) {
 	if len(document) == 0 {
 		return "", nil
 	}
-	return s.format(document)
-}
-
-func (s Syntax) format(value any) (string, error) {
-	text, err := marshal(spellNumbers(value))
-	if err != nil || s.sameValue(value, canonical(value, unordered)) {
-		return text, err
-	}
-	return orderNotice + text, nil
+	return marshal(withNumberTypes(document))
 }
 
 // marshal writes any value as relaxed Extended JSON, which the driver does only for a document.
@@ -176,21 +170,21 @@ func marshal(value any) (string, error) {
 	return string(text[len(`{"value":`) : len(text)-len(`}`)]), nil
 }
 
-// spellNumbers names the type of each number that plain JSON would give another.
-func spellNumbers(value any) any {
+// withNumberTypes names the type of each number that plain JSON would give another.
+func withNumberTypes(value any) any {
 	switch value := value.(type) {
 	case bson.A:
-		spelled := make(bson.A, len(value))
+		typed := make(bson.A, len(value))
 		for i, element := range value {
-			spelled[i] = spellNumbers(element)
+			typed[i] = withNumberTypes(element)
 		}
-		return spelled
+		return typed
 	case bson.D:
-		spelled := make(bson.D, len(value))
+		typed := make(bson.D, len(value))
 		for i, member := range value {
-			spelled[i] = field(member.Key, spellNumbers(member.Value))
+			typed[i] = field(member.Key, withNumberTypes(member.Value))
 		}
-		return spelled
+		return typed
 	case int64:
 		if value >= math.MinInt32 && value <= math.MaxInt32 {
 			return bson.M{"$numberLong": strconv.FormatInt(value, 10)}

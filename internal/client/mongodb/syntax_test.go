@@ -1,7 +1,6 @@
 package mongodb
 
 import (
-	"encoding/json"
 	"reflect"
 	"strings"
 	"testing"
@@ -20,7 +19,8 @@ func TestSyntaxSame(t *testing.T) {
 		{Query, `{"a": {"$gt": 1, "$lt": 5}}`, `{"a": {"$lt": 5, "$gt": 1}}`, true},
 		{Query, `{"$or": [{"a": 1, "b": 2}]}`, `{"$or": [{"b": 2, "a": 1}]}`, true},
 		{Query, `{"a": {"$elemMatch": {"x": 1, "y": 2}}}`, `{"a": {"$elemMatch": {"y": 2, "x": 1}}}`, true},
-		{Query, `{"$jsonSchema": {"properties": {"a": {}, "b": {}}, "title": "t"}}`, `{"$jsonSchema": {"title": "t", "properties": {"b": {}, "a": {}}}}`, true},
+		{Query, `{"$jsonSchema": {"properties": {"a": {}, "b": {}}, "title": "t"}}`,
+			`{"$jsonSchema": {"title": "t", "properties": {"b": {}, "a": {}}}}`, true},
 		{Query, `{"a": {"$regex": "^x", "$options": "i"}}`, `{"a": {"$options": "i", "$regex": "^x"}}`, true},
 		{Query, `{"a": {"$numberDouble": "NaN"}}`, `{"a":{"$numberDouble":"NaN"}}`, true},
 		{Query, ``, `{}`, true},
@@ -28,13 +28,17 @@ func TestSyntaxSame(t *testing.T) {
 		{Query, `{"a": {"$in": [{"x": 1, "y": 2}]}}`, `{"a": {"$in": [{"y": 2, "x": 1}]}}`, false},
 		{Query, `{"a": 9007199254740993}`, `{"a": 9007199254740992}`, false},
 		{Query, `{"a": 1}`, `{"a": "1"}`, false},
-		{Pipeline, ``, "// Nothing yet.\r\n[]", true},
+		{Pipeline, ``, "\r\n[]", true},
 		{Pipeline, `[{"$lookup": {"from": "b", "as": "c"}}]`, `[{"$lookup": {"as": "c", "from": "b"}}]`, true},
-		{Pipeline, `[{"$set": {"a": {"$cond": {"if": 1, "then": 2, "else": 3}}}}]`, `[{"$set": {"a": {"$cond": {"else": 3, "if": 1, "then": 2}}}}]`, true},
+		{Pipeline, `[{"$set": {"a": {"$cond": {"if": 1, "then": 2, "else": 3}}}}]`,
+			`[{"$set": {"a": {"$cond": {"else": 3, "if": 1, "then": 2}}}}]`, true},
 		{Pipeline, `[{"$sort": {"a": 1, "b": 1}}]`, `[{"$sort": {"b": 1, "a": 1}}]`, false},
-		{Pipeline, `[{"$facet": {"f": [{"$sort": {"a": 1, "b": 1}}]}}]`, `[{"$facet": {"f": [{"$sort": {"b": 1, "a": 1}}]}}]`, false},
-		{Pipeline, `[{"$lookup": {"pipeline": [{"$sort": {"a": 1, "b": 1}}]}}]`, `[{"$lookup": {"pipeline": [{"$sort": {"b": 1, "a": 1}}]}}]`, false},
-		{Pipeline, `[{"$setWindowFields": {"sortBy": {"a": 1, "b": 1}}}]`, `[{"$setWindowFields": {"sortBy": {"b": 1, "a": 1}}}]`, false},
+		{Pipeline, `[{"$facet": {"f": [{"$sort": {"a": 1, "b": 1}}]}}]`,
+			`[{"$facet": {"f": [{"$sort": {"b": 1, "a": 1}}]}}]`, false},
+		{Pipeline, `[{"$lookup": {"pipeline": [{"$sort": {"a": 1, "b": 1}}]}}]`,
+			`[{"$lookup": {"pipeline": [{"$sort": {"b": 1, "a": 1}}]}}]`, false},
+		{Pipeline, `[{"$setWindowFields": {"sortBy": {"a": 1, "b": 1}}}]`,
+			`[{"$setWindowFields": {"sortBy": {"b": 1, "a": 1}}}]`, false},
 		{Pipeline, `[{"$group": {"_id": {"a": "$a", "b": "$b"}}}]`, `[{"$group": {"_id": {"b": "$b", "a": "$a"}}}]`, false},
 		{Collation, `{"locale": "en", "strength": 3, "version": "57.1"}`, `{"locale": "en"}`, true},
 		{Collation, `{"locale": "da", "caseFirst": "off"}`, `{"locale": "da"}`, true},
@@ -54,6 +58,7 @@ func TestSyntaxValidate(t *testing.T) {
 	}{
 		{Query, ``, "not JSON"},
 		{Query, `{"a": 1}, "b": {}`, "not JSON"},
+		{Query, "// A comment.\n{}", "not JSON"},
 		{Query, `{a: 1}`, "not JSON"},
 		{Query, `{"a": [{"b": 1, "b": 2}]}`, `"b" appears twice`},
 		{Query, `{"a": {"$oid": "short"}}`, "not Extended JSON"},
@@ -79,19 +84,20 @@ func anyValue(depth int) *rapid.Generator[any] {
 	if depth == 0 {
 		return rapid.OneOf(scalars...)
 	}
-	array := rapid.Map(rapid.SliceOfN(anyValue(depth-1), 0, 2), func(elements []any) any { return append(bson.A{}, elements...) })
+	array := rapid.Map(rapid.SliceOfN(anyValue(depth-1), 0, 2),
+		func(elements []any) any { return append(bson.A{}, elements...) })
 	return rapid.OneOf(rapid.OneOf(scalars...), array, anyDocument(depth-1).AsAny())
 }
 
 func anyDocument(depth int) *rapid.Generator[bson.D] {
 	keys := rapid.SampledFrom([]string{"a", "b", "z", `"<ä`, "$or", "$expr", "$gt", "$sort", "$cond", "$jsonSchema"})
 	member := rapid.Custom(func(t *rapid.T) bson.E { return field(keys.Draw(t, "key"), anyValue(depth).Draw(t, "value")) })
-	return rapid.Map(rapid.SliceOfNDistinct(member, 1, 3, func(e bson.E) string { return e.Key }), func(members []bson.E) bson.D { return members })
+	return rapid.Map(rapid.SliceOfNDistinct(member, 1, 3, func(e bson.E) string { return e.Key }),
+		func(members []bson.E) bson.D { return members })
 }
 
-// What is read from a server is written back with the same order and types, and
-// is either no JSON to Terraform or none the worse for having its keys sorted.
-func TestFormatSurvivesGeneration(t *testing.T) {
+// What is read from a server is written back with the same order and types.
+func TestFormatKeepsOrderAndTypes(t *testing.T) {
 	documents := anyDocument(3)
 	for seed := range 500 {
 		document := documents.Example(seed)
@@ -101,36 +107,6 @@ func TestFormatSurvivesGeneration(t *testing.T) {
 		}
 		if parsed, err := Query.decode(text); err != nil || !reflect.DeepEqual(parsed, document) {
 			t.Fatalf("%v was written as %s, which is %v, %v", document, text, parsed, err)
-		}
-
-		var generic any
-		decoder := json.NewDecoder(strings.NewReader(text))
-		decoder.UseNumber()
-		if decoder.Decode(&generic) != nil {
-			continue
-		}
-		if sorted, err := json.Marshal(generic); err != nil || !Query.Same(text, string(sorted)) {
-			t.Fatalf("%s means something else as %s: %v", text, sorted, err)
-		}
-	}
-}
-
-func TestFormatMarksOnlyWhatSortingWouldChange(t *testing.T) {
-	for text, marked := range map[string]bool{
-		`[{"$sort":{"a":1,"b":-1}}]`: false,
-		`[{"$sort":{"b":1,"a":-1}}]`: true,
-		`[{"$match":{"b":1,"a":2}}]`: false,
-	} {
-		value, err := Pipeline.decode(text)
-		if err != nil {
-			t.Fatal(err)
-		}
-		want := text
-		if marked {
-			want = orderNotice + text
-		}
-		if got, err := Pipeline.format(value); got != want {
-			t.Errorf("got %s, %v, want %s", got, err, want)
 		}
 	}
 }

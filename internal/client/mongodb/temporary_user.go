@@ -69,7 +69,8 @@ func (c *Client) DropTemporaryUser(ctx context.Context, name UserName) error {
 	}
 	err := c.read(ctx, AdminDatabase, command("killAllSessions", []UserName{name}), nil)
 	if errors.Is(err, client.ErrPermission) {
-		c.drivers.settings.Log.WarnContext(ctx, "Without the action killAnySession, the commands that a dropped user is running go on", "user", name.Name)
+		c.drivers.settings.Log.WarnContext(ctx,
+			"Without the action killAnySession, the commands that a dropped user is running go on", "user", name.Name)
 		return nil
 	}
 	return err

@@ -47,7 +47,8 @@ func (c *Client) FindUser(ctx context.Context, name UserName) (User, error) {
 
 // ListUsers lists the users of a database, or of all if it is empty.
 func (c *Client) ListUsers(ctx context.Context, database string) client.Listing[User] {
-	return inBatches(usersInfo[UserName](ctx, c, database, nil), func(names []UserName) client.Listing[User] { return c.describeUsers(ctx, names) })
+	return inBatches(usersInfo[UserName](ctx, c, database, nil),
+		func(names []UserName) client.Listing[User] { return c.describeUsers(ctx, names) })
 }
 
 // usersInfo lists the outline of each user in a database, or in all if it is empty.
@@ -77,7 +78,8 @@ func (c *Client) describeUsers(ctx context.Context, names []UserName) client.Lis
 }
 
 func decodeUser(document userDocument) (user User, err error) {
-	user = User{UserName: document.UserName, Roles: document.Roles, Restrictions: document.Restrictions, credentials: document.Credentials}
+	user = User{UserName: document.UserName, Roles: document.Roles, Restrictions: document.Restrictions,
+		credentials: document.Credentials}
 	if user.Database != ExternalDatabase {
 		user.Mechanisms = sorted(document.Mechanisms)
 	}
@@ -113,7 +115,7 @@ func (c *Client) UpdateUser(ctx context.Context, user User, password string) err
 		// A password that comes without mechanisms would turn them all on.
 		user.Mechanisms = old.Mechanisms
 	}
-	changes, err := userChanges(old, user, password)
+	requests, err := userChanges(old, user, password)
 	if err != nil {
 		return err
 	}
@@ -121,19 +123,12 @@ func (c *Client) UpdateUser(ctx context.Context, user User, password string) err
 		return err
 	}
 	defer c.own.Store(nil)
-
-	if err := writeUnlessEmpty(ctx, c, user.Database, command("grantRolesToUser", user.Name), "roles", client.Without(user.Roles, old.Roles)); err != nil {
-		return err
-	}
-	if len(changes) > 0 {
-		if err := c.write(ctx, user.Database, command("updateUser", user.Name, changes...)); err != nil {
-			return err
-		}
-	}
-	return writeUnlessEmpty(ctx, c, user.Database, command("revokeRolesFromUser", user.Name), "roles", client.Without(old.Roles, user.Roles))
+	return c.writeAll(ctx, user.Database, requests)
 }
 
-func userChanges(old, user User, password string) (bson.D, error) {
+// userChanges sets the password before it grants, so that no new role is open to the old one,
+// and grants before it revokes, so that no right that stays is missing.
+func userChanges(old, user User, password string) ([]bson.D, error) {
 	var changes bson.D
 	switch added := client.Without(user.Mechanisms, old.Mechanisms); {
 	case password != "":
@@ -143,14 +138,25 @@ func userChanges(old, user User, password string) (bson.D, error) {
 	case len(client.Without(old.Mechanisms, user.Mechanisms)) > 0:
 		changes = bson.D{field("mechanisms", user.Mechanisms)}
 	}
-	if !SameRestrictions(old.Restrictions, user.Restrictions) {
-		changes = append(changes, field("authenticationRestrictions", array(user.Restrictions)))
+	if !Data.Same(old.CustomData, user.CustomData) {
+		customData, err := Data.parse(user.CustomData)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, field("customData", customData))
 	}
-	if Data.Same(old.CustomData, user.CustomData) {
-		return changes, nil
+
+	var requests []bson.D
+	if len(changes) > 0 {
+		requests = append(requests, command("updateUser", user.Name, changes...))
 	}
-	customData, err := Data.parse(user.CustomData)
-	return append(changes, field("customData", customData)), err
+	if granted := client.Without(user.Roles, old.Roles); len(granted) > 0 {
+		requests = append(requests, command("grantRolesToUser", user.Name, field("roles", granted)))
+	}
+	if revoked := client.Without(old.Roles, user.Roles); len(revoked) > 0 {
+		requests = append(requests, command("revokeRolesFromUser", user.Name, field("roles", revoked)))
+	}
+	return withRestrictions(requests, command("updateUser", user.Name), old.Restrictions, user.Restrictions), nil
 }
 
 // CheckUpdateUser returns ErrLockout for a change that would take away the client's own access.
@@ -164,7 +170,7 @@ func (c *Client) CheckUpdateUser(ctx context.Context, old, user User, password s
 		return ownUserLockout(user.UserName, "change its own password")
 	case len(user.Mechanisms) > 0 && len(client.Without(old.Mechanisms, user.Mechanisms)) > 0:
 		return ownUserLockout(user.UserName, "turn off a mechanism that it may log in with")
-	case len(user.Restrictions) > 0 && !SameRestrictions(old.Restrictions, user.Restrictions):
+	case !AllowAnyLogin(user.Restrictions) && !SameRestrictions(old.Restrictions, user.Restrictions):
 		return ownUserLockout(user.UserName, "restrict its own login")
 	case len(client.Without(old.Roles, user.Roles)) > 0 && !administersUsers(user.Roles):
 		return ownUserLockout(user.UserName, "revoke roles that it could not give back to itself")

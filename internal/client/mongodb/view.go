@@ -33,7 +33,7 @@ func (c *Client) views(ctx context.Context, in Namespace) client.Listing[View] {
 func decodeView(document namespaceDocument) (view View, err error) {
 	view = View{Namespace: Namespace{document.Database, document.Name}, ViewOn: document.Options.ViewOn}
 	if len(document.Options.Pipeline) > 0 {
-		if view.Pipeline, err = Pipeline.format(document.Options.Pipeline); err != nil {
+		if view.Pipeline, err = marshal(withNumberTypes(document.Options.Pipeline)); err != nil {
 			return view, err
 		}
 	}

@@ -12,15 +12,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 const (
-	roleDatabaseDescription  = "The database that the role belongs to. For a built-in role, it is the one to give access to."
+	roleDatabaseDescription = "The database that the role belongs to. " +
+		"For a built-in role, it is the one to give access to."
 	roleNameDescription      = "The role's name."
 	clientSourceDescription  = "The IP addresses and CIDR ranges that the client may have."
 	serverAddressDescription = "The IP addresses and CIDR ranges that the client may connect to."
@@ -75,7 +77,9 @@ func restrictionBlock() schema.SetNestedBlock {
 		return set
 	}
 	return schema.SetNestedBlock{
-		MarkdownDescription: "Where a login may come from. With several blocks, it must meet one of them; with none, any login is allowed.",
+		MarkdownDescription: "Where a login may come from. With several blocks, it must meet one of them; " +
+			"with none, any login is allowed. " +
+			"Removing the last one is refused, unless it allows every address already.",
 		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
 			"client_source":  addresses(clientSourceDescription),
 			"server_address": addresses(serverAddressDescription),
@@ -95,33 +99,63 @@ func checkAddress(text string) error {
 func validateRestrictions(ctx context.Context, set types.Set) error {
 	models, err := convert.Objects[restrictionModel](ctx, set)
 	if slices.ContainsFunc(models, func(model restrictionModel) bool { return model.ClientSource.IsNull() && model.ServerAddress.IsNull() }) {
-		return framework.AttributeErrorf(attrRestriction, "each %s needs client_source or server_address", attrRestriction)
+		return report.AttributeErrorf(attrRestriction, "each %s needs client_source or server_address", attrRestriction)
 	}
 	return err
+}
+
+// refuseLiftedRestrictions keeps a dynamic block whose list turns out empty from allowing every login.
+func refuseLiftedRestrictions(ctx context.Context, prior, planned types.Set) error {
+	if planned.IsUnknown() || len(planned.Elements()) > 0 {
+		return nil
+	}
+	restrictions, err := expandRestrictions(ctx, prior)
+	if err != nil || mongodb.AllowAnyLogin(restrictions) {
+		return err
+	}
+	return client.Errorf(nil, "it is restricted to some addresses, and without an %s any login would be allowed",
+		attrRestriction).
+		WithRemedy(`Declare the restrictions that it has. Or, to lift them, apply a block with client_source = ["0.0.0.0/0", "::/0"], ` +
+			"which can be removed afterwards.")
 }
 
 func expandRestrictions(ctx context.Context, set types.Set) ([]mongodb.Restriction, error) {
 	models, err := convert.Objects[restrictionModel](ctx, set)
 	restrictions := make([]mongodb.Restriction, len(models))
 	for i, model := range models {
-		restrictions[i] = mongodb.Restriction{ClientSources: convert.Strings(model.ClientSource), ServerAddresses: convert.Strings(model.ServerAddress)}
+		restrictions[i] = mongodb.Restriction{ClientSources: expandAddresses(model.ClientSource),
+			ServerAddresses: expandAddresses(model.ServerAddress)}
 	}
 	return restrictions, err
 }
 
 func flattenRestrictions(restrictions []mongodb.Restriction) []restrictionModel {
 	var models []restrictionModel
-	none := types.SetNull(types.StringType)
 	for i, restriction := range restrictions {
 		repeated := slices.ContainsFunc(restrictions[:i], func(earlier mongodb.Restriction) bool {
 			return mongodb.SameRestrictions([]mongodb.Restriction{earlier}, restrictions[i:i+1])
 		})
 		if !repeated {
 			models = append(models, restrictionModel{
-				ClientSource:  convert.OptionalSet(none, restriction.ClientSources),
-				ServerAddress: convert.OptionalSet(none, restriction.ServerAddresses),
+				ClientSource:  flattenAddresses(restriction.ClientSources),
+				ServerAddress: flattenAddresses(restriction.ServerAddresses),
 			})
 		}
 	}
 	return models
+}
+
+// Null allows any address, and an empty set none.
+func expandAddresses(set types.Set) []string {
+	if set.IsNull() {
+		return nil
+	}
+	return append([]string{}, convert.Strings(set)...)
+}
+
+func flattenAddresses(addresses []string) types.Set {
+	if addresses == nil {
+		return types.SetNull(types.StringType)
+	}
+	return convert.Set(addresses)
 }

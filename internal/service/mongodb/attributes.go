@@ -1,7 +1,6 @@
 package mongodb
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -37,15 +36,16 @@ func checkUserDatabase(name string) error {
 	return mongodb.ValidateDatabaseName(name)
 }
 
-const collationDescription = "The rules for comparing strings, such as `{\"locale\": \"en\", \"strength\": 2}`."
+const jsonNote = " It is Extended JSON, compared by meaning."
 
-// jsonAttribute is an optional text in Extended JSON. keepJSON compares it by meaning.
+// jsonAttribute is an optional text in Extended JSON, which its type lists in Opaque. keepJSON compares it by meaning.
 func jsonAttribute(description string, syntax mongodb.Syntax) schema.StringAttribute {
-	return attribute.OptionalString(description+" It is Extended JSON, compared by meaning.", attribute.Check(syntax.Validate))
+	return attribute.OptionalString(description+jsonNote, attribute.CheckOpaque(syntax.Validate))
 }
 
-func flattenJSON(text string) types.String {
-	return convert.StringOrNull(text)
+func collationAttribute(description string, syntax mongodb.Syntax) schema.StringAttribute {
+	return attribute.OptionalString("The rules for comparing strings, such as `{\"locale\": \"en\", \"strength\": 2}`. "+
+		description+" Changing it replaces the resource."+jsonNote, attribute.Check(syntax.Validate))
 }
 
 // sameJSON takes null for the empty document, as the server does.
@@ -88,17 +88,6 @@ func flattenExpiry(expiry *time.Duration) timetypes.GoDuration {
 		return timetypes.NewGoDurationNull()
 	}
 	return convert.DurationValue(*expiry)
-}
-
-// warnOfEarlierExpiry warns when documents will be deleted that would have stayed.
-func warnOfEarlierExpiry(ctx context.Context, collection mongodb.Namespace, prior, plan timetypes.GoDuration) {
-	before, after := expandExpiry(prior), expandExpiry(plan)
-	switch {
-	case plan.IsUnknown():
-		framework.Warn(ctx, summaryDataLoss, "The new expire_after is not known yet. The server deletes the documents of %q that are older than it.", collection)
-	case after != nil && (before == nil || *after < *before):
-		framework.Warn(ctx, summaryDataLoss, "With expire_after = %q, the server deletes the documents of %q that are older than that, about a minute after the apply.", plan.ValueString(), collection)
-	}
 }
 
 // where returns the names whose condition holds.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 // The first of each is the default.
@@ -23,14 +23,15 @@ type collectionResourceModel struct {
 	Database           types.String         `tfsdk:"database"`
 	Name               types.String         `tfsdk:"name"`
 	Validator          types.String         `tfsdk:"validator"`
-	ValidationLevel    spelling.Keyword     `tfsdk:"validation_level"`
-	ValidationAction   spelling.Keyword     `tfsdk:"validation_action"`
+	ValidationLevel    semantic.Keyword     `tfsdk:"validation_level"`
+	ValidationAction   semantic.Keyword     `tfsdk:"validation_action"`
 	Collation          types.String         `tfsdk:"collation"`
 	Clustered          types.Bool           `tfsdk:"clustered"`
 	ExpireAfter        timetypes.GoDuration `tfsdk:"expire_after"`
 	ChangeStreamImages types.Bool           `tfsdk:"change_stream_pre_and_post_images"`
 	Capped             types.Object         `tfsdk:"capped"`
 	TimeSeries         types.Object         `tfsdk:"time_series"`
+	ForceDestroy       types.Bool           `tfsdk:"force_destroy"`
 }
 
 type cappedModel struct {
@@ -41,7 +42,7 @@ type cappedModel struct {
 type timeSeriesModel struct {
 	TimeField   types.String         `tfsdk:"time_field"`
 	MetaField   types.String         `tfsdk:"meta_field"`
-	Granularity spelling.Keyword     `tfsdk:"granularity"`
+	Granularity semantic.Keyword     `tfsdk:"granularity"`
 	BucketSpan  timetypes.GoDuration `tfsdk:"bucket_span"`
 }
 
@@ -49,7 +50,9 @@ func (m *collectionResourceModel) key() mongodb.Namespace {
 	return namespace(m.Database, m.Name)
 }
 
-func expandCollections(ctx context.Context, prior, plan *collectionResourceModel) (old, collection mongodb.Collection, err error) {
+func expandCollections(
+	ctx context.Context, prior, plan *collectionResourceModel,
+) (old, collection mongodb.Collection, err error) {
 	if old, err = expandCollection(ctx, prior); err == nil {
 		collection, err = expandCollection(ctx, plan)
 	}
@@ -73,7 +76,8 @@ func expandCollection(ctx context.Context, model *collectionResourceModel) (mong
 	}
 	capped, cappedErr := convert.Object[cappedModel](ctx, model.Capped)
 	if capped != nil {
-		collection.Capped = mongodb.Cap{MaxBytes: capped.MaxBytes.ValueInt64(), MaxDocuments: capped.MaxDocuments.ValueInt64()}
+		collection.Capped = mongodb.Cap{MaxBytes: capped.MaxBytes.ValueInt64(),
+			MaxDocuments: capped.MaxDocuments.ValueInt64()}
 	}
 	series, err := convert.Object[timeSeriesModel](ctx, model.TimeSeries)
 	if series != nil {
@@ -91,10 +95,10 @@ func expandCollection(ctx context.Context, model *collectionResourceModel) (mong
 func flattenCollection(ctx context.Context, collection mongodb.Collection, model *collectionResourceModel) error {
 	model.Database = types.StringValue(collection.Database)
 	model.Name = types.StringValue(collection.Name)
-	model.Validator = flattenJSON(collection.Validator)
-	model.ValidationLevel = spelling.NewKeyword(collection.ValidationLevel)
-	model.ValidationAction = spelling.NewKeyword(collection.ValidationAction)
-	model.Collation = flattenJSON(collection.Collation)
+	model.Validator = convert.StringOrNull(collection.Validator)
+	model.ValidationLevel = semantic.NewKeyword(collection.ValidationLevel)
+	model.ValidationAction = semantic.NewKeyword(collection.ValidationAction)
+	model.Collation = convert.StringOrNull(collection.Collation)
 	model.Clustered = types.BoolValue(collection.Clustered)
 	model.ExpireAfter = flattenExpiry(collection.ExpireAfter)
 	model.ChangeStreamImages = types.BoolValue(collection.ChangeStreamImages)
@@ -108,7 +112,8 @@ func flattenCap(limits mongodb.Cap) *cappedModel {
 	if limits == (mongodb.Cap{}) {
 		return nil
 	}
-	return &cappedModel{MaxBytes: types.Int64Value(limits.MaxBytes), MaxDocuments: convert.OptionalInt64(types.Int64Null(), limits.MaxDocuments, 0)}
+	return &cappedModel{MaxBytes: types.Int64Value(limits.MaxBytes),
+		MaxDocuments: convert.OptionalInt64(types.Int64Null(), limits.MaxDocuments, 0)}
 }
 
 func flattenTimeSeries(series mongodb.TimeSeries) *timeSeriesModel {
@@ -118,7 +123,7 @@ func flattenTimeSeries(series mongodb.TimeSeries) *timeSeriesModel {
 	return &timeSeriesModel{
 		TimeField:   types.StringValue(series.TimeField),
 		MetaField:   convert.StringOrNull(series.MetaField),
-		Granularity: spelling.Keyword{StringValue: convert.StringOrNull(series.Granularity)},
+		Granularity: semantic.Keyword{StringValue: convert.StringOrNull(series.Granularity)},
 		BucketSpan:  convert.OptionalDuration(timetypes.NewGoDurationNull(), series.BucketSpan),
 	}
 }

@@ -2,6 +2,7 @@ package mongodb
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -23,22 +25,27 @@ import (
 func newCollectionResource() framework.Type[*mongodb.Client] {
 	var r collectionResource
 	return framework.Resource[*mongodb.Client, collectionResourceModel, mongodb.Collection]{
-		Schema:       r.schema(),
-		Key:          []string{names.AttrDatabase, names.AttrName},
-		Replace:      []string{attrClustered},
-		Validate:     r.validate,
-		KeepSpelling: r.keepSpelling,
-		ReplaceIf:    r.replaceIf,
-		CheckPlan:    r.checkPlan,
-		Contents:     r.contents,
-		Describe:     r.describe,
-		Find:         r.find,
-		Flatten:      flattenCollection,
-		Create:       r.create,
-		Update:       r.update,
-		Delete:       r.delete,
-		List:         r.list,
-		ListFilters:  []framework.ListFilter{databaseFilter},
+		Schema:           r.schema(),
+		Key:              []string{names.AttrDatabase, names.AttrName},
+		Replace:          []string{attrClustered},
+		Opaque:           []string{attrValidator},
+		Exposed:          []string{names.AttrForceDestroy},
+		UpgradeV0:        func(state *collectionResourceModel) { dropComments(&state.Validator, &state.Collation) },
+		Validate:         r.validate,
+		SemanticEquality: r.semanticEquality,
+		ReplaceIf:        r.replaceIf,
+		Holds:            r.holds,
+		Discards:         r.discards,
+		Contents:         r.contents,
+		Describe:         r.describe,
+		Find:             r.find,
+		Flatten:          flattenCollection,
+		Create:           r.create,
+		Update:           r.update,
+		Swap:             r.swap,
+		Delete:           r.delete,
+		List:             r.list,
+		ListFilters:      []framework.ListFilter{databaseFilter},
 	}
 }
 
@@ -52,37 +59,51 @@ func (collectionResource) schema() schema.Schema {
 		return []validator.Object{objectvalidator.AlsoRequires(path.MatchRelative().AtName(name))}
 	}
 	return schema.Schema{
-		MarkdownDescription: "A MongoDB collection: plain, capped, clustered or a time series. Its database comes and goes with its collections. " +
-			"It takes the role `dbAdmin`.\n\n" + keyOrderWarning,
+		MarkdownDescription: "A MongoDB collection: plain, capped, clustered or a time series. " +
+			"Its database comes and goes with its collections. " +
+			"A replacement under the same name keeps its indexes. It takes the role `dbAdmin`.\n\n" + keyOrderWarning,
 		Attributes: map[string]schema.Attribute{
-			names.AttrDatabase:  attribute.RequiredString("The database that the collection is in.", validDatabase),
-			names.AttrName:      attribute.RequiredString("The collection's name.", validCollection),
-			"validator":         jsonAttribute("The query, often a `$jsonSchema`, that a written document must match. Those that are stored already are not checked.", mongodb.Query),
-			"validation_level":  choice("Which writes are checked; `moderate` spares updates of documents that do not match.", validationLevels...),
-			"validation_action": choice("What happens to a write that does not match. `errorAndLog` needs MongoDB 8.1.", validationActions...),
-			attrCollation:       jsonAttribute(collationDescription+" Its indexes inherit it. Changing it replaces the resource.", mongodb.Collation),
-			attrClustered:       attribute.Bool("Whether documents are stored in the order of their `_id`, with no separate index.", false),
-			attrExpireAfter: wholeSeconds("The age at which a time series or a clustered collection deletes a document, such as `\"720h\"`. "+
-				"Other collections do that with an index.", 0),
-			"change_stream_pre_and_post_images": attribute.Bool("Whether change streams can show a document as it was before and after a change.", false),
+			names.AttrDatabase: attribute.RequiredString("The database that the collection is in.", validDatabase),
+			names.AttrName:     attribute.RequiredString("The collection's name.", validCollection),
+			attrValidator: jsonAttribute("The query, often a `$jsonSchema`, that a written document must match. "+
+				"Those that are stored already are not checked.", mongodb.Query),
+			"validation_level": choice("Which writes are checked; `moderate` spares updates of documents that do not match.",
+				validationLevels...),
+			"validation_action": choice("What happens to a write that does not match. `errorAndLog` needs MongoDB 8.1.",
+				validationActions...),
+			attrCollation: collationAttribute("Its indexes inherit it.", mongodb.Collation),
+			attrClustered: attribute.Bool("Whether documents are stored in the order of their `_id`, with no "+
+				"separate index.", false),
+			attrExpireAfter: wholeSeconds("The age at which a time series or a clustered collection deletes a "+
+				"document, such as `\"720h\"`. "+
+				"Other collections do that with an index. One that documents have reached already needs `allow_data_loss`.", 0),
+			"change_stream_pre_and_post_images": attribute.Bool("Whether change streams can show a document as it was before "+
+				"and after a change.", false),
 		},
 		Blocks: map[string]schema.Block{
 			attrCapped: schema.SingleNestedBlock{
-				MarkdownDescription: "Limits that the collection keeps by deleting its oldest documents. They change in place; adding or removing the block replaces the resource.",
-				Validators:          requires("max_bytes"),
+				MarkdownDescription: "Limits that the collection keeps by deleting its oldest documents. " +
+					"They change in place, and one below what it holds needs `allow_data_loss`. " +
+					"Adding or removing the block replaces the resource.",
+				Validators: requires("max_bytes"),
 				Attributes: map[string]schema.Attribute{
-					"max_bytes":     attribute.OptionalInt64("The most bytes that it holds, up to 1 PiB. The block needs it.", int64validator.Between(1, 1<<50)),
-					"max_documents": attribute.OptionalInt64("The most documents that it holds.", int64validator.Between(1, math.MaxInt32-1)),
+					"max_bytes": attribute.OptionalInt64("The most bytes that it holds, up to 1 PiB. The block needs it.",
+						int64validator.Between(1, 1<<50)),
+					"max_documents": attribute.OptionalInt64("The most documents that it holds.",
+						int64validator.Between(1, math.MaxInt32-1)),
 				},
 			},
 			attrTimeSeries: schema.SingleNestedBlock{
 				MarkdownDescription: "Makes it a time series. Buckets can grow in place; any other change replaces the resource.",
 				Validators:          requires("time_field"),
 				Attributes: map[string]schema.Attribute{
-					"time_field":  attribute.OptionalString("The field that holds each measurement's date. The block needs it.", validName),
-					"meta_field":  attribute.OptionalString("The field that says which series a measurement belongs to.", validName),
-					"granularity": attribute.LeftToServer(attribute.Keyword("The usual time between the measurements of a series. A new time series with no `bucket_span` gets `seconds`.", "seconds", "minutes", "hours")),
-					"bucket_span": wholeSeconds("The time that a bucket spans and that its start is rounded to, in place of `granularity`.", time.Second),
+					"time_field": attribute.OptionalString("The field that holds each measurement's date. The block needs it.",
+						validName),
+					"meta_field": attribute.OptionalString("The field that says which series a measurement belongs to.", validName),
+					"granularity": attribute.LeftToServer(attribute.Keyword("The usual time between the measurements of a series. "+
+						"A new time series with no `bucket_span` gets `seconds`.", "seconds", "minutes", "hours")),
+					"bucket_span": wholeSeconds("The time that a bucket spans and that its start is rounded to, in place of "+
+						"`granularity`.", time.Second),
 				},
 			},
 		},
@@ -94,23 +115,26 @@ func (collectionResource) validate(ctx context.Context, config *collectionResour
 	if err != nil || !convert.Known(config.Capped, config.TimeSeries, config.Clustered) {
 		return err
 	}
-	kinds := where(map[string]bool{attrCapped: !config.Capped.IsNull(), attrTimeSeries: series != nil, attrClustered: config.Clustered.ValueBool()})
+	kinds := where(map[string]bool{attrCapped: !config.Capped.IsNull(), attrTimeSeries: series != nil,
+		attrClustered: config.Clustered.ValueBool()})
 	switch {
 	case len(kinds) > 1:
-		return framework.AttributeErrorf(kinds[0], "a collection cannot be both %s and %s", kinds[0], kinds[1])
+		return report.AttributeErrorf(kinds[0], "a collection cannot be both %s and %s", kinds[0], kinds[1])
 	case config.ExpireAfter.ValueString() != "" && series == nil && !config.Clustered.ValueBool():
-		return framework.AttributeErrorf(attrExpireAfter, "expire_after needs time_series or clustered; for another collection, set it on an index")
+		return report.AttributeErrorf(attrExpireAfter,
+			"expire_after needs time_series or clustered; for another collection, set it on an index")
 	case series == nil:
 		return nil
 	case config.Validator.ValueString() != "" || config.ChangeStreamImages.ValueBool():
-		return framework.AttributeErrorf(attrTimeSeries, "a time series takes neither a validator nor change_stream_pre_and_post_images")
+		return report.AttributeErrorf(attrTimeSeries,
+			"a time series takes neither a validator nor change_stream_pre_and_post_images")
 	case !series.Granularity.IsNull() && !series.BucketSpan.IsNull():
-		return framework.AttributeErrorf(attrTimeSeries, "set only one of granularity and bucket_span")
+		return report.AttributeErrorf(attrTimeSeries, "set only one of granularity and bucket_span")
 	}
 	return nil
 }
 
-func (collectionResource) keepSpelling(prior, next *collectionResourceModel) {
+func (collectionResource) semanticEquality(_ *mongodb.Client, prior, next *collectionResourceModel) {
 	keepJSON(mongodb.Query, prior.Validator, &next.Validator)
 	keepCollation(mongodb.Collation, prior.Collation, &next.Collation, "")
 }
@@ -118,41 +142,45 @@ func (collectionResource) keepSpelling(prior, next *collectionResourceModel) {
 func (collectionResource) replaceIf(prior, plan *collectionResourceModel) []string {
 	old, collection, err := expandCollections(context.Background(), prior, plan)
 	return where(map[string]bool{
-		attrCollation:  !sameCollation(mongodb.Collation, prior.Collation, plan.Collation, ""),
-		attrCapped:     prior.Capped.IsNull() != plan.Capped.IsNull(),
-		attrTimeSeries: err != nil || prior.TimeSeries.IsNull() != plan.TimeSeries.IsNull() || !old.TimeSeries.CanBecome(collection.TimeSeries),
+		attrCollation: !sameCollation(mongodb.Collation, prior.Collation, plan.Collation, ""),
+		attrCapped:    prior.Capped.IsNull() != plan.Capped.IsNull(),
+		attrTimeSeries: err != nil || prior.TimeSeries.IsNull() != plan.TimeSeries.IsNull() ||
+			!old.TimeSeries.CanBecome(collection.TimeSeries),
 	})
 }
 
-func (collectionResource) checkPlan(ctx context.Context, c *mongodb.Client, prior, plan *collectionResourceModel) error {
-	if plan == nil {
-		warnOfDroppedIndexes(ctx, c, prior.key())
-		return nil
+func (collectionResource) discards(
+	ctx context.Context, c *mongodb.Client, change framework.Change[collectionResourceModel],
+) ([]framework.Loss, error) {
+	if change.Action != framework.Updating {
+		return nil, nil
 	}
-	if prior == nil {
-		// It may be about to be adopted.
-		if plan.ExpireAfter.IsNull() && plan.Capped.IsNull() || !convert.Known(plan.Database, plan.Name) {
-			return nil
-		}
-		found, err := c.FindCollection(ctx, plan.key())
-		if err != nil {
-			return err
-		}
-		prior = new(*plan)
-		if err := flattenCollection(ctx, found, prior); err != nil {
-			return err
-		}
+	prior, plan := change.Prior, change.Planned
+	collection, err := expandCollection(ctx, plan)
+	switch {
+	case err != nil:
+		return nil, err
+	case !convert.Known(plan.ExpireAfter):
+		return undecidedLosses(ctx, c, plan.key(), attrExpireAfter)
+	case !convert.Known(plan.Capped):
+		return undecidedLosses(ctx, c, plan.key(), attrCapped)
+	case !plan.ExpireAfter.Equal(prior.ExpireAfter):
+		return expiryLosses(ctx, c, plan.key(), attrExpireAfter, collection.Expiry())
+	case plan.Capped.Equal(prior.Capped):
+		return nil, nil
 	}
-	warnOfEarlierExpiry(ctx, plan.key(), prior.ExpireAfter, plan.ExpireAfter)
-	old, collection, err := expandCollections(ctx, prior, plan)
-	lowered := func(before, after int64) bool { return after > 0 && (before == 0 || after < before) }
-	if !convert.Known(plan.Capped) || lowered(old.Capped.MaxBytes, collection.Capped.MaxBytes) || lowered(old.Capped.MaxDocuments, collection.Capped.MaxDocuments) {
-		framework.Warn(ctx, summaryDataLoss, "With a lower cap, the next insert into %q deletes the oldest documents that no longer fit.", plan.key())
+	found, err := c.FindCollection(ctx, plan.key())
+	old, limits := found.Capped, collection.Capped
+	if err != nil || !lowers(old.MaxBytes, limits.MaxBytes) && !lowers(old.MaxDocuments, limits.MaxDocuments) {
+		return nil, err
 	}
-	return err
+	held, err := c.CappedUsage(ctx, plan.key())
+	return capLosses(old, limits, held), err
 }
 
-func (collectionResource) find(ctx context.Context, c *mongodb.Client, model *collectionResourceModel) (mongodb.Collection, error) {
+func (collectionResource) find(
+	ctx context.Context, c *mongodb.Client, model *collectionResourceModel,
+) (mongodb.Collection, error) {
 	return findCollection(ctx, c, model.key())
 }
 
@@ -172,17 +200,57 @@ func (collectionResource) update(ctx context.Context, c *mongodb.Client, prior, 
 	return betweenIndexBuilds(ctx, c, plan.key(), func() error { return c.UpdateCollection(ctx, old, collection) })
 }
 
+// swap gives a collection that keeps its name the indexes that it had, which may be the application's.
+func (r collectionResource) swap(ctx context.Context, c *mongodb.Client, prior, plan *collectionResourceModel) error {
+	var indexes []mongodb.Index
+	var err error
+	if prior.key() == plan.key() {
+		if indexes, err = client.Collect(c.ListIndexes(ctx, prior.key())); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	// The guard ran when Terraform asked for the delete, which may be a while ago.
+	if !prior.ForceDestroy.ValueBool() {
+		if held, err := c.CountDocuments(ctx, prior.key()); client.IgnoreNotFound(err) != nil {
+			return err
+		} else if held > 0 {
+			return fmt.Errorf("documents were written to %q during this apply, so it was not replaced", prior.key())
+		}
+	}
+	if err := client.IgnoreNotFound(r.delete(ctx, c, prior)); err != nil {
+		return err
+	}
+	if err := r.create(ctx, c, plan); err != nil {
+		return err
+	}
+	for _, index := range indexes {
+		index.Building = false
+		if err := c.BuildIndex(ctx, index); client.IsTransient(err) || ctx.Err() != nil {
+			// A second attempt would not know of the indexes, and report success.
+			return client.Errorf(nil, "it was replaced, but building %s again failed: %v", index, err)
+		} else if err != nil {
+			report.Warn(ctx, "MongoDB Index Does Not Fit Its New Collection", "The server refused to build %s again: %v.",
+				index, err)
+		}
+	}
+	return nil
+}
+
 func (collectionResource) delete(ctx context.Context, c *mongodb.Client, state *collectionResourceModel) error {
 	return c.DropCollection(ctx, state.key())
 }
 
-func (collectionResource) list(ctx context.Context, c *mongodb.Client, filter framework.Filter) client.Listing[mongodb.Collection] {
+func (collectionResource) list(
+	ctx context.Context, c *mongodb.Client, filter framework.Filter,
+) client.Listing[mongodb.Collection] {
 	return c.ListCollections(ctx, filter[names.AttrDatabase])
 }
 
-func (collectionResource) contents(ctx context.Context, c *mongodb.Client, state *collectionResourceModel) (framework.Contents, error) {
-	count, err := c.CountDocuments(ctx, state.key())
-	if !state.TimeSeries.IsNull() {
+func (collectionResource) contents(
+	ctx context.Context, c *mongodb.Client, change framework.Change[collectionResourceModel],
+) (framework.Contents, error) {
+	count, err := c.CountDocuments(ctx, change.Prior.key())
+	if !change.Prior.TimeSeries.IsNull() {
 		return framework.Holding(count, "bucket of measurements", "buckets of measurements"), err
 	}
 	return framework.Holding(count, "document", "documents"), err
@@ -198,14 +266,4 @@ func (collectionResource) describe(collection mongodb.Collection) string {
 		return "a clustered collection"
 	}
 	return "a plain collection"
-}
-
-func warnOfDroppedIndexes(ctx context.Context, c *mongodb.Client, collection mongodb.Namespace) {
-	if !framework.Replacing(ctx) {
-		return
-	}
-	if indexes, err := client.Collect(c.ListIndexes(ctx, collection)); len(indexes) > 0 || client.IgnoreNotFound(err) != nil {
-		framework.Warn(ctx, "MongoDB Indexes Go With Their Collection", "Replacing %q drops its indexes. A managed one that this plan does not replace "+
-			"is missing until the next apply, unless its lifecycle block has the collection in replace_triggered_by.", collection)
-	}
 }

@@ -52,7 +52,9 @@ resource "datatier_mongodb_collection" "validated" {
   database                          = local.db
   name                              = "validated"
   collation                         = jsonencode({ locale = "fr_CA", strength = 2, caseLevel = false })
-  validator                         = local.later ? null : jsonencode({ "$jsonSchema" = { required = ["customer"], bsonType = "object" }, total = { "$type" = "int" } })
+  validator                         = local.later ? null : jsonencode({
+    "$jsonSchema" = { required = ["customer"], bsonType = "object" }, total = { "$type" = "int" }
+  })
   validation_level                  = local.later ? "strict" : "MODERATE"
   validation_action                 = local.later ? "error" : "warn"
   change_stream_pre_and_post_images = !local.later
@@ -101,8 +103,9 @@ func TestAccMongoDBCollection_kindsImportAndChangeInPlace(t *testing.T) {
 	workspace := configure(collectionKindsConfig, false, "")
 	workspace.Apply()
 	workspace.Settled()
-	server.collection(db, "validated").has(`"required":["customer"]`, `"total":{"$type":"int"}`, `"validationLevel":"moderate"`, `"validationAction":"warn"`,
-		`"locale":"fr_CA"`, `"strength":2`, `"changeStreamPreAndPostImages":{"enabled":true}`)
+	server.collection(db, "validated").
+		has(`"required":["customer"]`, `"total":{"$type":"int"}`, `"validationLevel":"moderate"`, `"validationAction":"warn"`,
+			`"locale":"fr_CA"`, `"strength":2`, `"changeStreamPreAndPostImages":{"enabled":true}`)
 	server.collection(db, "capped").has(`"size":10000`, `"max":20`)
 	server.collection(db, "series").has(`"expireAfterSeconds":86400`, `"metaField":"sensor"`, `"granularity":"seconds"`)
 	server.collection(db, "spans").has(`"bucketRoundingSeconds":300`)
@@ -115,9 +118,10 @@ func TestAccMongoDBCollection_kindsImportAndChangeInPlace(t *testing.T) {
 	forget(t, workspace)
 	configure(collectionKindsConfig, false, imports.String()).Apply().Says("5 imported, 0 added, 0 changed")
 
-	configure(collectionKindsConfig, true, "").Apply().Says("Change Deletes Documents", "0 added, 5 changed, 0 destroyed")
+	configure(collectionKindsConfig, true, "").Apply().Says("0 added, 5 changed, 0 destroyed")
 	workspace.Settled()
-	server.collection(db, "validated").has(`"validationLevel":"strict"`, `"validationAction":"error"`).lacks("customer", `"enabled":true`)
+	server.collection(db, "validated").has(`"validationLevel":"strict"`, `"validationAction":"error"`).
+		lacks("customer", `"enabled":true`)
 	server.collection(db, "capped").has(`"size":5000`).lacks(`"max":20}`)
 	server.collection(db, "series").has(`"granularity":"hours"`).lacks("expireAfterSeconds")
 	server.collection(db, "spans").has(`"bucketRoundingSeconds":7200`)
@@ -144,8 +148,9 @@ resource "datatier_mongodb_collection" "test" {
     time_field = "at"
   }
 }`
-	configure(config, false).Fail("apply").Says("already exists, as a plain collection", `import \{`, `id = "`+db+`,metrics"`)
-	configure(config, true).Fail("apply").Says("Change Deletes Documents", "cannot be adopted, because changing its time_series would replace it")
+	configure(config, false).Fail("apply").
+		Says("already exists, as a plain collection", `import \{`, `id = "`+db+`,metrics"`)
+	configure(config, true).Fail("apply").Says("cannot be adopted, because changing its time_series would replace it")
 	server.collection(db, "metrics").has(`"type":"collection"`)
 	if count := server.count(db, "metrics"); count != 2 {
 		t.Errorf("%d documents are left, want 2", count)
@@ -176,7 +181,8 @@ resource "datatier_mongodb_index" "test" {
 	workspace.Apply()
 	server.run(db, `{"insert": "orders", "documents": [{}, {}, {}]}`)
 
-	configure(config, "renamed", "en", false).Fail("apply").Says("changing name replaces it, and it holds 3 documents", "force_destroy")
+	configure(config, "renamed", "en", false).Fail("apply").
+		Says("changing name replaces it, and it holds 3 documents", "force_destroy")
 	configure(config, "orders", "de", true).Fail("apply").Says("changing collation replaces it, and it holds 3 documents")
 	workspace.Fail("destroy").Says("it holds 3 documents")
 	server.index(db, "orders", "test").has(`"locale":"en"`)
@@ -185,9 +191,31 @@ resource "datatier_mongodb_index" "test" {
 	}
 
 	configure(config, "orders", "en", true).Apply()
-	configure(config, "orders", "de", true).Succeed("plan").Says("Indexes Go With Their Collection")
+	server.run(db, `{"createIndexes": "orders",
+		"indexes": [{"name": "the application's", "key": {"b": 1}, "unique": true, "sparse": true}]}`)
+	configure(config, "orders", "de", true).Apply().Says("1 added, 1 changed, 1 destroyed")
+	server.index(db, "orders", "the application's").has(`"locale":"de"`, `"unique":true`)
+	server.index(db, "orders", "test").has(`"locale":"de"`)
+	workspace.Settled()
 	workspace.Destroy()
 	server.collection(db, "orders").isGone()
+}
+
+func TestAccMongoDBCollection_estimateOfZeroIsNotBelieved(t *testing.T) {
+	t.Parallel()
+	server := rawRoot(t)
+	db := server.database()
+	server.run(db, `{"createRole": "dropper", "roles": [], "privileges": [{"resource": {"db": %q, "collection": ""},
+		"actions": ["listCollections", "createCollection", "dropCollection", "collStats"]}]}`, db)
+	login := suite.At(server.login(fmt.Sprintf(`[{"role": "dropper", "db": %q}]`, db)))
+	workspace := login.Workspace(t).Config(testAccCollectionConfig_basic(db))
+	workspace.Apply()
+	workspace.Fail("destroy").Says("The apply counts again", "sees only an estimate", "needs the action find")
+	server.collection(db, "test").has(`"type":"collection"`)
+
+	server.run(db, `{"grantRolesToRole": "dropper", "roles": ["dbAdmin"]}`)
+	workspace.Destroy()
+	server.collection(db, "test").isGone()
 }
 
 func TestCollectionValidation(t *testing.T) {
@@ -210,7 +238,8 @@ func TestCollectionValidation(t *testing.T) {
 
 func testAccFindCollection(t *testing.T) func(acctest.Attributes) error {
 	return finder(t, func(ctx context.Context, c *mongodb.Client, attributes acctest.Attributes) error {
-		_, err := service.FindCollection(ctx, c, mongodb.Namespace{Database: attributes["database"], Name: attributes["name"]})
+		_, err := service.FindCollection(ctx, c,
+			mongodb.Namespace{Database: attributes["database"], Name: attributes["name"]})
 		return err
 	})
 }

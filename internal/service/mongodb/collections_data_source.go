@@ -9,7 +9,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -38,15 +38,16 @@ type listedCollectionModel struct {
 
 func (collectionsDataSource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Lists the collections and views of a database, apart from the system's. A database that does not exist has none. " +
+		MarkdownDescription: "Lists the collections and views of a database, apart from the system's. " +
+			"A database that does not exist has none. " +
 			"It needs the action `listCollections`.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrDatabase:   lookup.RequiredString("The database.", validDatabase),
-			names.AttrNamePrefix: lookup.NamePrefix(),
-			attrNames:            lookup.Names(),
-			"collections": lookup.Objects("Each of them, in the order of `names`.", map[string]schema.Attribute{
-				names.AttrName: lookup.String("Its name."),
-				"type":         lookup.String(attribute.OneOf("collection", "timeseries", "view")),
+			names.AttrDatabase:   attribute.RequiredString("The database.", validDatabase),
+			names.AttrNamePrefix: attribute.NamePrefix(),
+			attrNames:            attribute.Names(),
+			"collections": attribute.ComputedObjects("Each of them, in the order of `names`.", map[string]schema.Attribute{
+				names.AttrName: attribute.ComputedString("Its name."),
+				"type":         attribute.ComputedString(attribute.OneOf("collection", "timeseries", "view")),
 			}),
 		},
 	}
@@ -57,6 +58,6 @@ func (collectionsDataSource) read(ctx context.Context, c *mongodb.Client, model 
 	describe := func(listed mongodb.NamespaceType) listedCollectionModel {
 		return listedCollectionModel{Name: types.StringValue(listed.Name), Type: types.StringValue(listed.Type)}
 	}
-	collections := lookup.WithPrefix(c.ListNamespaceTypes(ctx, model.Database.ValueString()), name, model.NamePrefix)
-	return lookup.SetResults(ctx, collections, name, describe, &model.Names, &model.Collections)
+	collections := convert.WithPrefix(c.ListNamespaceTypes(ctx, model.Database.ValueString()), name, model.NamePrefix)
+	return convert.SetResults(ctx, collections, name, describe, &model.Names, &model.Collections)
 }

@@ -35,7 +35,8 @@ func conformanceService() conformance.Service {
 		},
 		Count: func(t testing.TB, prefix string) int { return rawRoot(t).countWorkload(prefix) },
 		Damage: func(t testing.TB, prefix string) {
-			rawRoot(t).run(prefix, `{"revokePrivilegesFromRole": "%[1]s_0", "privileges": [{"resource": {"db": %[1]q, "collection": "%[1]s_0"}, "actions": ["insert"]}]}`, prefix)
+			rawRoot(t).run(prefix, `{"revokePrivilegesFromRole": "%[1]s_0",
+				"privileges": [{"resource": {"db": %[1]q, "collection": "%[1]s_0"}, "actions": ["insert"]}]}`, prefix)
 		},
 		Reader: func(t testing.TB, prefix string) string {
 			server := rawRoot(t)
@@ -43,8 +44,93 @@ func conformanceService() conformance.Service {
 				{"resource": {"db": %q, "collection": ""}, "actions": ["viewUser", "viewRole", "listCollections", "listIndexes"]}]}`, prefix)
 			return server.login(fmt.Sprintf(`[{"role": "planner", "db": %q}]`, prefix))
 		},
-		Crowd: crowd,
-		Names: nameCases,
+		Crowd:     crowd,
+		Names:     nameCases,
+		Data:      []conformance.DataCase{indexDataCase(), collectionDataCase()},
+		Unrelated: unrelatedToData,
+		Upgrade:   upgradeCase,
+		Model:     mongodbModel,
+		Lockout:   lockoutCase,
+	}
+}
+
+func upgradeCase(t *testing.T) conformance.UpgradeCase {
+	server := rawRoot(t)
+	db := server.database()
+	return conformance.UpgradeCase{
+		Config: workload(db, 4) + fmt.Sprintf(`
+resource "datatier_mongodb_view" "sorted" {
+  database = %[1]q
+  name     = "sorted"
+  view_on  = "orders"
+  pipeline = "[{\"$sort\": {\"b\": 1, \"a\": 1}}]"
+}
+
+resource "datatier_mongodb_index" "collated" {
+  database     = %[1]q
+  collection   = "orders"
+  keys         = [{ field = "at", type = "asc" }]
+  collation    = jsonencode({ locale = "bo" })
+  expire_after = "1h"
+}
+
+resource "datatier_mongodb_user" "restricted" {
+  database    = %[1]q
+  name        = "restricted"
+  password    = "in state"
+  custom_data = jsonencode({ team = "shop" })
+  authentication_restriction {
+    client_source = ["10.0.0.0/8"]
+  }
+}`, db),
+		Drift: func() []string {
+			server.run(db, `{"updateUser": "%s_0", "pwd": "by hand", "mechanisms": ["SCRAM-SHA-256"]}`, db)
+			return []string{"datatier_mongodb_user.load[0]"}
+		},
+	}
+}
+
+func lockoutCase(t *testing.T) conformance.LockoutCase {
+	server := rawRoot(t)
+	db := server.database()
+	server.run(db, `{"createRole": "manager", "privileges": [], "roles": ["dbOwner"]}`)
+	server.run(db, `{"createRole": "remote", "privileges": [], "roles": [],
+		"authenticationRestrictions": [{"clientSource": ["10.0.0.0/8"]}]}`)
+	server.run(db, `{"createUser": "self", "pwd": "s3cret", "roles": ["manager"]}`)
+	role := fmt.Sprintf(`
+resource "datatier_mongodb_role" "manager" {
+  database       = %[1]q
+  name           = "manager"
+  roles          = [for name in ["dbOwner"] : { database = %[1]q, name = name }]
+  adopt_existing = true
+}`, db)
+	user := fmt.Sprintf(`
+resource "datatier_mongodb_user" "self" {
+  database       = %[1]q
+  name           = "self"
+  password       = "s3cret"
+  roles          = [{ database = %[1]q, name = "manager" }]
+  adopt_existing = true
+}`, db)
+	const last = "adopt_existing = true"
+	const restricted = last + "\nauthentication_restriction {\nclient_source = [\"10.0.0.1\"]\n}"
+	own := loginURL(t, db, "self", "s3cret")
+	return conformance.LockoutCase{
+		Suite:  suite.At(own),
+		Config: role + user,
+		Edits: map[string]string{
+			"dropping the user":        role,
+			"dropping the role":        user,
+			"another password":         role + strings.Replace(user, "s3cret", "another", 1),
+			"revoking the role":        role + strings.Replace(user, "manager", "read", 1),
+			"restricting the user":     role + strings.Replace(user, last, restricted, 1),
+			"weakening the role":       strings.Replace(role, "dbOwner", "read", 1) + user,
+			"inheriting a restriction": strings.Replace(role, `"dbOwner"`, `"dbOwner", "remote"`, 1) + user,
+		},
+		LogIn: func() error {
+			_, err := rawAt(t, own).try(db, `{"usersInfo": 1}`)
+			return err
+		},
 	}
 }
 
@@ -123,7 +209,8 @@ func crowd(t testing.TB, prefix string, n int) {
 func (r raw) addAccounts(database string, n int) {
 	r.t.Helper()
 	r.run(database, `{"createUser": "crowd", "pwd": "crowd", "roles": []}`)
-	r.run("admin", `{"createRole": %q, "roles": ["root"], "privileges": [{"resource": {"db": "admin", "collection": "system.roles"}, "actions": ["insert"]}]}`, database)
+	r.run("admin", `{"createRole": %q, "roles": ["root"],
+		"privileges": [{"resource": {"db": "admin", "collection": "system.roles"}, "actions": ["insert"]}]}`, database)
 	defer r.run("admin", `{"dropRole": %q}`, database)
 	ctx, admin := r.t.Context(), rawAt(r.t, r.login(fmt.Sprintf("[%q]", database))).Database("admin")
 	var model bson.M
@@ -131,8 +218,10 @@ func (r raw) addAccounts(database string, n int) {
 	var users, roles []bson.M
 	for i := range n {
 		name := fmt.Sprint("crowd_", i)
-		users = append(users, bson.M{"_id": database + "." + name, "user": name, "db": database, "credentials": model["credentials"], "roles": bson.A{}})
-		roles = append(roles, bson.M{"_id": database + "." + name, "role": name, "db": database, "privileges": bson.A{}, "roles": bson.A{}})
+		users = append(users, bson.M{"_id": database + "." + name, "user": name, "db": database,
+			"credentials": model["credentials"], "roles": bson.A{}})
+		roles = append(roles, bson.M{"_id": database + "." + name, "role": name, "db": database, "privileges": bson.A{},
+			"roles": bson.A{}})
 	}
 	_, usersErr := admin.Collection("system.users").InsertMany(ctx, users)
 	_, rolesErr := admin.Collection("system.roles").InsertMany(ctx, roles)
@@ -148,7 +237,8 @@ func nameCases(t *testing.T) []conformance.NameCase {
 			ID: func(name string) []string { return []string{database, name} }, OnServer: onServer,
 		}
 	}
-	// Indexes that differ only in name are refused, so the names are those of their collections here, and their own in the round trip.
+	// Indexes that differ only in name are refused, so the names are those of their collections here, and their
+	// own in the round trip.
 	index := conformance.NameCase{
 		Type: "datatier_mongodb_index", Attribute: "collection",
 		Others: fmt.Sprintf(`{"database": %q, "name": "a,\"b\"", "keys": [{"field": "a", "type": "asc"}]}`, indexes),

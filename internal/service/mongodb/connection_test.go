@@ -50,10 +50,12 @@ func TestAccMongoDB_forwardedPortNeedsDirectConnection(t *testing.T) {
 	settings := fmt.Sprintf("proxy_url = %q\nconnect_timeout = \"1h\"", proxy.URL())
 
 	address.Host, address.RawQuery = forwarded, ""
-	configure(serverConfig, address, settings, oneCollection).Fail("apply").Says(advertised, "If "+forwarded+" is a forwarded port, add directConnection=true")
+	configure(serverConfig, address, settings, oneCollection).Fail("apply").
+		Says(advertised, "If "+forwarded+" is a forwarded port, add directConnection=true")
 
 	address.RawQuery = "replicaSet=another&serverSelectionTimeoutMS=500"
-	configure(serverConfig, address, settings, oneCollection).Fail("apply").Says(`no host in the URL is a member of the replica set "another"`)
+	configure(serverConfig, address, settings, oneCollection).Fail("apply").
+		Says(`no host in the URL is a member of the replica set "another"`)
 
 	address.RawQuery = "directConnection=true"
 	configure(serverConfig, address, settings, oneCollection).Apply()
@@ -76,7 +78,8 @@ resource "datatier_mongodb_user" "test" {
   roles    = [{ database = local.db, name = "dbOwner" }]
 }`
 
-	configure(serverConfig, set.URL()+"?serverSelectionTimeoutMS=500", "tls {}\nconnect_timeout = \"1h\"", user).Fail("apply").Says("unknown authority", "Check the tls block")
+	configure(serverConfig, set.URL()+"?serverSelectionTimeoutMS=500", "tls {}\nconnect_timeout = \"1h\"", user).
+		Fail("apply").Says("unknown authority", "Check the tls block")
 
 	// The block wins over the URL.
 	trust := "ca_certificate = " + acctest.Quote(authority.PEM)
@@ -84,8 +87,10 @@ resource "datatier_mongodb_user" "test" {
 
 	certificate, err := authority.Issue("deployer")
 	acctest.Must(t, err)
-	settings := fmt.Sprintf("tls {\n%s\nclient_certificate = %s\nclient_key = %s\n}", trust, acctest.Quote(certificate.PEM), acctest.Quote(certificate.KeyPEM))
-	configure(serverConfig, "mongodb://"+set.Addresses[0]+"/?authMechanism=MONGODB-X509", settings, user+oneCollection).Apply().Says("1 added, 0 changed")
+	settings := fmt.Sprintf("tls {\n%s\nclient_certificate = %s\nclient_key = %s\n}", trust,
+		acctest.Quote(certificate.PEM), acctest.Quote(certificate.KeyPEM))
+	configure(serverConfig, "mongodb://"+set.Addresses[0]+"/?authMechanism=MONGODB-X509", settings, user+oneCollection).
+		Apply().Says("1 added, 0 changed")
 	server.collection("shop", "orders").has(`"type":"collection"`)
 }
 
@@ -109,7 +114,8 @@ func TestAccMongoDB_applySurvivesAStepDownBehindABastion(t *testing.T) {
 	bastion, err := tunnel.StartBastion(box, routes)
 	acctest.Must(t, err)
 	address := strings.Replace(set.URL(), strings.Join(set.Addresses, ","), seed, 1)
-	workspace := configurer(suite.At(address).Workspace(t), "shop")(serverConfig, address, bastion.Block()+"\nconnect_timeout = \"5m\"", `
+	workspace := configurer(suite.At(address).Workspace(t), "shop")(serverConfig, address,
+		bastion.Block()+"\nconnect_timeout = \"5m\"", `
 locals {
   server   = "default"
   password = "secret"
@@ -117,7 +123,8 @@ locals {
 
 	// The primary steps down while an index is being built and other writes are under way.
 	server.run("shop", `{"insert": "shop_1", "documents": [{"a": 1}]}`)
-	acctest.Must(t, workspace.Write("override.tf", "resource \"datatier_mongodb_collection\" \"load\" {\n adopt_existing = true\n force_destroy = true\n}\n"))
+	acctest.Must(t, workspace.Write("override.tf",
+		"resource \"datatier_mongodb_collection\" \"load\" {\n adopt_existing = true\n force_destroy = true\n}\n"))
 	first.run("admin", `{"configureFailPoint": "hangAfterStartingIndexBuildUnlocked", "mode": "alwaysOn"}`)
 	output, err := applyUntil(t, workspace, "Building index", func(func()) {
 		acctest.Eventually(t, "the step-down", func() error {
@@ -153,9 +160,11 @@ locals {
 
 func TestAccMongoDB_writeThatNoMajorityConfirmsFails(t *testing.T) {
 	server, db, configure := start(t)
-	server.hold("failCommand", fmt.Sprintf(`{"failCommands": ["create"], "appName": %q, "writeConcernError": {"code": 64, "errmsg": "waiting for replication timed out"}}`, db))
+	server.hold("failCommand", fmt.Sprintf(`{"failCommands": ["create"], "appName": %q,
+		"writeConcernError": {"code": 64, "errmsg": "waiting for replication timed out"}}`, db))
 	address, err := url.Parse(suite.URL(t))
 	acctest.Must(t, err)
 	address.RawQuery = "appName=" + db
-	configure(serverConfig, address, "", oneCollection).Fail("apply").Says("the change was made, but too few members confirmed it")
+	configure(serverConfig, address, "", oneCollection).Fail("apply").
+		Says("the change was made, but too few members confirmed it")
 }

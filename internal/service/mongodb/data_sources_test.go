@@ -10,7 +10,8 @@ func TestAccMongoDBDataSources_basic(t *testing.T) {
 	server.run(db, `{"create": "orders"}`)
 	server.run(db, `{"create": "open", "viewOn": "orders", "pipeline": []}`)
 	server.run(db, `{"create": "metrics", "timeseries": {"timeField": "at"}}`)
-	server.run(db, `{"createRole": "clerk", "roles": ["read"], "privileges": [{"resource": {"db": %q, "collection": "orders"}, "actions": ["insert"]}]}`, db)
+	server.run(db, `{"createRole": "clerk", "roles": ["read"],
+		"privileges": [{"resource": {"db": %q, "collection": "orders"}, "actions": ["insert"]}]}`, db)
 	server.run(db, `{"createUser": "app", "pwd": "secret", "roles": ["read", "clerk"], "mechanisms": ["SCRAM-SHA-256"],
 		"customData": {"team": "shop"}, "authenticationRestrictions": [{"clientSource": ["10.0.0.0/8"]}]}`)
 	hello := server.run("admin", `{"hello": 1}`)
@@ -49,7 +50,8 @@ data "datatier_mongodb_role" "built_in" {
 output "all" {
   value = jsonencode([
     data.datatier_mongodb_server.test, data.datatier_mongodb_databases.test, data.datatier_mongodb_collections.test,
-    data.datatier_mongodb_collections.none, data.datatier_mongodb_user.test, data.datatier_mongodb_role.test, data.datatier_mongodb_role.built_in.built_in,
+    data.datatier_mongodb_collections.none, data.datatier_mongodb_user.test,
+    data.datatier_mongodb_role.test, data.datatier_mongodb_role.built_in.built_in,
   ])
 }`)
 	workspace.Apply()

@@ -10,8 +10,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -35,12 +35,13 @@ func (databasesDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Lists the databases that hold a collection, apart from `admin`, `config` and `local`. " +
 			"Without the action `listDatabases`, a login sees those in which it has a right.",
-		Attributes: map[string]schema.Attribute{names.AttrNamePrefix: lookup.NamePrefix(), attrNames: lookup.Names()},
+		Attributes: map[string]schema.Attribute{names.AttrNamePrefix: attribute.NamePrefix(), attrNames: attribute.Names()},
 	}
 }
 
 func (databasesDataSource) read(ctx context.Context, c *mongodb.Client, model *databasesDataSourceModel) error {
-	databases, err := client.Collect(lookup.WithPrefix(c.ListDatabases(ctx), func(name string) string { return name }, model.NamePrefix))
+	databases, err := client.Collect(convert.WithPrefix(c.ListDatabases(ctx), func(name string) string { return name },
+		model.NamePrefix))
 	slices.Sort(databases)
 	model.Names = convert.List(databases)
 	return err

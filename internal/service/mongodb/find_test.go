@@ -38,7 +38,8 @@ func TestAccMongoDB_listersAgreeWithFinders(t *testing.T) {
 		}
 	}
 	server.run(db, `{"create": "cased", "clusteredIndex": {"key": {"_id": 1}, "unique": true}, "collation": {"locale": "en"}}`)
-	server.run(db, `{"createIndexes": "cased", "indexes": [{"name": "old style", "key": {"a": -2.5, "b": {"$numberLong": "1"}}, "sparse": 1, "background": true}]}`)
+	server.run(db, `{"createIndexes": "cased", "indexes": [{"name": "old style",
+		"key": {"a": -2.5, "b": {"$numberLong": "1"}}, "sparse": 1, "background": true}]}`)
 	ctx, root := t.Context(), newClient(t, suite.URL(t))
 	owner := newClient(t, server.login(fmt.Sprintf(`[{"role": "read", "db": %q}]`, db)))
 
@@ -58,7 +59,8 @@ func TestAccMongoDB_listersAgreeWithFinders(t *testing.T) {
 	}
 
 	const collections = 5
-	listed := collect(t, client.Filter(root.ListCatalogCollections(ctx), func(collection mongodb.Collection) bool { return collection.Database == db }))
+	listed := collect(t, client.Filter(root.ListCatalogCollections(ctx),
+		func(collection mongodb.Collection) bool { return collection.Database == db }))
 	if len(listed) != collections {
 		t.Errorf("the catalog lists %d collections, want %d", len(listed), collections)
 	}
@@ -76,8 +78,10 @@ func TestAccMongoDB_listingsCrossBatches(t *testing.T) {
 	const each = 1050
 	server.addAccounts(db, each)
 	c := newClient(t, suite.URL(t))
-	users := collect(t, client.Filter(c.ListUsers(t.Context(), ""), func(user mongodb.User) bool { return user.Database == db }))
-	roles := collect(t, client.Filter(c.ListRoles(t.Context(), ""), func(role mongodb.Role) bool { return role.Database == db }))
+	users := collect(t, client.Filter(c.ListUsers(t.Context(), ""),
+		func(user mongodb.User) bool { return user.Database == db }))
+	roles := collect(t, client.Filter(c.ListRoles(t.Context(), ""),
+		func(role mongodb.Role) bool { return role.Database == db }))
 	if len(users) != each+1 || len(roles) != each {
 		t.Errorf("listed %d users and %d roles, want %d and %d", len(users), len(roles), each+1, each)
 	}
@@ -90,11 +94,13 @@ func TestAccMongoDB_collationDefaultsAreTheServers(t *testing.T) {
 	server := rawRoot(t)
 	db := server.database()
 	server.run(db, `{"create": "orders"}`)
-	for locale := range strings.FieldsSeq(`af am ar ar@collation=compat as az az@collation=search be bg bn bn@collation=traditional bs bs_Cyrl ca chr cs cy
-		da da@collation=search de de_AT de@collation=phonebook de@collation=search dsb dz ee el en en_US en_US_POSIX eo es es@collation=traditional et
-		fa fa_AF fi fil fo fr fr_CA ga gl gu ha haw he he@collation=search hi hr hsb hu hy id ig is it ja ja@collation=unihan ka kk kl km kn ko
-		ko@collation=searchjl kok ky lb lkt ln lo lt lv mk ml mn mr ms mt my nb ne nl nn om or pa pl ps pt ro ru se si si@collation=dictionary sk sl smn
-		sq sr sr_Latn sv sw ta te th to tr ug uk ur vi vi@collation=traditional wae yi yo zh zh_Hant zh@collation=zhuyin zu`) {
+	for locale := range strings.FieldsSeq(`
+		af am ar ar@collation=compat as az az@collation=search be bg bn bn@collation=traditional bs bs_Cyrl ca chr cs cy
+		da da@collation=search de de_AT de@collation=phonebook de@collation=search dsb dz ee el en en_US en_US_POSIX eo
+		es es@collation=traditional et fa fa_AF fi fil fo fr fr_CA ga gl gu ha haw he he@collation=search hi hr hsb hu
+		hy id ig is it ja ja@collation=unihan ka kk kl km kn ko ko@collation=searchjl kok ky lb lkt ln lo lt lv mk ml mn
+		mr ms mt my nb ne nl nn om or pa pl ps pt ro ru se si si@collation=dictionary sk sl smn sq sr sr_Latn sv sw ta
+		te th to tr ug uk ur vi vi@collation=traditional wae yi yo zh zh_Hant zh@collation=zhuyin zu`) {
 		written := fmt.Sprintf(`{"locale": %q}`, locale)
 		// A query's collation is filled in as an index's is, and a view's as a collection's.
 		plan := server.run(db, `{"explain": {"find": "orders", "collation": %s}, "verbosity": "queryPlanner"}`, written)

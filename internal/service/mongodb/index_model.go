@@ -1,6 +1,7 @@
 package mongodb
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 )
 
-// keyTypes holds each spelling of a key's type, in lower case.
+// keyTypes holds each way to write a key's type, in lower case.
 var keyTypes = map[string]string{
 	mongodb.Ascending: mongodb.Ascending, "1": mongodb.Ascending,
 	mongodb.Descending: mongodb.Descending, "-1": mongodb.Descending,
@@ -94,16 +95,20 @@ func flattenIndex(ctx context.Context, index mongodb.Index, model *indexResource
 	model.Sparse = types.BoolValue(index.Sparse)
 	model.Hidden = types.BoolValue(index.Hidden)
 	model.ExpireAfter = flattenExpiry(index.ExpireAfter)
-	model.PartialFilter = flattenJSON(index.PartialFilter)
-	model.WildcardProjection = flattenJSON(index.WildcardProjection)
-	model.Collation = flattenJSON(index.Collation)
+	model.PartialFilter = convert.StringOrNull(index.PartialFilter)
+	model.WildcardProjection = convert.StringOrNull(index.WildcardProjection)
+	// One that is configured is compared with what the index has, even if that is its collection's.
+	if index.Collation == "" && !model.Collation.IsNull() {
+		index.Collation = cmp.Or(index.InheritedCollation, mongodb.SimpleCollation)
+	}
+	model.Collation = convert.StringOrNull(index.Collation)
 	model.Weights = flattenWeights(index.Weights)
 	model.DefaultLanguage = convert.OptionalString(model.DefaultLanguage, index.DefaultLanguage)
 	model.LanguageOverride = convert.OptionalString(model.LanguageOverride, index.LanguageOverride)
 	model.Bits = convert.OptionalInt64(model.Bits, index.Bits, 0)
 	model.Min = types.Float64PointerValue(index.Min)
 	model.Max = types.Float64PointerValue(index.Max)
-	model.InheritedCollation = flattenJSON(index.InheritedCollation)
+	model.InheritedCollation = convert.StringOrNull(index.InheritedCollation)
 	model.Ready = types.BoolValue(!index.Building)
 
 	keys := make([]keyModel, len(index.Keys))

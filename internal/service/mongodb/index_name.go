@@ -22,7 +22,9 @@ func (nameAfterKeys) Description(context.Context) string {
 
 func (n nameAfterKeys) MarkdownDescription(ctx context.Context) string { return n.Description(ctx) }
 
-func (nameAfterKeys) PlanModifyString(ctx context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse) {
+func (nameAfterKeys) PlanModifyString(
+	ctx context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse,
+) {
 	if !req.ConfigValue.IsNull() {
 		return
 	}

@@ -5,19 +5,20 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/login"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // @Ephemeral("datatier_mongodb_login")
 func newLoginEphemeral() framework.Type[*mongodb.Client] {
 	var l loginEphemeral
-	return framework.Login[*mongodb.Client, loginEphemeralModel]{
+	return login.Login[*mongodb.Client, loginEphemeralModel]{
 		Schema: l.schema(),
 		Realm:  l.realm,
 		Create: l.create,
@@ -36,20 +37,18 @@ type loginEphemeralModel struct {
 
 func (loginEphemeral) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "A MongoDB user for the length of one run, whose password is in no plan or state. Closing it drops it and stops its commands. " +
+		MarkdownDescription: "A MongoDB user for the length of one run, whose password is in no plan or state. " +
+			"Closing it drops it and stops its commands. " +
 			"The server does not expire users: one that a killed run leaves behind works until a later login is opened after its expiry.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrDatabase: schema.StringAttribute{
-				MarkdownDescription: "The database that the user logs in to, which is its `authSource`. Defaults to `\"admin\"`.",
-				Optional:            true,
-				Validators:          []validator.String{validDatabase},
-			},
+			names.AttrDatabase: attribute.OptionalString("The database that the user logs in to, which is its `authSource`. "+
+				"Defaults to `\"admin\"`.", validDatabase),
 			attrRoles: schema.SetNestedAttribute{
 				MarkdownDescription: "The roles that the user holds. They must exist at plan, when the login is first opened.",
 				Optional:            true,
 				NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-					names.AttrDatabase: schema.StringAttribute{MarkdownDescription: roleDatabaseDescription, Required: true, Validators: []validator.String{validDatabase}},
-					names.AttrName:     schema.StringAttribute{MarkdownDescription: roleNameDescription, Required: true, Validators: []validator.String{validName}},
+					names.AttrDatabase: attribute.RequiredString(roleDatabaseDescription, validDatabase),
+					names.AttrName:     attribute.RequiredString(roleNameDescription, validName),
 				}},
 			},
 		},
@@ -60,7 +59,9 @@ func (loginEphemeral) realm(config *loginEphemeralModel) string {
 	return cmp.Or(config.Database.ValueString(), mongodb.AdminDatabase)
 }
 
-func (loginEphemeral) create(ctx context.Context, c *mongodb.Client, config *loginEphemeralModel, account framework.Account) error {
+func (loginEphemeral) create(
+	ctx context.Context, c *mongodb.Client, config *loginEphemeralModel, account login.Account,
+) error {
 	roles, err := expandRoleNames(ctx, config.Roles)
 	if err != nil {
 		return err
@@ -68,24 +69,25 @@ func (loginEphemeral) create(ctx context.Context, c *mongodb.Client, config *log
 	return c.CreateTemporaryUser(ctx, temporaryUser(account), account.Password, roles)
 }
 
-func (loginEphemeral) renew(ctx context.Context, c *mongodb.Client, account framework.Account) error {
+func (loginEphemeral) renew(ctx context.Context, c *mongodb.Client, account login.Account) error {
 	return c.RenewTemporaryUser(ctx, temporaryUser(account))
 }
 
-func (loginEphemeral) drop(ctx context.Context, c *mongodb.Client, account framework.Account) error {
+func (loginEphemeral) drop(ctx context.Context, c *mongodb.Client, account login.Account) error {
 	return c.DropTemporaryUser(ctx, temporaryUser(account).UserName)
 }
 
-func (loginEphemeral) list(ctx context.Context, c *mongodb.Client) client.Listing[framework.Account] {
-	return func(yield func(framework.Account, error) bool) {
+func (loginEphemeral) list(ctx context.Context, c *mongodb.Client) client.Listing[login.Account] {
+	return func(yield func(login.Account, error) bool) {
 		for user, err := range c.ListTemporaryUsers(ctx, "_exp") {
-			if !yield(framework.Account{Username: user.Name, Realm: user.Database, ExpiresAt: user.ExpiresAt}, err) {
+			if !yield(login.Account{Username: user.Name, Realm: user.Database, ExpiresAt: user.ExpiresAt}, err) {
 				return
 			}
 		}
 	}
 }
 
-func temporaryUser(account framework.Account) mongodb.TemporaryUser {
-	return mongodb.TemporaryUser{UserName: mongodb.UserName{Database: account.Realm, Name: account.Username}, ExpiresAt: account.ExpiresAt}
+func temporaryUser(account login.Account) mongodb.TemporaryUser {
+	return mongodb.TemporaryUser{UserName: mongodb.UserName{Database: account.Realm, Name: account.Username},
+		ExpiresAt: account.ExpiresAt}
 }

@@ -15,9 +15,11 @@ func TestAccMongoDBLogin_basic(t *testing.T) {
 	server.run(db, `{"insert": "orders", "documents": [{}, {}]}`)
 	const expired, renewed = "tf-acc_exp1000000000_aaaaaa", "tf-acc_exp1000000000_bbbbbb"
 	server.run(db, `{"createUser": %q, "pwd": "x", "roles": []}`, expired)
-	server.run(db, `{"createUser": %q, "pwd": "x", "roles": [], "customData": {"expiresAt": {"$date": "2100-01-01T00:00:00Z"}}}`, renewed)
+	server.run(db, `{"createUser": %q, "pwd": "x", "roles": [],
+		"customData": {"expiresAt": {"$date": "2100-01-01T00:00:00Z"}}}`, renewed)
 
-	login, err := suite.OpenLogin(t, fmt.Sprintf(`{"database": %[1]q, "username_prefix": "tf-acc", "roles": [{"database": %[1]q, "name": "read"}]}`, db))
+	login, err := suite.OpenLogin(t, fmt.Sprintf(`{"database": %[1]q, "username_prefix": "tf-acc",
+		"roles": [{"database": %[1]q, "name": "read"}]}`, db))
 	acctest.Must(t, err)
 	server.user(db, expired).isGone()
 	server.user(db, renewed).has(renewed)
@@ -28,7 +30,7 @@ func TestAccMongoDBLogin_basic(t *testing.T) {
 
 	user := rawAt(t, loginURL(t, db, login.Username, login.Password))
 	_, err = user.try(db, `{"insert": "orders", "documents": [{}]}`)
-	expectError(t, err, "not authorized")
+	acctest.ExpectError(t, err, "not authorized")
 	running := make(chan error)
 	go func() {
 		_, err := user.try(db, endlessCommand, login.Username)
@@ -37,13 +39,13 @@ func TestAccMongoDBLogin_basic(t *testing.T) {
 	server.awaitOperations(login.Username, 1)
 
 	acctest.Must(t, login.Close())
-	expectError(t, <-running, "(?i)interrupted|killed")
+	acctest.ExpectError(t, <-running, "(?i)interrupted|killed")
 	server.user(db, login.Username).isGone()
 	_, err = user.try(db, `{"find": "orders"}`)
-	expectError(t, err, "Unauthorized|AuthenticationFailed")
+	acctest.ExpectError(t, err, "Unauthorized|AuthenticationFailed")
 
 	_, err = suite.OpenLogin(t, fmt.Sprintf(`{"database": %[1]q, "roles": [{"database": %[1]q, "name": "nobody"}]}`, db))
-	expectError(t, err, "(?s)Unable to Open MongoDB Login.*Create the role first")
+	acctest.ExpectError(t, err, "(?s)Unable to Open MongoDB Login.*Create the role first")
 }
 
 func TestAccMongoDBLogin_feedsAnotherProvider(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -198,7 +197,9 @@ func canLogIn(t *testing.T, database, user, password string) bool {
 }
 
 // finder gives a function the provider's own client, for the checks that an object exists or is gone.
-func finder(t *testing.T, find func(context.Context, *mongodb.Client, acctest.Attributes) error) func(acctest.Attributes) error {
+func finder(
+	t *testing.T, find func(context.Context, *mongodb.Client, acctest.Attributes) error,
+) func(acctest.Attributes) error {
 	return func(attributes acctest.Attributes) error {
 		c, err := mongodb.New(client.NewSettings(suite.URL(t)))
 		if err != nil {
@@ -236,18 +237,13 @@ func refuses(t *testing.T, resourceType, common string, cases map[string]string)
 	t.Helper()
 	for config, want := range cases {
 		var merged map[string]json.RawMessage
-		acctest.Must(t, errors.Join(json.Unmarshal([]byte("{"+common+"}"), &merged), json.Unmarshal([]byte("{"+config+"}"), &merged)))
+		acctest.Must(t, errors.Join(json.Unmarshal([]byte("{"+common+"}"), &merged),
+			json.Unmarshal([]byte("{"+config+"}"), &merged)))
 		text, err := json.Marshal(merged)
 		acctest.Must(t, err)
-		if err := suite.Validate(t, resourceType, string(text)); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		err = suite.Validate(t, resourceType, string(text))
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", config, err, want)
 		}
-	}
-}
-
-func expectError(t *testing.T, err error, pattern string) {
-	t.Helper()
-	if err == nil || !regexp.MustCompile(pattern).MatchString(err.Error()) {
-		t.Errorf("got %v, want an error that matches %q", err, pattern)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -46,44 +47,49 @@ type maintainActionModel struct {
 
 func (maintainAction) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Compacts or validates collections, one at a time, on the member that the provider talks to: neither is replicated. " +
-			"`validate` blocks reads and writes of a collection while it runs. It fails if the storage is damaged, and warns of documents that do not match the validator. " +
+		MarkdownDescription: "Compacts or validates collections, one at a time, on the member that the provider talks to: " +
+			"neither is replicated. " +
+			"`validate` blocks reads and writes of a collection while it runs. " +
+			"It fails if the storage is damaged, and warns of documents that do not match the validator. " +
 			"`compact` gives unused space back to the file system, and holds up changes to the collection's indexes. " +
 			"Both take the role `dbAdmin`.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrDatabase: schema.StringAttribute{MarkdownDescription: "The database.", Required: true, Validators: []validator.String{validDatabase}},
-			attrCollection: schema.StringAttribute{
-				MarkdownDescription: "The collection. Defaults to all of the database's.",
-				Optional:            true,
-				Validators:          []validator.String{validCollection},
-			},
+			names.AttrDatabase: attribute.RequiredString("The database.", validDatabase),
+			attrCollection:     attribute.OptionalString("The collection. Defaults to all of the database's.", validCollection),
 			"operation": schema.StringAttribute{
 				MarkdownDescription: "What to do. " + attribute.OneOf(operationCompact, operationValidate),
 				Required:            true,
 				Validators:          []validator.String{stringvalidator.OneOfCaseInsensitive(operationCompact, operationValidate)},
 			},
-			"full": schema.BoolAttribute{MarkdownDescription: "Whether `validate` also runs the storage engine's slower checks. Defaults to `false`.", Optional: true},
+			"full": attribute.OptionalBool("Whether `validate` also runs the storage engine's slower checks. " +
+				"Defaults to `false`."),
 		},
 	}
 }
 
 func (maintainAction) validate(_ context.Context, config *maintainActionModel) error {
 	if config.Full.ValueBool() && config.compacts() {
-		return framework.AttributeErrorf("full", "full applies to validate only")
+		return report.AttributeErrorf("full", "full applies to validate only")
 	}
 	return nil
 }
 
-func (maintainAction) invoke(ctx context.Context, c *mongodb.Client, config *maintainActionModel, progress *framework.Progress) error {
+func (maintainAction) invoke(
+	ctx context.Context, c *mongodb.Client, config *maintainActionModel, progress *framework.Progress,
+) error {
 	collections, err := collectionsToMaintain(ctx, c, namespace(config.Database, config.Collection))
 	if err != nil {
 		return err
 	}
-	progress.Report("Starting to %s %s", strings.ToLower(config.Operation.ValueString()), framework.Count(len(collections), "collection", "collections"))
+	progress.Report("Starting to %s %s", strings.ToLower(config.Operation.ValueString()),
+		report.Count(len(collections), "collection", "collections"))
 
 	var failures []error
 	for _, collection := range collections {
-		stop := progress.Watch(ctx, func(context.Context) (string, error) { return fmt.Sprintf("Working on %q", collection.Namespace), nil })
+		stop := progress.Watch(ctx, func(context.Context) (string,
+			error) {
+			return fmt.Sprintf("Working on %q", collection.Namespace), nil
+		})
 		result, err := maintainCollection(ctx, c, config, collection.Namespace)
 		stop()
 		if err == nil {
@@ -96,7 +102,7 @@ func (maintainAction) invoke(ctx context.Context, c *mongodb.Client, config *mai
 		}
 	}
 	if len(failures) == 0 {
-		progress.Report("Finished %s", framework.Count(len(collections), "collection", "collections"))
+		progress.Report("Finished %s", report.Count(len(collections), "collection", "collections"))
 	}
 	return errors.Join(failures...)
 }
@@ -117,10 +123,12 @@ func collectionsToMaintain(ctx context.Context, c *mongodb.Client, in mongodb.Na
 	return collections, err
 }
 
-func maintainCollection(ctx context.Context, c *mongodb.Client, config *maintainActionModel, name mongodb.Namespace) (string, error) {
+func maintainCollection(
+	ctx context.Context, c *mongodb.Client, config *maintainActionModel, name mongodb.Namespace,
+) (string, error) {
 	if config.compacts() {
 		freed, err := c.Compact(ctx, name)
-		return "freed " + framework.Count(freed, "byte", "bytes"), err
+		return "freed " + report.Count(freed, "byte", "bytes"), err
 	}
 	found, err := c.Validate(ctx, name, config.Full.ValueBool())
 	if err != nil {
@@ -130,7 +138,8 @@ func maintainCollection(ctx context.Context, c *mongodb.Client, config *maintain
 		return "", fmt.Errorf("it is damaged: %s", strings.Join(found.Errors, "; "))
 	}
 	if len(found.Warnings) > 0 {
-		framework.Warn(ctx, "MongoDB Validation Has Warnings", "Collection %q: %s", name, strings.Join(found.Warnings, " "))
+		report.Warn(ctx, "MongoDB Validation Has Warnings", "Collection %q: %s", name, strings.Join(found.Warnings, " "))
 	}
-	return fmt.Sprintf("valid, with %s, of which %d do not match the validator", framework.Count(found.Documents, "document", "documents"), found.NonCompliant), nil
+	return fmt.Sprintf("valid, with %s, of which %d do not match the validator",
+		report.Count(found.Documents, "document", "documents"), found.NonCompliant), nil
 }

@@ -17,13 +17,15 @@ func TestAccMongoDBMaintain_basic(t *testing.T) {
 	server.run(db, `{"create": "metrics", "timeseries": {"timeField": "at"}}`)
 	server.run(db, `{"create": "open", "viewOn": "orders", "pipeline": []}`)
 	invoke := func(arguments string) (stored, error) {
-		progress, err := suite.Invoke(t.Context(), t, "datatier_mongodb_maintain", fmt.Sprintf(`{"database": %q, %s}`, db, arguments))
+		progress, err := suite.Invoke(t.Context(), t, "datatier_mongodb_maintain",
+			fmt.Sprintf(`{"database": %q, %s}`, db, arguments))
 		return stored{strings.Join(progress, "\n"), t}, err
 	}
 
 	progress, err := invoke(`"operation": "VALIDATE", "full": true`)
 	acctest.Must(t, err)
-	progress.has("Starting to validate 2 collections", `.orders": valid, with 3 documents, of which 2 do not match`, "Validation Has Warnings", "Finished 2 collections")
+	progress.has("Starting to validate 2 collections", `.orders": valid, with 3 documents, of which 2 do not match`,
+		"Validation Has Warnings", "Finished 2 collections")
 
 	compactions := func() int64 {
 		return server.run("admin", `{"serverStatus": 1}`).Lookup("metrics", "commands", "compact", "total").AsInt64()
@@ -42,6 +44,6 @@ func TestAccMongoDBMaintain_basic(t *testing.T) {
 		`"operation": "repair"`:                        "must be one of",
 	} {
 		_, err := invoke(arguments)
-		expectError(t, err, want)
+		acctest.ExpectError(t, err, want)
 	}
 }

@@ -32,24 +32,28 @@ var privilegeDescriptions = map[string]string{
 	"any_database":     "Whether it applies to every database.",
 	"cluster":          "Whether it applies to the deployment itself, as `serverStatus` does.",
 	"any_resource":     "Whether it applies to everything, system collections included.",
-	attrCollection:     "The collection that it applies to. Without one, it is all of the database's but the system's. There are no wildcards.",
-	"system_buckets":   "Whether it applies to the buckets that store a time series, instead of the collection.",
-	"actions":          "The actions that it allows, such as `find` and `insert`.",
+	attrCollection: "The collection that it applies to. Without one, it is all of the database's but the system's. " +
+		"There are no wildcards.",
+	"system_buckets": "Whether it applies to the buckets that store a time series, instead of the collection.",
+	"actions":        "The actions that it allows, such as `find` and `insert`.",
 }
 
 func privilegeBlock() schema.SetNestedBlock {
 	actions := attribute.RequiredStringSet(privilegeDescriptions["actions"], validName)
 	actions.Validators = append(actions.Validators, setvalidator.SizeAtLeast(1))
 	attributes := map[string]schema.Attribute{
-		names.AttrDatabase: attribute.OptionalString(privilegeDescriptions[names.AttrDatabase], attribute.Check(checkPrivilegeDatabase)),
-		attrCollection:     attribute.OptionalString(privilegeDescriptions[attrCollection], attribute.Check(checkPrivilegeCollection)),
-		"actions":          actions,
+		names.AttrDatabase: attribute.OptionalString(privilegeDescriptions[names.AttrDatabase],
+			attribute.Check(checkPrivilegeDatabase)),
+		attrCollection: attribute.OptionalString(privilegeDescriptions[attrCollection],
+			attribute.Check(checkPrivilegeCollection)),
+		"actions": actions,
 	}
 	for _, name := range privilegeFlags {
 		attributes[name] = schema.BoolAttribute{MarkdownDescription: privilegeDescriptions[name], Optional: true}
 	}
 	return schema.SetNestedBlock{
-		MarkdownDescription: "Actions on one resource, which is exactly one of `database`, `any_database`, `cluster` and `any_resource`. " +
+		MarkdownDescription: "Actions on one resource, which is exactly one of `database`, `any_database`, " +
+			"`cluster` and `any_resource`. " +
 			"Only a role of `admin` may reach beyond its own database.",
 		NestedObject: schema.NestedBlockObject{Attributes: attributes},
 	}
@@ -85,7 +89,8 @@ func validatePrivilege(privilege privilegeModel, roleDatabase types.String) erro
 	case narrowed && (privilege.Cluster.ValueBool() || privilege.AnyResource.ValueBool()):
 		return fmt.Errorf("a privilege with %s takes neither collection nor system_buckets", targets[0])
 	case convert.Known(roleDatabase) && roleDatabase.ValueString() != mongodb.AdminDatabase && !privilege.Database.Equal(roleDatabase):
-		return fmt.Errorf("a role of database %s has privileges in that database only; create it in admin to reach further", roleDatabase)
+		return fmt.Errorf("a role of database %s has privileges in that database only; "+
+			"create it in admin to reach further", roleDatabase)
 	}
 	return nil
 }

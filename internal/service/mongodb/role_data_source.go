@@ -9,8 +9,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -35,21 +35,23 @@ type roleDataSourceModel struct {
 }
 
 func (roleDataSource) schema() schema.Schema {
-	privilege := map[string]schema.Attribute{"actions": lookup.StringSet(privilegeDescriptions["actions"])}
+	privilege := map[string]schema.Attribute{"actions": attribute.ComputedStringSet(privilegeDescriptions["actions"])}
 	for _, name := range []string{names.AttrDatabase, attrCollection} {
-		privilege[name] = lookup.String(privilegeDescriptions[name])
+		privilege[name] = attribute.ComputedString(privilegeDescriptions[name])
 	}
 	for _, name := range privilegeFlags {
-		privilege[name] = lookup.Bool(privilegeDescriptions[name])
+		privilege[name] = attribute.ComputedBool(privilegeDescriptions[name])
 	}
 	return schema.Schema{
-		MarkdownDescription: "Reads a MongoDB role, built in or not, and fails if it does not exist. It needs the action `viewRole` on the role's database.",
+		MarkdownDescription: "Reads a MongoDB role, built in or not, and fails if it does not exist. " +
+			"It needs the action `viewRole` on the role's database.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrDatabase:            lookup.RequiredString(roleDatabaseDescription, validDatabase),
-			names.AttrName:                lookup.RequiredString(roleNameDescription, validName),
-			"built_in":                    lookup.Bool("Whether it comes with the server."),
-			attrRoles:                     computedRoles("The roles that it inherits from directly, sorted."),
-			"privileges":                  lookup.Objects("Its own privileges, one for each resource. What does not apply is null.", privilege),
+			names.AttrDatabase: attribute.RequiredString(roleDatabaseDescription, validDatabase),
+			names.AttrName:     attribute.RequiredString(roleNameDescription, validName),
+			"built_in":         attribute.ComputedBool("Whether it comes with the server."),
+			attrRoles:          computedRoles("The roles that it inherits from directly, sorted."),
+			"privileges": attribute.ComputedObjects("Its own privileges, one for each resource. "+
+				"What does not apply is null.", privilege),
 			"authentication_restrictions": computedRestrictions(),
 		},
 	}

@@ -1,8 +1,10 @@
 package mongodb
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -12,6 +14,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -19,20 +22,25 @@ import (
 func newRoleResource() framework.Type[*mongodb.Client] {
 	var r roleResource
 	return framework.Resource[*mongodb.Client, roleResourceModel, mongodb.Role]{
-		Schema:       r.schema(),
-		Key:          []string{names.AttrDatabase, names.AttrName},
-		Validate:     r.validate,
-		KeepSpelling: r.keepSpelling,
-		CheckPlan:    r.checkPlan,
-		Find:         r.find,
-		Flatten:      flattenRole,
-		Create:       r.create,
-		Update:       r.update,
-		Delete:       r.delete,
-		List:         r.list,
-		ListFilters:  []framework.ListFilter{databaseFilter},
+		Schema:           r.schema(),
+		Key:              []string{names.AttrDatabase, names.AttrName},
+		Exposed:          []string{names.AttrSkipDestroy},
+		Validate:         r.validate,
+		SemanticEquality: r.semanticEquality,
+		LivesOn:          r.livesOn,
+		Check:            r.check,
+		Find:             r.find,
+		Flatten:          flattenRole,
+		Create:           r.create,
+		Update:           r.update,
+		Swap:             r.swap,
+		Delete:           r.delete,
+		List:             r.list,
+		ListFilters:      []framework.ListFilter{databaseFilter},
 	}
 }
+
+const summaryRestrictingRole = "MongoDB Role Restricts Its Holders"
 
 type roleResource struct{}
 
@@ -42,12 +50,14 @@ type roleResourceModel struct {
 	Roles        types.Set    `tfsdk:"roles"`
 	Privileges   types.Set    `tfsdk:"privilege"`
 	Restrictions types.Set    `tfsdk:"authentication_restriction"`
+	SkipDestroy  types.Bool   `tfsdk:"skip_destroy"`
 }
 
 func (roleResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "A MongoDB role. It changes in place, so its holders keep it and never lack a right that stays. " +
-			"Dropping it takes it from every user and role, and creating it again does not give it back. " +
+		MarkdownDescription: "A MongoDB role. It changes in place, even under `-replace`, " +
+			"so its holders keep it and never lack a right that stays. " +
+			"Dropping or renaming it takes it from every user and role, and creating it again does not give it back. " +
 			"It takes the role `userAdmin` on each database that it reaches.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.RequiredString("The database that the role belongs to.", validDatabase),
@@ -65,14 +75,14 @@ func (roleResource) validate(ctx context.Context, config *roleResourceModel) err
 	}
 	for _, privilege := range privileges {
 		if err := validatePrivilege(privilege, config.Database); err != nil {
-			return framework.AttributeError(attrPrivilege, err)
+			return report.AttributeError(attrPrivilege, err)
 		}
 	}
 	return validateRestrictions(ctx, config.Restrictions)
 }
 
-// keepSpelling goes as far as Terraform lets a plan: to as many blocks as the configuration has.
-func (roleResource) keepSpelling(prior, next *roleResourceModel) {
+// semanticEquality goes as far as Terraform lets a plan: to as many blocks as the configuration has.
+func (roleResource) semanticEquality(_ *mongodb.Client, prior, next *roleResourceModel) {
 	ctx := context.Background()
 	privileges, err := expandPrivileges(ctx, prior.Privileges)
 	if err == nil && len(privileges) == len(next.Privileges.Elements()) && grantsExactly(ctx, next.Privileges, privileges) {
@@ -80,15 +90,21 @@ func (roleResource) keepSpelling(prior, next *roleResourceModel) {
 	}
 }
 
-func (roleResource) checkPlan(ctx context.Context, c *mongodb.Client, prior, plan *roleResourceModel) error {
-	switch {
-	case plan == nil:
-		if framework.Replacing(ctx) {
-			framework.Warn(ctx, "MongoDB Role Is Taken From Its Holders", "Replacing %s takes it from every user and role. "+
-				"This apply grants the new one only to those whose roles refer to it; with create_before_destroy, they hold one of the two throughout.", prior.key())
-		}
-		return c.CheckDropRole(ctx, prior.key())
-	case prior == nil || !convert.Known(plan.Roles, plan.Privileges, plan.Restrictions):
+func (roleResource) check(ctx context.Context, c *mongodb.Client, change framework.Change[roleResourceModel]) error {
+	if change.Action == framework.Deleting {
+		return checkDropRole(ctx, c, change.Prior.key(), change)
+	}
+	prior, plan := cmp.Or(change.Prior, change.Counterpart), change.Planned
+	if prior == nil {
+		return nil
+	}
+	if err := refuseLiftedRestrictions(ctx, prior.Restrictions, plan.Restrictions); err != nil {
+		return err
+	}
+	switch renamed := prior.key() != plan.key(); {
+	case renamed && !prior.SkipDestroy.ValueBool():
+		return checkDropRole(ctx, c, prior.key(), change)
+	case renamed || !convert.Known(plan.Roles, plan.Privileges, plan.Restrictions):
 		return nil
 	}
 	old, oldErr := expandRole(ctx, prior)
@@ -99,10 +115,48 @@ func (roleResource) checkPlan(ctx context.Context, c *mongodb.Client, prior, pla
 	return c.CheckUpdateRole(ctx, old, role)
 }
 
+// checkDropRole keeps a replacement from freeing the role's holders of its restrictions. Only the
+// apply can refuse: with create_before_destroy, they have moved to the new role by then.
+func checkDropRole(
+	ctx context.Context, c *mongodb.Client, role mongodb.RoleName, change framework.Change[roleResourceModel],
+) error {
+	if err := c.CheckDropRole(ctx, role); err != nil || !change.AtPlan && !change.Replacing {
+		return err
+	}
+	holders, err := client.Collect(c.ListRestrictedBy(ctx, role))
+	if err != nil {
+		return err
+	}
+	if len(holders) == 0 {
+		if change.Replacing {
+			report.Warn(ctx, "MongoDB Role Is Taken From Its Holders", "Replacing %s takes it from every user and role. "+
+				"This apply grants the new one only to those whose roles refer to it; "+
+				"with create_before_destroy, they hold one of the two throughout.", role)
+		}
+		return nil
+	}
+
+	const remedy = "That is safe only with create_before_destroy, and with each holder taking the new role in its place."
+	lifted := fmt.Sprintf("dropping %s lifts its restrictions from %s, such as %s",
+		role, report.Count(len(holders), "holder", "holders"), holders[0])
+	switch next := change.Counterpart; {
+	case change.Action == framework.Deleting && next != nil && next.key() == role:
+		return client.Errorf(nil, "%s", lifted).WithRemedy("Apply the change of its roles first, and then replace it.")
+	case !change.AtPlan:
+		return client.Errorf(nil, "%s", lifted).WithRemedy(remedy)
+	case change.Replacing:
+		report.Warn(ctx, summaryRestrictingRole, "The apply fails if by then %s. %s", lifted, remedy)
+	default:
+		report.Warn(ctx, summaryRestrictingRole, "Unless they go too, %s.", lifted)
+	}
+	return nil
+}
+
 func (roleResource) find(ctx context.Context, c *mongodb.Client, model *roleResourceModel) (mongodb.Role, error) {
 	role, err := findRole(ctx, c, model.key())
 	if role.BuiltIn {
-		return role, client.Errorf(nil, "it is built in, and cannot be managed").WithRemedy("Choose another name, and inherit from it with roles.")
+		return role, client.Errorf(nil, "it is built in, and cannot be managed").
+			WithRemedy("Choose another name, and inherit from it with roles.")
 	}
 	return role, err
 }
@@ -123,6 +177,18 @@ func (roleResource) update(ctx context.Context, c *mongodb.Client, _, plan *role
 	return c.UpdateRole(ctx, role)
 }
 
+// swap changes a role that keeps its name in place, since a drop would take it, and its restrictions, from its holders.
+func (r roleResource) swap(ctx context.Context, c *mongodb.Client, prior, plan *roleResourceModel) error {
+	if prior.key() == plan.key() {
+		if err := r.update(ctx, c, prior, plan); !errors.Is(err, client.ErrNotFound) {
+			return err
+		}
+	} else if err := client.IgnoreNotFound(r.delete(ctx, c, prior)); err != nil {
+		return err
+	}
+	return r.create(ctx, c, plan)
+}
+
 func (roleResource) delete(ctx context.Context, c *mongodb.Client, state *roleResourceModel) error {
 	return c.DropRole(ctx, state.key())
 }
@@ -139,7 +205,8 @@ func expandRole(ctx context.Context, model *roleResourceModel) (mongodb.Role, er
 	roles, rolesErr := expandRoleNames(ctx, model.Roles)
 	privileges, privilegesErr := expandPrivileges(ctx, model.Privileges)
 	restrictions, err := expandRestrictions(ctx, model.Restrictions)
-	return mongodb.Role{RoleName: model.key(), Roles: roles, Privileges: privileges, Restrictions: restrictions}, errors.Join(rolesErr, privilegesErr, err)
+	return mongodb.Role{RoleName: model.key(), Roles: roles, Privileges: privileges,
+		Restrictions: restrictions}, errors.Join(rolesErr, privilegesErr, err)
 }
 
 func flattenRole(ctx context.Context, role mongodb.Role, model *roleResourceModel) error {

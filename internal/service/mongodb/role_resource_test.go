@@ -83,7 +83,8 @@ resource "datatier_mongodb_user" "test" {
 	configure(config, acctest.ImportBlock(roleAddress, db+",test")).Apply().Says("1 imported, 0 added, 1 changed")
 	server.role(db, "test").has(merged, "dbStats")
 
-	server.run(db, `{"grantPrivilegesToRole": "test", "privileges": [{"resource": {"db": %q, "collection": "orders"}, "actions": ["dropCollection"]}]}`, db)
+	server.run(db, `{"grantPrivilegesToRole": "test",
+		"privileges": [{"resource": {"db": %q, "collection": "orders"}, "actions": ["dropCollection"]}]}`, db)
 	workspace.Apply().Says("1 changed")
 	server.role(db, "test").lacks("dropCollection")
 }
@@ -126,14 +127,17 @@ resource "datatier_mongodb_role" "test" {
 %s`
 	workspace := configure(config, "read", `["anyAction", "find"]`, "10.0.0.0/8", "")
 	workspace.Apply()
-	server.role("admin", db).has(`{"cluster":true},"actions":["serverStatus"]`, `{"anyResource":true},"actions":["anyAction"]`,
+	server.role("admin", db).has(`{"cluster":true},"actions":["serverStatus"]`,
+		`{"anyResource":true},"actions":["anyAction"]`,
 		`{"db":"","collection":"audit"}`, `"system_buckets":"metrics"`, `"system_buckets":""`, `[[{"clientSource":["10.0.0.0/8"]}]]`)
 
 	forget(t, workspace)
-	configure(config, "read", `["anyAction", "find"]`, "10.0.0.0/8", acctest.ImportBlock(roleAddress, "admin,"+db)).Apply().Says("1 imported, 0 added, 0 changed")
+	configure(config, "read", `["anyAction", "find"]`, "10.0.0.0/8", acctest.ImportBlock(roleAddress, "admin,"+db)).
+		Apply().Says("1 imported, 0 added, 0 changed")
 
 	configure(config, "dbAdmin", `["find"]`, "10.1.2.3", "").Apply().Says("0 added, 1 changed, 0 destroyed")
-	server.role("admin", db).has(`{"anyResource":true},"actions":["find"]`, `"role":"dbAdmin"`, "10.1.2.3").lacks(`"role":"read"`, "10.0.0.0")
+	server.role("admin", db).has(`{"anyResource":true},"actions":["find"]`, `"role":"dbAdmin"`, "10.1.2.3").
+		lacks(`"role":"read"`, "10.0.0.0")
 	workspace.Destroy()
 	server.role("admin", db).isGone()
 }
@@ -180,7 +184,8 @@ resource "datatier_mongodb_user" "test" {
 	server.index(db, "orders", "test").has(`"unique":true`)
 
 	workspace := configure(config, true, `"elsewhere"`)
-	workspace.Fail("apply").Says("Unable to Update MongoDB User", "may not run grantRolesToUser", "needs the action grantRole").Omits("lsid")
+	workspace.Fail("apply").Says("Unable to Update MongoDB User", "may not run grantRolesToUser",
+		"needs the action grantRole").Omits("lsid")
 	workspace.Destroy().Says("4 destroyed")
 }
 

@@ -9,12 +9,14 @@ import (
 )
 
 // endlessCommand waits for a time that never comes, at no cost to the server. It takes a comment to be found by.
-const endlessCommand = `{"find": "orders", "readConcern": {"afterOpTime": {"ts": {"$timestamp": {"t": 4000000000, "i": 1}}, "t": {"$numberLong": "1000"}}}, "comment": %q}`
+const endlessCommand = `{"find": "orders", "readConcern": {"afterOpTime": {"ts": {"$timestamp": {"t": 4000000000,
+	"i": 1}}, "t": {"$numberLong": "1000"}}}, "comment": %q}`
 
 func (r raw) awaitOperations(comment string, want int) {
 	r.t.Helper()
 	acctest.Eventually(r.t, "running commands", func() error {
-		running := r.batch("admin", `{"aggregate": 1, "cursor": {}, "pipeline": [{"$currentOp": {"allUsers": true}}, {"$match": {"command.comment": %q}}]}`, comment)
+		running := r.batch("admin", `{"aggregate": 1, "cursor": {},
+			"pipeline": [{"$currentOp": {"allUsers": true}}, {"$match": {"command.comment": %q}}]}`, comment)
 		if len(running) != want {
 			return fmt.Errorf("there are %d, want %d", len(running), want)
 		}
@@ -57,7 +59,8 @@ func TestAccMongoDBRunCommand_errors(t *testing.T) {
 	db := server.database()
 	server.run(db, `{"create": "orders"}`)
 	invoke := func(timeout int, command string) error {
-		_, err := suite.Invoke(t.Context(), t, "datatier_mongodb_run_command", fmt.Sprintf(`{"database": %q, "timeout": %d, "command": %q}`, db, timeout, command))
+		_, err := suite.Invoke(t.Context(), t, "datatier_mongodb_run_command",
+			fmt.Sprintf(`{"database": %q, "timeout": %d, "command": %q}`, db, timeout, command))
 		return err
 	}
 	for command, want := range map[string]string{
@@ -65,10 +68,10 @@ func TestAccMongoDBRunCommand_errors(t *testing.T) {
 		`{"documents": [{}], "insert": "orders"}`:                     "(?s)no such command.*jsonencode sorts keys",
 		`{}`: "first key",
 	} {
-		expectError(t, invoke(600, command), want)
+		acctest.ExpectError(t, invoke(600, command), want)
 	}
 	acctest.Must(t, invoke(600, `{"count": "orders", "maxTimeMS": 60000}`))
 
-	expectError(t, invoke(1, fmt.Sprintf(endlessCommand, db)), "(?s)timed out.*Raise timeout")
+	acctest.ExpectError(t, invoke(1, fmt.Sprintf(endlessCommand, db)), "(?s)timed out.*Raise timeout")
 	server.awaitOperations(db, 0)
 }

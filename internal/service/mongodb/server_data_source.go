@@ -10,7 +10,6 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -37,17 +36,17 @@ func (serverDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Reads the version and the shape of a MongoDB deployment. Any login can.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrVersion: lookup.String("The server's version, such as `8.0.4`."),
-			"topology":        lookup.String(attribute.OneOf("standalone", "replica_set", "sharded")),
-			"replica_set":     lookup.String("The replica set's name, or null."),
-			"primary":         lookup.String("The address that the replica set's primary advertises, or null."),
-			"members":         lookup.StringList("The addresses of the replica set's members that are not hidden, sorted."),
+			names.AttrVersion: attribute.ComputedString("The server's version, such as `8.0.4`."),
+			"topology":        attribute.ComputedString(attribute.OneOf("standalone", "replica_set", "sharded")),
+			"replica_set":     attribute.ComputedString("The replica set's name, or null."),
+			"primary":         attribute.ComputedString("The address that the replica set's primary advertises, or null."),
+			"members":         attribute.ComputedStringList("The addresses of the replica set's members that are not hidden, sorted."),
 		},
 	}
 }
 
 func (serverDataSource) read(ctx context.Context, c *mongodb.Client, model *serverDataSourceModel) error {
-	server, err := c.Server(ctx)
+	server, err := c.FindServer(ctx)
 	model.Version = types.StringValue(server.Version)
 	model.Topology = types.StringValue(server.Topology)
 	model.ReplicaSet = convert.OptionalString(model.ReplicaSet, server.ReplicaSet)

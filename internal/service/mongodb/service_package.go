@@ -11,9 +11,12 @@ import (
 func newService() framework.Service[*mongodb.Client] {
 	return framework.Service[*mongodb.Client]{
 		Service: names.MongoDB,
-		URLDescription: "A connection string, `mongodb://host:port,host:port/?options` or `mongodb+srv://name/`, with the options of MongoDB's drivers. " +
-			"TLS is off for the first unless it has `tls=true`, and on for the second, whose DNS records are looked up locally even with a proxy. " +
-			"The login's database is `authSource`, or else the path, or else `admin`. A forwarded port needs `directConnection=true`. " +
+		URLDescription: "A connection string, `mongodb://host:port,host:port/?options` or `mongodb+srv://name/`, with the " +
+			"options of MongoDB's drivers. " +
+			"TLS is off for the first unless it has `tls=true`, and on for the second, whose DNS records are looked up " +
+			"locally even with a proxy. " +
+			"The login's database is `authSource`, or else the path, or else `admin`. " +
+			"A forwarded port needs `directConnection=true`. " +
 			"Of `max_connections`, one goes to watching each member, and at least one is left for commands.",
 		NewClient: func(settings client.Settings, _ framework.Options) (*mongodb.Client, error) {
 			return mongodb.New(settings)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/wait"
 )
 
 const (
@@ -15,7 +15,7 @@ const (
 	statusIdle     = "idle"
 )
 
-func statusIndexBuilds(c *mongodb.Client, collection mongodb.Namespace) framework.StatusFunc {
+func statusIndexBuilds(c *mongodb.Client, collection mongodb.Namespace) wait.StatusFunc {
 	return func(ctx context.Context) (string, error) {
 		indexes, err := client.Collect(c.ListIndexes(ctx, collection))
 		if slices.ContainsFunc(indexes, func(index mongodb.Index) bool { return index.Building }) {
@@ -27,7 +27,7 @@ func statusIndexBuilds(c *mongodb.Client, collection mongodb.Namespace) framewor
 
 // statusOfBuild is empty where the server reports nothing, or not to this login.
 func statusOfBuild(ctx context.Context, c *mongodb.Client, name mongodb.IndexName) string {
-	progress, err := c.BuildProgress(ctx, name)
+	progress, err := c.FindBuildProgress(ctx, name)
 	switch {
 	case err != nil:
 		return ""

@@ -9,8 +9,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -36,12 +36,16 @@ type userDataSourceModel struct {
 
 func (userDataSource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Reads a MongoDB user, and fails if it does not exist. It needs the action `viewUser` on the user's database.",
+		MarkdownDescription: "Reads a MongoDB user, and fails if it does not exist. " +
+			"It needs the action `viewUser` on the user's database.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrDatabase:            lookup.RequiredString("The database that the user logs in to, or `$external`.", validUserDatabase),
-			names.AttrName:                lookup.RequiredString("The user's name.", validName),
-			attrMechanisms:                lookup.StringSet("The mechanisms that its password works with. An external user has none."),
-			attrCustomData:                lookup.String("The document that the server keeps with the user, in Extended JSON, or null."),
+			names.AttrDatabase: attribute.RequiredString("The database that the user logs in to, or `$external`.",
+				validUserDatabase),
+			names.AttrName: attribute.RequiredString("The user's name.", validName),
+			attrMechanisms: attribute.ComputedStringSet("The mechanisms that its password works with. " +
+				"An external user has none."),
+			attrCustomData: attribute.ComputedString("The document that the server keeps with the user, in " +
+				"Extended JSON, or null."),
 			attrRoles:                     computedRoles("The roles that it holds directly, sorted."),
 			"authentication_restrictions": computedRestrictions(),
 		},
@@ -51,7 +55,7 @@ func (userDataSource) schema() schema.Schema {
 func (userDataSource) read(ctx context.Context, c *mongodb.Client, model *userDataSourceModel) error {
 	user, err := findUser(ctx, c, mongodb.UserName{Database: model.Database.ValueString(), Name: model.Name.ValueString()})
 	model.Mechanisms = convert.Set(user.Mechanisms)
-	model.CustomData = flattenJSON(user.CustomData)
+	model.CustomData = convert.StringOrNull(user.CustomData)
 	return errors.Join(err,
 		convert.SetComputedObjects(ctx, &model.Roles, flattenRoleNames(user.Roles)),
 		convert.SetComputedObjects(ctx, &model.Restrictions, flattenRestrictions(user.Restrictions)),

@@ -15,26 +15,33 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // @Resource("datatier_mongodb_user")
 func newUserResource() framework.Type[*mongodb.Client] {
 	var r userResource
+	password := secret.Password(storedPassword)
+	password.StoredWith = []string{attrMechanisms}
 	return framework.Resource[*mongodb.Client, userResourceModel, mongodb.User]{
-		Schema:       r.schema(),
-		Key:          []string{names.AttrDatabase, names.AttrName},
-		Secrets:      []framework.Secret[mongodb.User]{framework.Password(storedPassword)},
-		Validate:     r.validate,
-		KeepSpelling: r.keepSpelling,
-		CheckPlan:    r.checkPlan,
-		Find:         r.find,
-		Flatten:      flattenUser,
-		Create:       r.create,
-		Update:       r.update,
-		Delete:       r.delete,
-		List:         r.list,
-		ListFilters:  []framework.ListFilter{databaseFilter},
+		Schema:           r.schema(),
+		Key:              []string{names.AttrDatabase, names.AttrName},
+		Secrets:          secret.Set[mongodb.User]{password},
+		Opaque:           []string{attrCustomData},
+		UpgradeV0:        func(state *userResourceModel) { dropComments(&state.CustomData) },
+		Validate:         r.validate,
+		SemanticEquality: r.semanticEquality,
+		LivesOn:          r.livesOn,
+		Check:            r.check,
+		Find:             r.find,
+		Flatten:          flattenUser,
+		Create:           r.create,
+		Update:           r.update,
+		Delete:           r.delete,
+		List:             r.list,
+		ListFilters:      []framework.ListFilter{databaseFilter},
 	}
 }
 
@@ -51,8 +58,10 @@ type userResourceModel struct {
 }
 
 func (userResource) schema() schema.Schema {
-	mechanisms := attribute.StringSet("The mechanisms that the password works with: `SCRAM-SHA-256`, `SCRAM-SHA-1` or both. "+
-		"If it is not set, a new user gets all that the server offers. Adding one takes the user's password, the current one or a new one.",
+	mechanisms := attribute.StringSet("The mechanisms that the password works with: "+
+		"`SCRAM-SHA-256`, `SCRAM-SHA-1` or both. "+
+		"If it is not set, a new user gets all that the server offers. "+
+		"Adding one takes the user's password, the current one or a new one.",
 		stringvalidator.OneOf(mongodb.ScramSHA256, mongodb.ScramSHA1))
 	mechanisms.Computed, mechanisms.Validators = true, append(mechanisms.Validators, setvalidator.SizeAtLeast(1))
 
@@ -63,7 +72,8 @@ func (userResource) schema() schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.RequiredString("The database that the user logs in to, which is its `authSource`. "+
 				"It is `$external` for one whom a certificate, LDAP, Kerberos or AWS IAM vouches for.", validUserDatabase),
-			names.AttrName: attribute.RequiredString("The user's name. For a certificate it is the subject, as in `CN=app,O=Example`.", validAccount),
+			names.AttrName: attribute.RequiredString("The user's name. "+
+				"For a certificate it is the subject, as in `CN=app,O=Example`.", validAccount),
 			attrMechanisms: mechanisms,
 			attrCustomData: jsonAttribute("A document that the server keeps with the user.", mongodb.Data),
 			attrRoles:      rolesAttribute("All the roles that the user holds."),
@@ -74,23 +84,30 @@ func (userResource) schema() schema.Schema {
 
 func (userResource) validate(ctx context.Context, config *userResourceModel) error {
 	if config.Database.ValueString() == mongodb.ExternalDatabase && (!config.Password.IsNull() || !config.Mechanisms.IsNull()) {
-		return framework.AttributeErrorf(names.AttrDatabase, "a user of $external has no password and no mechanisms: something else checks who it is")
+		return report.AttributeErrorf(names.AttrDatabase,
+			"a user of $external has no password and no mechanisms: something else checks who it is")
 	}
 	if err := mongodb.ValidatePassword(config.Password.ValueString(), convert.Strings(config.Mechanisms)); err != nil {
-		return framework.AttributeError(names.AttrPassword, err)
+		return report.AttributeError(names.AttrPassword, err)
 	}
 	return validateRestrictions(ctx, config.Restrictions)
 }
 
-func (userResource) keepSpelling(prior, next *userResourceModel) {
+func (userResource) semanticEquality(_ *mongodb.Client, prior, next *userResourceModel) {
 	keepJSON(mongodb.Data, prior.CustomData, &next.CustomData)
 }
 
-func (userResource) checkPlan(ctx context.Context, c *mongodb.Client, prior, plan *userResourceModel) error {
-	switch {
-	case plan == nil:
+func (userResource) check(ctx context.Context, c *mongodb.Client, change framework.Change[userResourceModel]) error {
+	prior, plan := change.Prior, change.Planned
+	if change.Action == framework.Deleting {
 		return c.CheckDropUser(ctx, prior.key())
-	case prior == nil || !convert.Known(plan.Password, plan.Roles, plan.Restrictions):
+	}
+	if before := cmp.Or(prior, change.Counterpart); before != nil {
+		if err := refuseLiftedRestrictions(ctx, before.Restrictions, plan.Restrictions); err != nil {
+			return err
+		}
+	}
+	if prior == nil || !convert.Known(plan.Password, plan.Roles, plan.Restrictions) {
 		return nil
 	}
 	old, oldErr := expandUser(ctx, prior)
@@ -115,9 +132,6 @@ func (userResource) create(ctx context.Context, c *mongodb.Client, plan *userRes
 }
 
 func (userResource) update(ctx context.Context, c *mongodb.Client, prior, plan *userResourceModel) error {
-	if !plan.Mechanisms.IsNull() && !plan.Mechanisms.Equal(prior.Mechanisms) {
-		framework.SecretRestated(ctx, names.AttrPassword)
-	}
 	user, userErr := expandUser(ctx, plan)
 	password, err := passwordToSend(ctx, c, prior, plan)
 	if err := cmp.Or(userErr, err); err != nil {
@@ -138,8 +152,8 @@ func (m *userResourceModel) key() mongodb.UserName {
 	return mongodb.UserName{Database: m.Database.ValueString(), Name: m.Name.ValueString()}
 }
 
-func storedPassword(user mongodb.User) framework.StoredSecret {
-	return framework.StoredSecret{Hash: user.PasswordHash(), Salted: true, Hidden: user.PasswordHash() == ""}
+func storedPassword(user mongodb.User) secret.Stored {
+	return secret.Stored{Hash: user.PasswordHash(), Salted: true, Hidden: user.PasswordHash() == ""}
 }
 
 // passwordToSend is empty unless the password is due, or a new mechanism needs it.
@@ -156,7 +170,8 @@ func passwordToSend(ctx context.Context, c *mongodb.Client, prior, plan *userRes
 	// As none is due, it must be the one that the user has.
 	found, err := c.FindUser(ctx, plan.key())
 	if err == nil && !found.HasPassword(password) {
-		return "", framework.AttributeError(attrMechanisms, client.Errorf(nil, "adding %s takes the user's password, and the configuration does not have the current one", added[0]).
+		return "", report.AttributeError(attrMechanisms, client.Errorf(nil,
+			"adding %s takes the user's password, and the configuration does not have the current one", added[0]).
 			WithRemedy("Set a new password in the same apply: change password, or password_wo_version."))
 	}
 	return password, err
@@ -175,7 +190,7 @@ func flattenUser(ctx context.Context, user mongodb.User, model *userResourceMode
 	model.Database = types.StringValue(user.Database)
 	model.Name = types.StringValue(user.Name)
 	model.Mechanisms = convert.OptionalSet(model.Mechanisms, user.Mechanisms)
-	model.CustomData = flattenJSON(user.CustomData)
+	model.CustomData = convert.StringOrNull(user.CustomData)
 	return errors.Join(
 		convert.SetObjectSet(ctx, &model.Roles, flattenRoleNames(user.Roles)),
 		convert.SetObjectSet(ctx, &model.Restrictions, flattenRestrictions(user.Restrictions)),

@@ -73,7 +73,7 @@ resource "datatier_mongodb_user" "app" {
 	connection := func() int64 { return app.run(db, `{"hello": 1}`).Lookup("connectionId").AsInt64() }
 	first := connection()
 	_, err := app.try(db, `{"insert": "orders", "documents": [{}]}`)
-	expectError(t, err, "not authorized")
+	acctest.ExpectError(t, err, "not authorized")
 
 	configure(config, `"find", "insert"`, password, `{ database = local.db, name = "dbAdmin" }`, `
   custom_data = jsonencode({ team = "shop", level = 2 })
@@ -87,9 +87,12 @@ resource "datatier_mongodb_user" "app" {
 	if connection() != first {
 		t.Error("the application had to connect again")
 	}
-	server.user(db, "app").has(`"role":"writer"`, `"role":"dbAdmin"`, `"team":"shop"`, `"127.0.0.0/8"`, `"serverAddress":["127.0.0.1"]`)
+	server.user(db, "app").has(`"role":"writer"`, `"role":"dbAdmin"`, `"team":"shop"`, `"127.0.0.0/8"`,
+		`"serverAddress":["127.0.0.1"]`)
 
-	configure(config, `"insert"`, password, "", "").Apply().Says("0 added, 2 changed, 0 destroyed")
+	const anywhere = "authentication_restriction {\nclient_source = [\"0.0.0.0/0\", \"::/0\"]\n}"
+	configure(config, `"insert"`, password, "", anywhere).Apply().Says("0 added, 2 changed, 0 destroyed")
+	configure(config, `"insert"`, password, "", "").Apply().Says("0 added, 1 changed, 0 destroyed")
 	server.user(db, "app").has(`"role":"writer"`, `"authenticationRestrictions":[]`).lacks("dbAdmin", "team", `"find"`)
 
 	// Destroying what was dropped by hand succeeds, also with no refresh to notice it.
@@ -202,35 +205,6 @@ resource "datatier_mongodb_user" "test" {
 	if !canLogIn(t, db, "app", "öurs") {
 		t.Error("the password has changed")
 	}
-}
-
-func TestAccMongoDBUser_doesNotLockItselfOut(t *testing.T) {
-	t.Parallel()
-	server := rawRoot(t)
-	db := server.database()
-	server.run(db, `{"createRole": "manager", "privileges": [], "roles": ["dbOwner"]}`)
-	server.run(db, `{"createUser": "self", "pwd": "s3cret", "roles": ["manager"]}`)
-	configure := configurer(suite.At(loginURL(t, db, "self", "s3cret")).Workspace(t), db)
-	const config = `
-resource "datatier_mongodb_role" "manager" {
-  database       = local.db
-  name           = "manager"
-  roles          = [{ database = local.db, name = %q }]
-  adopt_existing = true
-}
-
-resource "datatier_mongodb_user" "self" {
-  database       = local.db
-  name           = "self"
-  password       = %q
-  roles          = [{ database = local.db, name = %q }]
-  adopt_existing = true
-}`
-	configure(config, "dbOwner", "s3cret", "manager").Apply()
-	configure(config, "read", "s3cret", "read").Fail("plan").Says("will not take rights from it", "will not revoke roles")
-	server.run(db, `{"createRole": "remote", "privileges": [], "roles": [], "authenticationRestrictions": [{"clientSource": ["10.0.0.0/8"]}]}`)
-	configure(config, "remote", "another", "manager").Fail("plan").Says("restricts where its holders log in from", "will not change its own password")
-	configure("").Fail("plan").Says(`logs in as user "self" .* will not drop it`, `holds role "manager" .* will not drop it`)
 }
 
 func TestUserValidation(t *testing.T) {

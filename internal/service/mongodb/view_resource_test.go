@@ -42,7 +42,7 @@ func TestAccMongoDBView_disappears(t *testing.T) {
 	)
 }
 
-func TestAccMongoDBView_sortOrderIsKept(t *testing.T) {
+func TestAccMongoDBView_sortOrderSurvives(t *testing.T) {
 	server, db, configure := start(t)
 	const config = `
 resource "datatier_mongodb_view" "test" {
@@ -56,13 +56,15 @@ resource "datatier_mongodb_view" "test" {
 	workspace.Apply()
 	server.collection(db, "test").has(`{"$sort":{"tenant":1,"created":-1}}`)
 
-	configure(config, "[\r\n{\"$match\":{\"a\":2.0,\"b\":1}},{\"$sort\":{\"tenant\":1,\"created\":-1}}]\r\n", "null").Settled()
+	configure(config, "[\r\n{\"$match\":{\"a\":2.0,\"b\":1}},{\"$sort\":{\"tenant\":1,\"created\":-1}}]\r\n",
+		"null").Settled()
 
 	const swapped = `[{"$match": {"b": 1, "a": 2}}, {"$sort": {"created": -1, "tenant": 1}}]`
 	configure(config, swapped, "null").Apply().Says("0 added, 1 changed, 0 destroyed")
 	server.collection(db, "test").has(`{"$sort":{"created":-1,"tenant":1}}`)
 
-	server.run(db, `{"collMod": "test", "viewOn": "orders", "pipeline": [{"$match": {"b": 1, "a": 2}}, {"$sort": {"tenant": 1, "created": -1}}]}`)
+	server.run(db, `{"collMod": "test", "viewOn": "orders",
+		"pipeline": [{"$match": {"b": 1, "a": 2}}, {"$sort": {"tenant": 1, "created": -1}}]}`)
 	workspace.Succeed("plan").Says("0 to add, 1 to change")
 
 	configure(config, swapped, `jsonencode({ locale = "de" })`).Apply().Says("1 added, 0 changed, 1 destroyed")

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/wait"
 )
 
 const (
@@ -35,14 +35,15 @@ func waitIndexBuilt(ctx context.Context, c *mongodb.Client, index mongodb.Index)
 		case <-ticks:
 			last = cmp.Or(statusOfBuild(ctx, c, index.IndexName), last)
 			tflog.Info(ctx, "Building index", map[string]any{
-				"collection": index.Collection.String(), "index": index.Name, "progress": last, "elapsed": time.Since(started).Round(time.Second).String(),
+				"collection": index.Collection.String(), "index": index.Name, "progress": last,
+				"elapsed": time.Since(started).Round(time.Second).String(),
 			})
 		}
 	}
 }
 
 func waitIndexBuildsEnded(ctx context.Context, c *mongodb.Client, collection mongodb.Namespace) error {
-	waiter := framework.Waiter{Pending: []string{statusBuilding}, Target: []string{statusIdle}, Interval: buildPollInterval}
+	waiter := wait.Waiter{Pending: []string{statusBuilding}, Target: []string{statusIdle}, Interval: buildPollInterval}
 	return waiter.Wait(ctx, statusIndexBuilds(c, collection))
 }
 

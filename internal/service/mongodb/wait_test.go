@@ -59,7 +59,8 @@ func applyUntil(t *testing.T, workspace *acctest.Workspace, logged string, act f
 	defer interrupt()
 	acctest.Must(t, workspace.Write("log", ""))
 	command := workspace.Command(ctx, "apply", "-auto-approve", "-no-color")
-	command.Env = append(command.Env, "TF_LOG_PROVIDER=debug", "TF_LOG_SDK=off", "TF_LOG_PATH="+filepath.Join(workspace.Dir, "log"))
+	command.Env = append(command.Env, "TF_LOG_PROVIDER=debug", "TF_LOG_SDK=off",
+		"TF_LOG_PATH="+filepath.Join(workspace.Dir, "log"))
 	var output bytes.Buffer
 	command.Stdout, command.Stderr = &output, &output
 	acctest.Must(t, command.Start())
@@ -88,7 +89,8 @@ func TestAccMongoDBIndex_interruptedBuildIsPickedUp(t *testing.T) {
 	release := server.hold("hangIndexBuildDuringCollectionScanPhaseBeforeInsertion", `{"fieldsToMatch": {"a": 1000}}`)
 
 	workspace := configure(slowIndexConfig, false, "1h", "")
-	output, err := applyUntil(t, workspace, `Building index.*scanning collection, \d of 3`, func(interrupt func()) { interrupt() })
+	output, err := applyUntil(t, workspace, `Building index.*scanning collection, \d of 3`,
+		func(interrupt func()) { interrupt() })
 	if err == nil || !strings.Contains(output, "run terraform untaint") {
 		t.Fatalf("want an error that says how to go on, got %v: %s", err, output)
 	}
@@ -96,7 +98,8 @@ func TestAccMongoDBIndex_interruptedBuildIsPickedUp(t *testing.T) {
 	build := server.buildID(db, "orders")
 
 	// A run that has lost its state is told too.
-	configurer(suite.Workspace(t), db)(slowIndexConfig, false, "1h", "").Fail("apply").Says("already exists, as an index whose build has not finished", "adopt_existing")
+	configurer(suite.Workspace(t), db)(slowIndexConfig, false, "1h", "").Fail("apply").
+		Says("already exists, as an index whose build has not finished", "adopt_existing")
 
 	workspace.Succeed("untaint", indexAddress)
 	output, err = applyUntil(t, workspace, "Building index", func(func()) {
@@ -137,12 +140,13 @@ resource "datatier_mongodb_collection" "test" {
   validation_level = "moderate"
   adopt_existing   = true
 }`)
-	output, err := applyUntil(t, workspace, `(?s)Waiting for index builds to end.*Building index|Building index.*Waiting for index builds to end`, func(func()) {
-		if server.buildID(db, "orders") != build {
-			t.Error("the deadline aborted the build")
-		}
-		release()
-	})
+	output, err := applyUntil(t, workspace,
+		`(?s)Waiting for index builds to end.*Building index|Building index.*Waiting for index builds to end`, func(func()) {
+			if server.buildID(db, "orders") != build {
+				t.Error("the deadline aborted the build")
+			}
+			release()
+		})
 	if err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
@@ -165,7 +169,8 @@ func TestAccMongoDBIndex_buildsLeaveAConnectionForOtherCommands(t *testing.T) {
 	orders := mongodb.Namespace{Database: db, Name: "orders"}
 	var builds errgroup.Group
 	for _, field := range []string{"a", "b", "c"} {
-		index := mongodb.Index{IndexName: mongodb.IndexName{Collection: orders, Name: field}, Keys: []mongodb.Key{{Field: field, Type: mongodb.Ascending}}}
+		index := mongodb.Index{IndexName: mongodb.IndexName{Collection: orders, Name: field},
+			Keys: []mongodb.Key{{Field: field, Type: mongodb.Ascending}}}
 		builds.Go(func() error { return c.BuildIndex(t.Context(), index) })
 	}
 	acctest.Eventually(t, "a build", func() error {
