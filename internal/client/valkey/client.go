@@ -38,8 +38,12 @@ type Client struct {
 	pool     *pool
 
 	discovering client.Locks
-	mutex       sync.Mutex
-	known       *Server
+	// turningAOFOn keeps that from happening between a look at the append-only file and a CONFIG REWRITE.
+	turningAOFOn sync.RWMutex
+
+	mutex     sync.Mutex
+	known     *Server
+	announced []Setting
 }
 
 var _ client.Client = (*Client)(nil)
@@ -63,7 +67,7 @@ func New(settings client.Settings, options Options) (*Client, error) {
 // Ping logs in and finds the nodes.
 func (c *Client) Ping(ctx context.Context) error {
 	c.forgetNodes()
-	_, err := c.Server(ctx)
+	_, err := c.FindServer(ctx)
 	return err
 }
 
@@ -84,7 +88,8 @@ func (c *Client) RewritesConfig() bool {
 
 // CheckAddress accepts a node's host:port.
 func CheckAddress(address string) error {
-	if host, port, err := net.SplitHostPort(address); err != nil || host == "" || port == "" || strings.ContainsAny(address, "@/ ") {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil || host == "" || port == "" || strings.ContainsAny(address, "@/ ") {
 		return client.Errorf(nil, "a node's address must be written as host:port, with no scheme and no login")
 	}
 	return nil
@@ -97,17 +102,23 @@ func parseURL(address string) (driver.ClientOption, error) {
 	}
 	// The driver would fall back to localhost.
 	if parsed.Scheme == "unix" && parsed.Path == "" || parsed.Scheme != "unix" && parsed.Hostname() == "" {
-		return driver.ClientOption{}, client.Errorf(nil, "the URL names no host").WithRemedy("Write it as valkey://host:port, or unix:///path for a socket.")
+		return driver.ClientOption{}, client.Errorf(nil, "the URL names no host").
+			WithRemedy("Write it as valkey://host:port, or unix:///path for a socket.")
 	}
-	known := []string{"addr", "db", "master_set", "skip_verify", "protocol", "client_name", "client_cache", "max_retries", "dial_timeout", "write_timeout"}
+	known := []string{
+		"addr", "db", "master_set", "skip_verify", "protocol", "client_name", "client_cache", "max_retries", "dial_timeout",
+		"write_timeout",
+	}
 	for parameter := range parsed.Query() {
 		if !slices.Contains(known, parameter) {
-			return driver.ClientOption{}, client.Errorf(nil, "the URL has an unknown parameter").WithRemedy("The known ones are %s.", strings.Join(known, ", "))
+			return driver.ClientOption{}, client.Errorf(nil, "the URL has an unknown parameter").
+				WithRemedy("The known ones are %s.", strings.Join(known, ", "))
 		}
 	}
 	options, err := driver.ParseURL(parsed.String())
 	if err != nil || options.SelectDB < 0 {
-		return options, client.Errorf(nil, "the URL's database number or one of its parameters is malformed").WithRemedy("Write it as valkey://host:port/0.")
+		return options, client.Errorf(nil, "the URL's database number or one of its parameters is malformed").
+			WithRemedy("Write it as valkey://host:port/0.")
 	}
 	// As for valkey-cli, a lone word before the "@" is the password.
 	if _, hasPassword := parsed.User.Password(); !hasPassword {

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox"
 	valkeybox "github.com/datatier/terraform-provider-datatier/internal/sandbox/valkey"
@@ -28,8 +29,9 @@ func TestParseURL(t *testing.T) {
 		"unix:///run/valkey.sock?db=1":            "[/run/valkey.sock] : 1 tls=false ",
 	} {
 		url, err := parseURL(address)
-		must(t, err)
-		got := fmt.Sprintf("%v %s:%s %d tls=%t %s", url.InitAddress, url.Username, url.Password, url.SelectDB, url.TLSConfig != nil, url.Sentinel.MasterSet)
+		acctest.Must(t, err)
+		got := fmt.Sprintf("%v %s:%s %d tls=%t %s", url.InitAddress, url.Username, url.Password, url.SelectDB,
+			url.TLSConfig != nil, url.Sentinel.MasterSet)
 		if got != want {
 			t.Errorf("%q: got %q, want %q", address, got, want)
 		}
@@ -44,12 +46,14 @@ func TestParseURL(t *testing.T) {
 		"valkey://cache?masterset": "unknown parameter",
 	} {
 		_, err := parseURL(address)
-		expectError(t, err, nil, want)
+		expectKind(t, err, nil, want)
 	}
 }
 
 func TestServerRequire(t *testing.T) {
-	for version, want := range map[string]bool{"6.2.6": false, "7.0.15": false, "7.2.0": true, "7.10.1": true, "10.0.0": true, "": false} {
+	for version, want := range map[string]bool{
+		"6.2.6": false, "7.0.15": false, "7.2.0": true, "7.10.1": true, "10.0.0": true, "": false,
+	} {
 		if err := (Server{Version: version}).require(7, 2); (err == nil) != want {
 			t.Errorf("%q: got %v", version, err)
 		}
@@ -77,7 +81,10 @@ e 10.0.0.5:7000@17000 master,fail - 0 0 4 disconnected 101-200
 f 10.0.0.6:7000@17000 handshake - 0 0 0 connected
 g :0@0 master,noaddr - 0 0 5 disconnected
 `
-	want := []Node{{"seed:7000", true}, {"node-2.internal:7000", false}, {"[fd00::3]:7000", true}, {"10.0.0.4:7000", false}, {"10.0.0.5:7000", true}}
+	want := []Node{
+		{"seed:7000", true}, {"node-2.internal:7000", false}, {"[fd00::3]:7000", true}, {"10.0.0.4:7000", false},
+		{"10.0.0.5:7000", true},
+	}
 	if got := parseClusterNodes(table, "seed:7000"); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -132,7 +139,7 @@ func TestAccClient_connectionLimit(t *testing.T) {
 	}
 	group.Wait()
 	groups, err := client.Collect(c.ListGroups(t.Context()))
-	must(t, err)
+	acctest.Must(t, err)
 	for _, found := range groups {
 		if i, _ := strconv.Atoi(found.Name); i%8 != found.Database {
 			t.Errorf("group %d is in database %d", i, found.Database)
@@ -157,35 +164,36 @@ func (c countedConn) Close() error {
 func TestAccClient_wrongEndpoints(t *testing.T) {
 	primary := startNode(t)
 	_, err := primary.StartReplica(t.Context())
-	must(t, err)
+	acctest.Must(t, err)
 	sentinel, err := primary.StartSentinel(t.Context())
-	must(t, err)
+	acctest.Must(t, err)
 	web := httptest.NewServer(nil)
 	defer web.Close()
 	ping := func(url string) error { return newClient(t, client.NewSettings(url), Options{}).Ping(t.Context()) }
 
-	expectError(t, ping(sentinel.URL()), nil, "Add ?master_set")
-	expectError(t, ping(sentinel.URL()+"?master_set=other"), nil, `monitors no primary named "other"`)
-	expectError(t, ping(primary.URL()+"?master_set=main"), nil, "is not a Sentinel")
-	expectError(t, ping("valkey://"+primary.Address()), client.ErrAuthentication, "NOAUTH")
-	expectError(t, ping("valkey://"+web.Listener.Addr().String()), nil, "does not speak the protocol")
+	expectKind(t, ping(sentinel.URL()), nil, "Add ?master_set")
+	expectKind(t, ping(sentinel.URL()+"?master_set=other"), nil, `monitors no primary named "other"`)
+	expectKind(t, ping(primary.URL()+"?master_set=main"), nil, "is not a Sentinel")
+	expectKind(t, ping("valkey://"+primary.Address()), client.ErrAuthentication, "NOAUTH")
+	expectKind(t, ping("valkey://"+web.Listener.Addr().String()), nil, "does not speak the protocol")
 
 	// The first Sentinel is down, and the second has no user of that name and wants no password.
-	must(t, primary.Do(t.Context(), "ACL", "SETUSER", "admin", "on", ">secret", "+info").Error())
-	must(t, sentinel.Do(t.Context(), "ACL", "SETUSER", DefaultUser, "nopass").Error())
-	closed, err := newSandbox(t).Port()
-	must(t, err)
-	must(t, ping("valkey://admin:secret@"+sandbox.Address(closed)+"?master_set=main&addr="+sentinel.Address()))
+	acctest.Must(t, primary.Do(t.Context(), "ACL", "SETUSER", "admin", "on", ">secret", "+info").Error())
+	acctest.Must(t, sentinel.Do(t.Context(), "ACL", "SETUSER", DefaultUser, "nopass").Error())
+	closed, err := acctest.Sandbox(t).Port()
+	acctest.Must(t, err)
+	acctest.Must(t, ping("valkey://admin:secret@"+sandbox.Address(closed)+"?master_set=main&addr="+sentinel.Address()))
 }
 
 func TestAccClient_socketAndOldProtocol(t *testing.T) {
-	box := newSandbox(t)
+	box := acctest.Sandbox(t)
 	dir, err := box.Dir("socket")
-	must(t, err)
+	acctest.Must(t, err)
 	path := filepath.Join(dir, "s")
 	_, err = valkeybox.Start(t.Context(), box, valkeybox.Options{Config: []string{"unixsocket " + path}})
-	must(t, err)
-	user, err := newClient(t, client.NewSettings("unix://"+valkeybox.Password+"@"+path+"?protocol=2"), Options{}).FindUser(t.Context(), DefaultUser)
+	acctest.Must(t, err)
+	user, err := newClient(t, client.NewSettings("unix://"+valkeybox.Password+"@"+path+"?protocol=2"), Options{}).
+		FindUser(t.Context(), DefaultUser)
 	if err != nil || !slices.Equal(user.Commands, []string{allCommands}) {
 		t.Errorf("got %+v, %v", user, err)
 	}

@@ -53,9 +53,11 @@ func classifyRefusal(node string, failed command, text string, cause error) *cli
 
 	switch code {
 	case "WRONGPASS", "NOAUTH":
-		failure.Kind, failure.Remedy = client.ErrAuthentication, "Check the username and password. Each node has its own users, and the provider's must be on all of them."
+		failure.Kind, failure.Remedy = client.ErrAuthentication, "Check the username and password. "+
+			"Each node has its own users, and the provider's must be on all of them."
 	case "NOPERM":
-		failure.Kind, failure.Remedy = client.ErrPermission, "Give the provider's user the key or database that is named, on every node."
+		failure.Kind, failure.Remedy = client.ErrPermission, "Give the provider's user the key or database "+
+			"that is named, on every node."
 		if strings.HasSuffix(message, "command") && failed != nil {
 			failure.Remedy = fmt.Sprintf("Give the provider's user the rule +%s on every node.", failed.name())
 		}
@@ -85,7 +87,8 @@ func classifyRefusal(node string, failed command, text string, cause error) *cli
 			failure.Kind = errSaveRunning
 		case strings.Contains(message, "not configured to use an ACL file"):
 			failure.Kind = errNoACLFile
-		case says("CONFIG SET failed") && (strings.HasSuffix(message, "immutable config") || strings.HasSuffix(message, "protected config")):
+		case says("CONFIG SET failed") &&
+			(strings.HasSuffix(message, "immutable config") || strings.HasSuffix(message, "protected config")):
 			failure.Remedy = "This setting cannot change while the server runs. Set it in the configuration file and restart."
 		case says("Error in ACL SETUSER") && strings.Contains(message, "db"):
 			failure.Remedy = "Check the rule that is named. Limiting a user to some databases needs Valkey 9.1 or later."

@@ -54,7 +54,8 @@ func (i info) replicas() []string {
 	var addresses []string
 	for index := range i.number("connected_slaves") {
 		// A backup tool that reads the replication stream listens on no port.
-		if fields := parseFields(i["slave"+strconv.FormatInt(index, 10)], ",", "="); fields["ip"] != "" && fields["port"] != "0" {
+		fields := parseFields(i["slave"+strconv.FormatInt(index, 10)], ",", "=")
+		if fields["ip"] != "" && fields["port"] != "0" {
 			addresses = append(addresses, net.JoinHostPort(fields["ip"], fields["port"]))
 		}
 	}
@@ -66,7 +67,8 @@ func (i info) follows(primary info) bool {
 	if i.isPrimary() {
 		return false
 	}
-	if i["master_link_status"] != "up" && i["master_port"] == primary["tcp_port"] && primary.number("connected_slaves") > 0 {
+	if i["master_link_status"] != "up" && i["master_port"] == primary["tcp_port"] &&
+		primary.number("connected_slaves") > 0 {
 		// Until its first copy is complete, a replica has a history of its own.
 		return true
 	}
@@ -78,8 +80,8 @@ func (i info) keyspaces(address string) []keyspace {
 	var spaces []keyspace
 	for name, value := range i {
 		if database, err := strconv.Atoi(strings.TrimPrefix(name, "db")); err == nil {
-			keys := info(parseFields(value, ",", "=")).number("keys")
-			spaces = append(spaces, keyspace{endpoint: endpoint{address: address, database: database}, keys: keys})
+			counts, at := info(parseFields(value, ",", "=")), endpoint{address: address, database: database}
+			spaces = append(spaces, keyspace{endpoint: at, keys: counts.number("keys"), expiring: counts.number("expires")})
 		}
 	}
 	slices.SortFunc(spaces, func(a, b keyspace) int { return cmp.Compare(a.database, b.database) })

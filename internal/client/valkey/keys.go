@@ -29,7 +29,7 @@ type KeyBatch struct {
 // DeleteKeys deletes matching keys on one primary after another, without
 // blocking any of them. Each batch is deleted as the listing reaches it.
 func (c *Client) DeleteKeys(ctx context.Context, deletion KeyDeletion) client.Listing[KeyBatch] {
-	primaries := client.Fetch(func() ([]Node, error) { return c.Primaries(ctx) })
+	primaries := client.Fetch(func() ([]Node, error) { return c.ListPrimaries(ctx) })
 	return client.Within(primaries, func(node Node) client.Listing[KeyBatch] {
 		at := endpoint{address: node.Address, database: deletion.Database}
 		return client.Stream(func(yield func(KeyBatch) bool) error {
@@ -85,13 +85,13 @@ func (c *Client) scan(ctx context.Context, at endpoint, arguments ...string) cli
 // keyspace is one database of one primary.
 type keyspace struct {
 	endpoint
-	keys int64
+	keys, expiring int64
 }
 
 // keyspaces returns those that hold keys.
 func (c *Client) keyspaces(ctx context.Context) client.Listing[keyspace] {
 	return client.Fetch(func() ([]keyspace, error) {
-		primaries, err := c.Primaries(ctx)
+		primaries, err := c.ListPrimaries(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -115,8 +115,8 @@ func (c *Client) CountKeys(ctx context.Context) (int64, error) {
 	return total, nil
 }
 
-// UsedDatabases returns the numbers of the databases that hold keys.
-func (c *Client) UsedDatabases(ctx context.Context) ([]int, error) {
+// ListUsedDatabases returns the numbers of the databases that hold keys.
+func (c *Client) ListUsedDatabases(ctx context.Context) ([]int, error) {
 	spaces, err := client.Collect(c.keyspaces(ctx))
 	databases := make([]int, len(spaces))
 	for i, space := range spaces {

@@ -34,7 +34,8 @@ func LibraryName(code string) (string, error) {
 // FindLibrary reads a library from every primary. It is absent only if none has it.
 func (c *Client) FindLibrary(ctx context.Context, name string) (Library, error) {
 	// The server's filter ignores case, though names do not.
-	exact := client.Filter(c.libraries(ctx, "LIBRARYNAME", name), func(library Library) bool { return library.Name == name })
+	exact := client.Filter(c.libraries(ctx, "LIBRARYNAME", name),
+		func(library Library) bool { return library.Name == name })
 	return client.First(exact, `function library "`+name+`"`)
 }
 
@@ -54,7 +55,7 @@ func (c *Client) DeleteLibrary(ctx context.Context, name string) error {
 }
 
 func (c *Client) onPrimaries(ctx context.Context, words ...string) error {
-	primaries, err := c.Primaries(ctx)
+	primaries, err := c.ListPrimaries(ctx)
 	if err != nil {
 		return err
 	}
@@ -67,7 +68,7 @@ func (c *Client) onPrimaries(ctx context.Context, words ...string) error {
 
 func (c *Client) libraries(ctx context.Context, filter ...string) client.Listing[Library] {
 	return client.Fetch(func() ([]Library, error) {
-		primaries, err := c.Primaries(ctx)
+		primaries, err := c.ListPrimaries(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -15,21 +15,8 @@ func (c *Client) CheckUserDeletion(name string) error {
 	if name != c.username {
 		return nil
 	}
-	return client.Errorf(client.ErrLockout, "the provider logs in as %q, and deleting that user would lock it out", name).
+	return client.Lockout("the provider logs in as %q, and deleting that user would lock it out", name).
 		WithRemedy("Have the provider log in as another user first, or set skip_destroy to leave this one on the server.")
-}
-
-// CheckUserChange refuses a change that would keep the client from logging in,
-// or from undoing the change. It writes nothing.
-func (c *Client) CheckUserChange(ctx context.Context, user User, change PasswordChange) error {
-	if user.Name != c.username {
-		return nil
-	}
-	found, err := c.userCopies(ctx, user.Name)
-	if err != nil {
-		return err
-	}
-	return c.checkAccessKept(ctx, found, user, change)
 }
 
 func (c *Client) checkAccessKept(ctx context.Context, found copies[User], wanted User, change PasswordChange) error {
@@ -37,7 +24,7 @@ func (c *Client) checkAccessKept(ctx context.Context, found copies[User], wanted
 		return nil
 	}
 	lockout := func(consequence, remedy string) error {
-		return client.Errorf(client.ErrLockout, "the provider logs in as %q, and this change would lock it out: %s", c.username, consequence).
+		return client.Lockout("the provider logs in as %q, and this change would lock it out: %s", c.username, consequence).
 			WithRemedy("%s, or have the provider log in as another user.", remedy)
 	}
 	if !wanted.Enabled {
@@ -51,9 +38,11 @@ func (c *Client) checkAccessKept(ctx context.Context, found copies[User], wanted
 	// With a token or a certificate, the stored passwords are not the way in.
 	if present := prevailingPasswords(found); present.accept(password) && !change.outcome(found).accept(password) {
 		if present.Any {
-			return lockout("the user would need a password that the provider does not send", "Give the provider the new password first, which the server accepts already")
+			return lockout("the user would need a password that the provider does not send", "Give the provider the new "+
+				"password first, which the server accepts already")
 		}
-		return lockout("the password in use would be dropped", "Set retain_old_password until the provider uses the new password")
+		return lockout("the password in use would be dropped",
+			"Set retain_old_password until the provider uses the new password")
 	}
 
 	needed, err := c.managingCommands(ctx)
@@ -64,12 +53,13 @@ func (c *Client) checkAccessKept(ctx context.Context, found copies[User], wanted
 	if err != nil || len(lost) == 0 {
 		return err
 	}
-	return lockout("it could no longer run "+strings.Join(lost, ", "), "Add +"+strings.Join(lost, ", +")+" to the end of commands")
+	return lockout("it could no longer run "+strings.Join(lost, ", "),
+		"Add +"+strings.Join(lost, ", +")+" to the end of commands")
 }
 
 // managingCommands returns those that managing users takes.
 func (c *Client) managingCommands(ctx context.Context) ([]string, error) {
-	server, err := c.Server(ctx)
+	server, err := c.FindServer(ctx)
 	needed := []string{"info", "acl|cat", "acl|getuser", "acl|list", "acl|setuser", "acl|deluser", "acl|save"}
 	if server.Mode == ModeCluster {
 		needed = append(needed, "cluster|nodes")
@@ -137,7 +127,7 @@ func (c *Client) CheckSettingChange(ctx context.Context, name, value string) err
 	switch seed := c.url.InitAddress[0]; strings.ToLower(name) {
 	case "tls-auth-clients":
 		if config := c.tlsFor(seed); config != nil && len(config.Certificates) == 0 {
-			return client.Errorf(client.ErrLockout, "the provider has no client certificate, and demanding one would lock it out").
+			return client.Lockout("the provider has no client certificate, and demanding one would lock it out").
 				WithRemedy("Set client_certificate and client_key in the provider's tls block first.")
 		}
 	case "protected-mode":
@@ -148,7 +138,8 @@ func (c *Client) CheckSettingChange(ctx context.Context, name, value string) err
 		if err != nil || !user.Passwords.Any {
 			return err
 		}
-		return client.Errorf(client.ErrLockout, "while the user %q has no password, protected mode admits only local clients, and would lock the provider out", DefaultUser).
+		return client.Lockout("while the user %q has no password, protected mode admits only local clients, "+
+			"and would lock the provider out", DefaultUser).
 			WithRemedy("Give that user a password first.")
 	}
 	return nil
@@ -160,7 +151,7 @@ func (c *Client) checkClientLimit(ctx context.Context, value string) error {
 	if err != nil {
 		return client.Errorf(nil, "maxclients must be a whole number, not %q", value)
 	}
-	nodes, err := c.Nodes(ctx)
+	nodes, err := c.ListNodes(ctx)
 	if err != nil {
 		return err
 	}
@@ -168,7 +159,8 @@ func (c *Client) checkClientLimit(ctx context.Context, value string) error {
 		facts, err := c.info(ctx, node.Address, "clients", "replication")
 		open := facts.number("connected_clients") + facts.number("connected_slaves") + facts.number("cluster_connections")
 		if err == nil && limit <= open && limit < facts.number("maxclients") {
-			err = client.Errorf(client.ErrLockout, "a maxclients of %d would lock out the provider and every new client, as node %s has %d open already", limit, node.Address, open).
+			err = client.Lockout("a maxclients of %d would lock out the provider and every new client, "+
+				"as node %s has %d open already", limit, node.Address, open).
 				WithRemedy("Choose a higher limit, or close connections first.")
 		}
 		return facts, err

@@ -12,22 +12,23 @@ import (
 
 func isPrimary(node Node) bool { return node.Primary }
 
-// Nodes returns the nodes that hold data, primaries first.
-func (c *Client) Nodes(ctx context.Context) ([]Node, error) {
-	server, err := c.Server(ctx)
+// ListNodes returns the nodes that hold data, primaries first.
+func (c *Client) ListNodes(ctx context.Context) ([]Node, error) {
+	server, err := c.FindServer(ctx)
 	return server.Nodes, err
 }
 
-// Primaries returns the nodes that take writes, of which there is at least one.
-func (c *Client) Primaries(ctx context.Context) ([]Node, error) {
-	nodes, err := c.Nodes(ctx)
+// ListPrimaries returns the nodes that take writes, of which there is at least one.
+func (c *Client) ListPrimaries(ctx context.Context) ([]Node, error) {
+	nodes, err := c.ListNodes(ctx)
 	if err != nil {
 		return nil, err
 	}
 	primaries := slices.DeleteFunc(slices.Clone(nodes), func(node Node) bool { return !node.Primary })
 	if len(primaries) == 0 {
 		c.forgetNodes()
-		return nil, client.Errorf(client.ErrBusy, "none of the server's nodes is a primary").WithRemedy("If the provider block lists nodes, list the primary too.")
+		return nil, client.Errorf(client.ErrBusy, "none of the server's nodes is a primary").
+			WithRemedy("If the provider block lists nodes, list the primary too.")
 	}
 	return primaries, nil
 }
@@ -57,7 +58,8 @@ func explainDown(err error) error {
 	if !errors.Is(err, client.ErrUnreachable) {
 		return err
 	}
-	return &client.Error{Message: err.Error(), Cause: err, Remedy: "Each node has its own copy, so each must answer. Bring the node back, " +
+	return &client.Error{Message: err.Error(), Cause: err, Remedy: "Each node has its own copy, so each must answer. " +
+		"Bring the node back, " +
 		"remove it (CLUSTER FORGET, SENTINEL RESET), or list the nodes to manage in the provider block's nodes."}
 }
 
@@ -120,7 +122,7 @@ func (c copies[T]) prevailing(content func(*T) string) (winner *T, outOfSync []s
 
 // doOnOwner sends a command to the primary that holds its key.
 func (c *Client) doOnOwner(ctx context.Context, database int, words ...string) (answer *reply, err error) {
-	candidates, err := c.Primaries(ctx)
+	candidates, err := c.ListPrimaries(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -27,11 +27,14 @@ type BrokenLogin struct {
 	Reason string
 }
 
-// BrokenLogins tells which of the server's own logins a change would break. wanted is nil
+// ListBrokenLogins tells which of the server's own logins a change would break. wanted is nil
 // for a deletion. It writes nothing, and leaves out what the client is not allowed to see.
-func (c *Client) BrokenLogins(ctx context.Context, name string, wanted *User, change PasswordChange) ([]BrokenLogin, error) {
+func (c *Client) ListBrokenLogins(
+	ctx context.Context, name string, wanted *User, change PasswordChange,
+) ([]BrokenLogin, error) {
 	logins, err := c.peerLogins(ctx)
-	if logins = slices.DeleteFunc(logins, func(peer peerLogin) bool { return peer.user != name }); err != nil || len(logins) == 0 {
+	logins = slices.DeleteFunc(logins, func(peer peerLogin) bool { return peer.user != name })
+	if err != nil || len(logins) == 0 {
 		return nil, err
 	}
 	found, err := c.userCopies(ctx, name)
@@ -51,7 +54,9 @@ func (c *Client) BrokenLogins(ctx context.Context, name string, wanted *User, ch
 	return broken, nil
 }
 
-func (c *Client) whyBroken(ctx context.Context, peer peerLogin, found copies[User], wanted *User, change PasswordChange) (string, error) {
+func (c *Client) whyBroken(
+	ctx context.Context, peer peerLogin, found copies[User], wanted *User, change PasswordChange,
+) (string, error) {
 	before, after := prevailingPasswords(found), change.outcome(found)
 	switch {
 	case wanted == nil:
@@ -72,8 +77,9 @@ func (c *Client) whyBroken(ctx context.Context, peer peerLogin, found copies[Use
 
 // peerLogins asks the primaries too, which a failover makes replicas.
 func (c *Client) peerLogins(ctx context.Context) ([]peerLogin, error) {
-	server, err := c.Server(ctx)
-	if err != nil || server.Mode != ModeSentinel && !slices.ContainsFunc(server.Nodes, func(node Node) bool { return !node.Primary }) {
+	server, err := c.FindServer(ctx)
+	if err != nil || server.Mode != ModeSentinel &&
+		!slices.ContainsFunc(server.Nodes, func(node Node) bool { return !node.Primary }) {
 		return nil, err
 	}
 	logins, err := onEach(server.Nodes, func(node Node) ([]peerLogin, error) {

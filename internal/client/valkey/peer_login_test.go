@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	valkeybox "github.com/datatier/terraform-provider-datatier/internal/sandbox/valkey"
 )
@@ -11,14 +12,14 @@ import (
 func TestAccUser_brokenLogins(t *testing.T) {
 	ctx, primary := t.Context(), startNode(t)
 	replica, err := primary.StartReplica(ctx)
-	must(t, err)
+	acctest.Must(t, err)
 	sentinel, err := primary.StartSentinel(ctx)
-	must(t, err)
-	must(t, primary.AwaitText(ctx, "name=sentinel-", "CLIENT", "LIST", "TYPE", "pubsub"))
+	acctest.Must(t, err)
+	acctest.Must(t, primary.AwaitText(ctx, "name=sentinel-", "CLIENT", "LIST", "TYPE", "pubsub"))
 	for _, node := range []*valkeybox.Node{primary, replica} {
-		must(t, node.Do(ctx, "ACL", "SETUSER", "copier", "on", ">copying", "+@all").Error())
-		must(t, node.Do(ctx, "ACL", "SETUSER", "app", "on", ">secret", "+info", "+acl|getuser").Error())
-		must(t, node.Do(ctx, "CONFIG", "SET", "masteruser", "copier", "masterauth", "copying").Error())
+		acctest.Must(t, node.Do(ctx, "ACL", "SETUSER", "copier", "on", ">copying", "+@all").Error())
+		acctest.Must(t, node.Do(ctx, "ACL", "SETUSER", "app", "on", ">secret", "+info", "+acl|getuser").Error())
+		acctest.Must(t, node.Do(ctx, "CONFIG", "SET", "masteruser", "copier", "masterauth", "copying").Error())
 	}
 	c := newClient(t, client.NewSettings(sentinel.URL()+"?master_set="+valkeybox.MasterSet), Options{})
 	allowed := func(commands ...string) *User {
@@ -41,13 +42,14 @@ func TestAccUser_brokenLogins(t *testing.T) {
 		{DefaultUser, allowed("+@all", "-publish"), added, "[{Sentinels it could no longer run publish}]"},
 		{"app", nil, PasswordChange{}, "[]"},
 	} {
-		if got, err := c.BrokenLogins(ctx, each.name, each.wanted, each.change); err != nil || fmt.Sprint(got) != each.want {
+		if got, err := c.ListBrokenLogins(ctx, each.name, each.wanted, each.change); err != nil ||
+			fmt.Sprint(got) != each.want {
 			t.Errorf("got %v, %v, want %s", got, err, each.want)
 		}
 	}
 
 	reader := newClient(t, client.NewSettings("valkey://app:secret@"+primary.Address()), Options{})
-	if got, err := reader.BrokenLogins(ctx, "copier", nil, PasswordChange{}); err != nil || len(got) > 0 {
+	if got, err := reader.ListBrokenLogins(ctx, "copier", nil, PasswordChange{}); err != nil || len(got) > 0 {
 		t.Errorf("a login that may not read settings got %v, %v", got, err)
 	}
 }

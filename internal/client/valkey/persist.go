@@ -17,7 +17,7 @@ type Unsaved []string
 
 // writeUsers changes users on each node and saves them in the same round trip.
 func (c *Client) writeUsers(ctx context.Context, nodes []Node, change func(Node) command) (Unsaved, error) {
-	return c.write(nodes, func(node Node) (unsaved, err error) {
+	return c.write(ctx, nodes, func(node Node) (unsaved, err error) {
 		replies, err := c.pipeline(ctx, node.endpoint(), change(node), command{"ACL", "SAVE"})
 		switch {
 		case err != nil || replies[0].err != nil:
@@ -32,21 +32,51 @@ func (c *Client) writeUsers(ctx context.Context, nodes []Node, change func(Node)
 }
 
 // writeConfig changes a setting on each node, and rewrites the file if that is allowed.
-func (c *Client) writeConfig(ctx context.Context, nodes []Node, name string, value func(Node) string) (Unsaved, error) {
-	return c.write(nodes, func(node Node) (unsaved, err error) {
-		if _, err := c.do(ctx, node.endpoint(), "CONFIG", "SET", name, value(node)); err != nil {
+func (c *Client) writeConfig(ctx context.Context, nodes []Node, setting Setting) (Unsaved, error) {
+	return c.write(ctx, nodes, func(node Node) (unsaved, err error) {
+		if err := c.setConfig(ctx, node, setting.Name, setting.valueOn(node)); err != nil {
 			return nil, err
 		}
 		if !c.options.RewriteConfig {
-			return fmt.Errorf("node %s keeps settings in its configuration file, and rewrite_config is not set", node.Address), nil
+			return fmt.Errorf("node %s keeps settings in its configuration file, and rewrite_config is not set",
+				node.Address), nil
 		}
 		return c.rewriteConfig(ctx, node), nil
 	})
 }
 
-func (c *Client) write(nodes []Node, change func(Node) (unsaved, err error)) (Unsaved, error) {
+// setConfig neither reports an append-only file as on, nor stops the snapshots, before that file is whole.
+func (c *Client) setConfig(ctx context.Context, node Node, name, value string) error {
+	set := func() error {
+		_, err := c.do(ctx, node.endpoint(), "CONFIG", "SET", name, value)
+		return err
+	}
+	switch {
+	case strings.EqualFold(name, SettingAppendOnly):
+		c.turningAOFOn.Lock()
+		err := set()
+		c.turningAOFOn.Unlock()
+		if err != nil {
+			return err
+		}
+		return c.checkAOF(ctx, node)
+	case strings.EqualFold(name, SettingSave) && value == "":
+		if err := c.checkAOF(ctx, node); err != nil {
+			return err
+		}
+	}
+	return set()
+}
+
+// write repeats a change while it waits for an append-only file, as a node that restarts meanwhile has lost the change.
+func (c *Client) write(ctx context.Context, nodes []Node, change func(Node) (unsaved, err error)) (Unsaved, error) {
+	unfinished := func(err error) bool { return errors.Is(err, errAOFUnfinished) }
 	reasons, err := onEach(nodes, func(node Node) (string, error) {
-		unsaved, err := change(node)
+		var unsaved, err error
+		_ = client.Retry(ctx, c.settings.Log, 0, unfinished, func() error {
+			unsaved, err = change(node)
+			return cmp.Or(err, unsaved)
+		})
 		switch {
 		case err != nil || unsaved == nil:
 			return "", err
@@ -58,31 +88,39 @@ func (c *Client) write(nodes []Node, change func(Node) (unsaved, err error)) (Un
 	return slices.DeleteFunc(reasons, func(reason string) bool { return reason == "" }), err
 }
 
-// rewriteConfig first makes sure that the node could start from the new file:
-// it writes users unquoted, and then reads a quotation mark as syntax.
+// rewriteConfig writes every setting, appendonly among them. So it needs the append-only
+// file to be whole: a node that is told to start from one that is not starts empty.
 func (c *Client) rewriteConfig(ctx context.Context, node Node) error {
-	replies, err := c.pipeline(ctx, node.endpoint(), command{"CONFIG", "GET", "aclfile"}, command{"ACL", "LIST"})
-	if err != nil || replies[0].err != nil {
-		return firstError(replies, err)
+	c.turningAOFOn.RLock()
+	defer c.turningAOFOn.RUnlock()
+	if err := c.checkRewrite(ctx, node); err != nil {
+		return err
 	}
-	settings, err := replies[0].AsStrMap()
+	_, err := c.do(ctx, node.endpoint(), "CONFIG", "REWRITE")
+	return err
+}
+
+// checkRewrite makes sure that the node could start from a rewritten file.
+func (c *Client) checkRewrite(ctx context.Context, node Node) error {
+	replies, err := c.pipeline(ctx, node.endpoint(),
+		command{"INFO", "persistence"}, command{"CONFIG", "GET", "aclfile"}, command{"ACL", "LIST"})
 	if err != nil {
 		return err
 	}
-	if settings["aclfile"] == "" {
-		lines, err := replies[1].AsStrSlice()
-		if err := cmp.Or(replies[1].err, err); err != nil {
-			return err
-		}
-		for _, line := range lines {
-			if strings.ContainsAny(line, `"'`) {
-				return fmt.Errorf("node %s could not start from a rewritten configuration file, as user %q has a quotation mark in its name or rules",
-					node.Address, parseUserLine(line).Name)
-			}
+	facts, infoErr := replies[0].info()
+	settings, err := replies[1].AsStrMap()
+	if err := cmp.Or(infoErr, replies[1].err, err, facts.checkAOF(node)); err != nil || settings["aclfile"] != "" {
+		return err
+	}
+	// The node writes users unquoted, and then reads a quotation mark as syntax.
+	lines, err := replies[2].AsStrSlice()
+	for _, line := range lines {
+		if strings.ContainsAny(line, `"'`) {
+			return fmt.Errorf("node %s could not start from a rewritten configuration file, "+
+				"as user %q has a quotation mark in its name or rules", node.Address, parseUserLine(line).Name)
 		}
 	}
-	_, err = c.do(ctx, node.endpoint(), "CONFIG", "REWRITE")
-	return err
+	return cmp.Or(replies[2].err, err)
 }
 
 // firstError returns a pipeline's own error, or else the first refusal.

@@ -30,7 +30,9 @@ type slot struct {
 }
 
 func newPool(limit int, connect func(context.Context, endpoint) (*connection, error), onLost func()) *pool {
-	return &pool{limit: max(limit, 1), connect: connect, onLost: onLost, slots: map[endpoint]*slot{}, changed: make(chan struct{})}
+	return &pool{
+		limit: max(limit, 1), connect: connect, onLost: onLost, slots: map[endpoint]*slot{}, changed: make(chan struct{}),
+	}
 }
 
 // acquire returns a connection, and the function to call when done with it.

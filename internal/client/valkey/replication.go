@@ -9,7 +9,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
-const listNodesRemedy = "List the nodes in the provider block's nodes, by addresses that work from where Terraform runs."
+const listNodesRemedy = "List the nodes in the provider block's nodes, " +
+	"by addresses that work from where Terraform runs."
 
 // neighbour is an address that a node gives for its primary or for a replica.
 type neighbour struct {
@@ -81,14 +82,16 @@ func (n neighbour) confirm(answered info) error {
 		// It may be about to reconnect.
 		kind = client.ErrBusy
 	}
-	return client.Errorf(kind, "a node gives %s as its %s, but the server that answers there does not replicate with it", n.address, role).WithRemedy(listNodesRemedy)
+	return client.Errorf(kind, "a node gives %s as its %s, but the server that answers "+
+		"there does not replicate with it", n.address, role).WithRemedy(listNodesRemedy)
 }
 
 // checkAdvertised keeps the password from going to this machine's own ports on the word of a remote node.
 func checkAdvertised(seed string, nodes ...Node) error {
 	for _, node := range nodes {
 		if isLocal(node.Address) && !isLocal(seed) {
-			return client.Errorf(nil, "%s leads to a node at %s, a loopback address that means another machine here", seed, node.Address).WithRemedy(listNodesRemedy)
+			return client.Errorf(nil, "%s leads to a node at %s, a loopback address that means another machine here", seed,
+				node.Address).WithRemedy(listNodesRemedy)
 		}
 	}
 	return nil

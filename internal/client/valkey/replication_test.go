@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
@@ -28,7 +29,9 @@ func TestCheckAdvertised(t *testing.T) {
 }
 
 func TestInfoFollows(t *testing.T) {
-	primary := info{"role": "master", "master_replid": "a", "master_replid2": "earlier", "tcp_port": "7000", "connected_slaves": "1"}
+	primary := info{
+		"role": "master", "master_replid": "a", "master_replid2": "earlier", "tcp_port": "7000", "connected_slaves": "1",
+	}
 	for _, c := range []struct {
 		differs info
 		want    bool
@@ -51,17 +54,19 @@ func TestInfoFollows(t *testing.T) {
 func TestAccClient_otherServerAtAdvertisedAddress(t *testing.T) {
 	ctx, primary, other := t.Context(), startNode(t), startNode(t)
 	replica, err := primary.StartReplica(ctx)
-	must(t, err)
-	must(t, replica.Do(ctx, "CONFIG", "SET", "replica-announce-port", strconv.Itoa(other.Port)).Error())
-	must(t, primary.Do(ctx, "CLIENT", "KILL", "TYPE", "replica").Error())
-	must(t, primary.AwaitText(ctx, "port="+strconv.Itoa(other.Port), "INFO", "replication"))
+	acctest.Must(t, err)
+	acctest.Must(t, replica.Do(ctx, "CONFIG", "SET", "replica-announce-port", strconv.Itoa(other.Port)).Error())
+	acctest.Must(t, primary.Do(ctx, "CLIENT", "KILL", "TYPE", "replica").Error())
+	acctest.Must(t, primary.AwaitText(ctx, "port="+strconv.Itoa(other.Port), "INFO", "replication"))
 
 	_, err = newClient(t, client.NewSettings(primary.URL()), Options{}).CreateUser(ctx, User{Name: "app"}, "")
-	expectError(t, err, nil, other.Address()+" as its replica, but the server that answers there does not replicate with it")
+	expectKind(t, err, nil, other.Address()+
+		" as its replica, but the server that answers there does not replicate with it")
 
-	listed := newClient(t, client.NewSettings(primary.URL()), Options{Nodes: []string{primary.Address(), replica.Address()}})
+	listed := newClient(t, client.NewSettings(primary.URL()),
+		Options{Nodes: []string{primary.Address(), replica.Address()}})
 	_, err = listed.CreateUser(ctx, User{Name: "app"}, "")
-	must(t, err)
+	acctest.Must(t, err)
 	if users, err := other.Do(ctx, "ACL", "USERS").AsStrSlice(); err != nil || len(users) != 1 {
 		t.Errorf("the other server has the users %v, %v", users, err)
 	}

@@ -46,7 +46,8 @@ func CheckWord(word string) error {
 // mark, and refuses the whole file if a parenthesis seems to close one early.
 func CheckSelectorPattern(pattern string) error {
 	if strings.ContainsAny(pattern, `"'`) || strings.HasSuffix(pattern, ")") {
-		return errors.New(`in a selector must not contain a quotation mark or end in ")", as the server could not load it again: write "?" for the first and "[)]" for the second`)
+		return errors.New(`in a selector must not contain a quotation mark or end in ")", ` +
+			`as the server could not load it again: write "?" for the first and "[)]" for the second`)
 	}
 	return CheckWord(pattern)
 }
@@ -59,7 +60,7 @@ func CheckCommandRule(rule string) error {
 	return nil
 }
 
-// NormalizeKeys spells key patterns as the server does, and sorts them.
+// NormalizeKeys writes key patterns as the server does, and sorts them.
 func NormalizeKeys(patterns []string) []string {
 	access := map[string]string{}
 	for _, pattern := range patterns {
@@ -89,7 +90,7 @@ func NormalizeKeys(patterns []string) []string {
 	return sortedUnless(allKeys, rules)
 }
 
-// NormalizeChannels spells channel patterns as the server does, and sorts them.
+// NormalizeChannels writes channel patterns as the server does, and sorts them.
 func NormalizeChannels(patterns []string) []string {
 	var rules []string
 	for _, pattern := range patterns {
@@ -110,7 +111,7 @@ func sortedUnless(everything string, rules []string) []string {
 	return slices.Compact(rules)
 }
 
-// NormalizeCommands spells rules as the server does: in lower case, and without
+// NormalizeCommands writes rules as the server does: in lower case, and without
 // those that a later one replaces. The "-@all" that they start from is left out.
 func NormalizeCommands(rules []string) []string {
 	var kept []string
@@ -136,13 +137,17 @@ func covers(command, name string) bool {
 func (p Permissions) normalize() Permissions {
 	databases := slices.Clone(p.Databases)
 	slices.Sort(databases)
-	return Permissions{Keys: NormalizeKeys(p.Keys), Channels: NormalizeChannels(p.Channels), Commands: NormalizeCommands(p.Commands), Databases: databases}
+	return Permissions{
+		Keys: NormalizeKeys(p.Keys), Channels: NormalizeChannels(p.Channels), Commands: NormalizeCommands(p.Commands),
+		Databases: databases,
+	}
 }
 
 // rules grant exactly these permissions, whatever acl-pubsub-default is. They leave a limit on databases in place.
 func (p Permissions) rules() []string {
 	p = p.normalize()
-	rules := slices.Concat([]string{"resetkeys"}, p.Keys, []string{"resetchannels"}, p.Channels, []string{noCommands}, p.Commands)
+	rules := slices.Concat([]string{"resetkeys"}, p.Keys, []string{"resetchannels"}, p.Channels,
+		[]string{noCommands}, p.Commands)
 	if p.Databases == nil {
 		return rules
 	}

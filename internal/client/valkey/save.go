@@ -34,8 +34,8 @@ func (c *Client) StartSave(ctx context.Context, node Node) (int64, error) {
 	return before.number("rdb_saves") + 1, err
 }
 
-// SaveStatus reads the state of a node's snapshots.
-func (c *Client) SaveStatus(ctx context.Context, node Node) (SaveStatus, error) {
+// FindSaveStatus reads the state of a node's snapshots.
+func (c *Client) FindSaveStatus(ctx context.Context, node Node) (SaveStatus, error) {
 	facts, err := c.info(ctx, node.Address, "persistence")
 	return SaveStatus{
 		Started: facts.number("rdb_saves"),

@@ -40,8 +40,10 @@ type Server struct {
 // require refuses an older version. Valkey's numbers continue Redis's.
 func (s Server) require(major, minor int) error {
 	found := make([]int, 2)
-	if _, err := fmt.Sscanf(s.Version, "%d.%d", &found[0], &found[1]); err != nil || slices.Compare(found, []int{major, minor}) < 0 {
-		return client.Errorf(client.ErrUnsupported, "the server's version is %q, which is too old", s.Version).WithRemedy("Use Valkey, or Redis 7.2 or later.")
+	_, err := fmt.Sscanf(s.Version, "%d.%d", &found[0], &found[1])
+	if err != nil || slices.Compare(found, []int{major, minor}) < 0 {
+		return client.Errorf(client.ErrUnsupported, "the server's version is %q, which is too old", s.Version).
+			WithRemedy("Use Valkey, or Redis 7.2 or later.")
 	}
 	return nil
 }
@@ -56,8 +58,8 @@ func (n Node) endpoint() endpoint {
 	return endpoint{address: n.Address}
 }
 
-// Server returns the server's version and nodes.
-func (c *Client) Server(ctx context.Context) (Server, error) {
+// FindServer returns the server's version and nodes.
+func (c *Client) FindServer(ctx context.Context) (Server, error) {
 	unlock, err := c.discovering.Lock(ctx, "")
 	if err != nil {
 		return Server{}, err
@@ -135,7 +137,8 @@ func (c *Client) discoverFrom(ctx context.Context, seed string) (Server, error) 
 		return server, err
 	}
 	if server.Mode == ModeSentinel {
-		return server, client.Errorf(nil, "%s is a Sentinel", seed).WithRemedy("Add ?master_set=<name> to the URL, with the name of the primary that it monitors.")
+		return server, client.Errorf(nil, "%s is a Sentinel", seed).WithRemedy("Add ?master_set=<name> to the URL, " +
+			"with the name of the primary that it monitors.")
 	}
 	if advertised != nil {
 		server.Mode = ModeSentinel

@@ -24,6 +24,13 @@ type Setting struct {
 	OutOfSync []string
 }
 
+func (s Setting) valueOn(node Node) string {
+	if value, ok := s.ByNode[node.Address]; ok {
+		return value
+	}
+	return s.Value
+}
+
 // FindSetting reads a setting from every node.
 func (c *Client) FindSetting(ctx context.Context, name string) (Setting, error) {
 	if err := checkSetting(name); err != nil {
@@ -39,7 +46,7 @@ func (c *Client) ListChangedSettings(ctx context.Context) client.Listing[Setting
 		if err := json.Unmarshal(settingDefaults, &defaults); err != nil {
 			return nil, err
 		}
-		server, err := c.Server(ctx)
+		server, err := c.FindServer(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -61,16 +68,11 @@ func (c *Client) PutSetting(ctx context.Context, setting Setting) (Unsaved, erro
 	if err := c.CheckSettingChange(ctx, setting.Name, setting.Value); err != nil {
 		return nil, err
 	}
-	nodes, err := c.Nodes(ctx)
+	nodes, err := c.ListNodes(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return c.writeConfig(ctx, nodes, setting.Name, func(node Node) string {
-		if value, ok := setting.ByNode[node.Address]; ok {
-			return value
-		}
-		return setting.Value
-	})
+	return c.writeConfig(ctx, nodes, setting)
 }
 
 // UndoSetting gives the nodes in ByNode their values back. It does not look for nodes, which fails while one is down.
@@ -79,36 +81,13 @@ func (c *Client) UndoSetting(ctx context.Context, setting Setting) error {
 	for address := range setting.ByNode {
 		nodes = append(nodes, Node{Address: address})
 	}
-	_, err := c.writeConfig(ctx, nodes, setting.Name, func(node Node) string { return setting.ByNode[node.Address] })
+	_, err := c.writeConfig(ctx, nodes, setting)
 	return err
-}
-
-// Memory is what a primary's data takes.
-type Memory struct {
-	Node  string
-	Bytes int64
-	// Limit is its maxmemory, which is zero for none.
-	Limit int64
-	// Policy is its maxmemory-policy.
-	Policy string
-}
-
-// MemoryUse returns the memory that each primary counts against maxmemory.
-func (c *Client) MemoryUse(ctx context.Context) ([]Memory, error) {
-	primaries, err := c.Primaries(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return onEach(primaries, func(node Node) (Memory, error) {
-		facts, err := c.info(ctx, node.Address, "memory")
-		used := facts.number("used_memory") - facts.number("mem_not_counted_for_evict")
-		return Memory{Node: node.Address, Bytes: used, Limit: facts.number("maxmemory"), Policy: facts["maxmemory_policy"]}, err
-	})
 }
 
 func (c *Client) settingsMatching(ctx context.Context, pattern string) client.Listing[Setting] {
 	return client.Fetch(func() ([]Setting, error) {
-		nodes, err := c.Nodes(ctx)
+		nodes, err := c.ListNodes(ctx)
 		if err != nil {
 			return nil, err
 		}

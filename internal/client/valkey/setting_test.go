@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
@@ -33,7 +34,7 @@ func TestAccSettings_changedOnes(t *testing.T) {
 	c := newClient(t, client.NewSettings(startNode(t).URL()), Options{})
 	var changed []string
 	for setting, err := range c.ListChangedSettings(t.Context()) {
-		must(t, err)
+		acctest.Must(t, err)
 		// A low limit on open files lowers this one.
 		if setting.Name != "maxclients" {
 			changed = append(changed, setting.Name)

@@ -33,6 +33,15 @@ func CheckSettingName(name string) error {
 	return nil
 }
 
+// NormalizeSettingName gives the same name for all those that a server has for one setting.
+func NormalizeSettingName(name string) string {
+	return strings.NewReplacer(
+		"slave", "replica", "ziplist", "listpack", "masteruser", "primaryuser", "_cpulist", "-cpulist",
+		"aof_rewrite", "aof-rewrite", "lua-time-limit", "busy-reply-threshold",
+		"commandlog-execution-slower-than", "slowlog-log-slower-than", "commandlog-slow-execution-max-len", "slowlog-max-len",
+	).Replace(strings.ToLower(name))
+}
+
 // SameSettingValue reports whether two values are known to mean the same.
 func SameSettingValue(name, a, b string) bool {
 	name = strings.ToLower(name)

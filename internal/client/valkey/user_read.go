@@ -54,7 +54,7 @@ func (c *Client) FindUser(ctx context.Context, name string) (User, error) {
 // ListUsers reads all users from every node.
 func (c *Client) ListUsers(ctx context.Context) client.Listing[User] {
 	return client.Fetch(func() ([]User, error) {
-		nodes, err := c.Nodes(ctx)
+		nodes, err := c.ListNodes(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -80,7 +80,7 @@ func (c *Client) ListUsers(ctx context.Context) client.Listing[User] {
 }
 
 func (c *Client) userCopies(ctx context.Context, name string) (copies[User], error) {
-	nodes, err := c.Nodes(ctx)
+	nodes, err := c.ListNodes(ctx)
 	if err != nil {
 		return copies[User]{}, err
 	}

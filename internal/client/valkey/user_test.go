@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	valkeybox "github.com/datatier/terraform-provider-datatier/internal/sandbox/valkey"
 )
@@ -22,12 +23,16 @@ func permissionsGenerator() *rapid.Generator[Permissions] {
 	joined := func(prefixes ...string) *rapid.Generator[string] {
 		return rapid.Custom(func(t *rapid.T) string {
 			return rapid.SampledFrom(prefixes).Draw(t, "prefix") +
-				rapid.SampledFrom([]string{"*", "a", "A", "b:*", "(", "x)", `"`, "'", "+get)", "#1", "ä\u00a0", `\`, "on"}).Draw(t, "pattern")
+				rapid.SampledFrom([]string{
+					"*", "a", "A", "b:*", "(", "x)", `"`, "'", "+get)", "#1", "ä\u00a0", `\`, "on",
+				}).Draw(t, "pattern")
 		})
 	}
 	rules := rapid.Custom(func(t *rapid.T) string {
 		return rapid.SampledFrom([]string{"+", "-"}).Draw(t, "sign") +
-			rapid.SampledFrom([]string{"@all", "@read", "@Admin", "@dangerous", "get", "GET", "getdel", "info", "acl", "acl|list", "config", "config|get"}).Draw(t, "name")
+			rapid.SampledFrom([]string{
+				"@all", "@read", "@Admin", "@dangerous", "get", "GET", "getdel", "info", "acl", "acl|list", "config", "config|get",
+			}).Draw(t, "name")
 	})
 	return rapid.Custom(func(t *rapid.T) Permissions {
 		return Permissions{
@@ -41,22 +46,25 @@ func permissionsGenerator() *rapid.Generator[Permissions] {
 // What is accepted comes back the same from the finder and the lister, whatever was there before, and from the ACL file.
 func TestAccUser_readsBackAsWritten(t *testing.T) {
 	c := newClient(t, client.NewSettings(startNode(t).URL()), Options{})
-	nodes, err := c.Nodes(t.Context())
-	must(t, err)
+	nodes, err := c.ListNodes(t.Context())
+	acctest.Must(t, err)
 	selectors := permissionsGenerator().Filter(func(selector Permissions) bool {
 		return User{Name: "app", Selectors: []Permissions{selector}}.check() == nil
 	})
 	for seed := range propertyRuns {
-		written := User{Name: "app", Enabled: seed%2 == 0, Permissions: permissionsGenerator().Example(seed), Selectors: rapid.SliceOfN(selectors, 0, 2).Example(seed)}
+		written := User{
+			Name: "app", Enabled: seed%2 == 0, Permissions: permissionsGenerator().Example(seed),
+			Selectors: rapid.SliceOfN(selectors, 0, 2).Example(seed),
+		}
 		_, err := c.UpdateUser(t.Context(), written, PasswordChange{New: strconv.Itoa(seed), Keep: KeepNewest})
-		must(t, err)
+		acctest.Must(t, err)
 		found, err := c.FindUser(t.Context(), "app")
-		must(t, err)
+		acctest.Must(t, err)
 		if _, err := c.do(t.Context(), nodes[0].endpoint(), "ACL", "LOAD"); err != nil {
 			t.Fatalf("seed %d: %+v: %v", seed, written, err)
 		}
 		listed, err := client.First(c.ListUsers(t.Context()), "a user")
-		must(t, err)
+		acctest.Must(t, err)
 		if !slices.Equal(found.rules(), written.rules()) || !reflect.DeepEqual(found, listed) {
 			t.Fatalf("seed %d:\nwritten %+v\n  found %+v\n listed %+v", seed, written, found, listed)
 		}
@@ -68,11 +76,11 @@ func TestAccUser_commandRulesMeanWhatTheServerSays(t *testing.T) {
 	node := startNode(t)
 	c := newClient(t, client.NewSettings(node.URL()), Options{})
 	raw, err := valkeybox.Connect(node.URL(), nil)
-	must(t, err)
+	acctest.Must(t, err)
 	defer raw.Close()
 	ask := func(words ...string) string {
 		answer, err := raw.Do(t.Context(), raw.B().Arbitrary(words...).Build()).ToString()
-		must(t, err)
+		acctest.Must(t, err)
 		return answer
 	}
 
@@ -80,12 +88,12 @@ func TestAccUser_commandRulesMeanWhatTheServerSays(t *testing.T) {
 		typed := User{Permissions: Permissions{Commands: permissionsGenerator().Example(seed).Commands}}
 		ask(append([]string{"ACL", "SETUSER", "app", "reset"}, typed.Commands...)...)
 		found, err := c.FindUser(t.Context(), "app")
-		must(t, err)
+		acctest.Must(t, err)
 		if want := NormalizeCommands(typed.Commands); !slices.Equal(found.Commands, want) {
 			t.Fatalf("%q: the server has %q, want %q", typed.Commands, found.Commands, want)
 		}
 		categories, err := c.categories(t.Context(), Node{Address: node.Address()}, typed.permissionSets())
-		must(t, err)
+		acctest.Must(t, err)
 		for _, name := range []string{"info", "acl|list", "acl|save", "acl|cat"} {
 			allowed := ask(append([]string{"ACL", "DRYRUN", "app"}, strings.Split(name, "|")...)...) == "OK"
 			if typed.allows(name, categories) != allowed {
@@ -97,31 +105,33 @@ func TestAccUser_commandRulesMeanWhatTheServerSays(t *testing.T) {
 
 func TestAccUser_lockout(t *testing.T) {
 	node := startNode(t)
-	must(t, node.Do(t.Context(), "ACL", "SETUSER", DefaultUser, "nopass").Error())
+	acctest.Must(t, node.Do(t.Context(), "ACL", "SETUSER", DefaultUser, "nopass").Error())
 	everything := Permissions{Commands: []string{allCommands}}
 	self, first := User{Name: DefaultUser, Enabled: true, Permissions: everything}, PasswordChange{New: "first", Keep: KeepNone}
 
 	anonymous := newClient(t, client.NewSettings("valkey://"+node.Address()), Options{})
 	_, err := anonymous.UpdateUser(t.Context(), self, first)
-	expectError(t, err, client.ErrLockout, "Give the provider the new password first")
+	expectKind(t, err, client.ErrLockout, "Give the provider the new password first")
 	_, err = anonymous.UpdateUser(t.Context(), User{Name: DefaultUser, Permissions: everything}, PasswordChange{})
-	expectError(t, err, client.ErrLockout, "disabled")
+	expectKind(t, err, client.ErrLockout, "disabled")
 	_, err = anonymous.DeleteUser(t.Context(), DefaultUser)
-	expectError(t, err, client.ErrLockout, "skip_destroy")
-	must(t, anonymous.CheckUserChange(t.Context(), User{Name: DefaultUser, Enabled: true, Selectors: []Permissions{everything}}, PasswordChange{}))
+	expectKind(t, err, client.ErrLockout, "skip_destroy")
+	acctest.Must(t, anonymous.CheckUserChange(t.Context(),
+		User{Name: DefaultUser, Enabled: true, Selectors: []Permissions{everything}}, PasswordChange{}))
 
 	// The name is not local, and the dialer leads it to the node.
 	remote := client.NewSettings("valkey://cache.internal")
 	remote.Dial = func(ctx context.Context, network, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, network, node.Address())
 	}
-	expectError(t, newClient(t, remote, Options{}).CheckSettingChange(t.Context(), "protected-mode", "yes"), client.ErrLockout, "only local clients")
+	expectKind(t, newClient(t, remote, Options{}).CheckSettingChange(t.Context(), "protected-mode", "yes"),
+		client.ErrLockout, "only local clients")
 
 	prepared := newClient(t, client.NewSettings("valkey://:first@"+node.Address()), Options{})
 	_, err = prepared.UpdateUser(t.Context(), self, first)
-	must(t, err)
-	must(t, valkeybox.Do(t.Context(), "valkey://:first@"+node.Address(), nil, "PING").Error())
-	expectError(t, valkeybox.Do(t.Context(), "valkey://"+node.Address(), nil, "PING").Error(), nil, "NOAUTH")
+	acctest.Must(t, err)
+	acctest.Must(t, valkeybox.Do(t.Context(), "valkey://:first@"+node.Address(), nil, "PING").Error())
+	expectKind(t, valkeybox.Do(t.Context(), "valkey://"+node.Address(), nil, "PING").Error(), nil, "NOAUTH")
 }
 
 func TestPasswordChange(t *testing.T) {
@@ -154,7 +164,10 @@ func TestPasswordChange(t *testing.T) {
 }
 
 func TestUserCheck_refusesOtherRules(t *testing.T) {
-	for _, permissions := range []Permissions{{Keys: []string{"a +@all"}}, {Channels: []string{"a\nb"}}, {Commands: []string{"nopass"}}, {Commands: []string{"+get)"}}} {
+	for _, permissions := range []Permissions{
+		{Keys: []string{"a +@all"}}, {Channels: []string{"a\nb"}}, {Commands: []string{"nopass"}},
+		{Commands: []string{"+get)"}},
+	} {
 		if (User{Name: "app", Selectors: []Permissions{permissions}}).check() == nil {
 			t.Errorf("%q is accepted", permissions.rules())
 		}
@@ -164,7 +177,9 @@ func TestUserCheck_refusesOtherRules(t *testing.T) {
 func TestPrevailing(t *testing.T) {
 	a, b := new("a"), new("b")
 	nodes := []Node{{Address: "1"}, {Address: "2"}, {Address: "3"}}
-	for want, held := range map[string][]*string{"a []": {a, a, a}, "b [1]": {a, b, b}, "a [2 3]": {a, b, nil}, "b [1 2]": {nil, nil, b}} {
+	for want, held := range map[string][]*string{
+		"a []": {a, a, a}, "b [1]": {a, b, b}, "a [2 3]": {a, b, nil}, "b [1 2]": {nil, nil, b},
+	} {
 		winner, outOfSync := copies[string]{nodes, held}.prevailing(func(text *string) string { return *text })
 		if got := fmt.Sprint(*winner, " ", outOfSync); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -37,7 +37,7 @@ func (c *Client) CreateUser(ctx context.Context, user User, password string) (Un
 	if err := c.checkWritable(ctx, user); err != nil {
 		return nil, err
 	}
-	nodes, err := c.Nodes(ctx)
+	nodes, err := c.ListNodes(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (c *Client) UpdateUser(ctx context.Context, user User, change PasswordChang
 	if err != nil {
 		return nil, err
 	}
-	if err := c.checkAccessKept(ctx, found, user, change); err != nil {
+	if err := c.checkUserChange(ctx, found, user, change); err != nil {
 		return nil, err
 	}
 	passwords := change.outcome(found)
@@ -76,12 +76,49 @@ func (c *Client) UpdateUser(ctx context.Context, user User, change PasswordChang
 	})
 }
 
+// CheckUserChange refuses a change that would open the user to everyone, or keep the client
+// from logging in or from undoing the change. It writes nothing.
+func (c *Client) CheckUserChange(ctx context.Context, user User, change PasswordChange) error {
+	found, err := c.userCopies(ctx, user.Name)
+	if err != nil {
+		return err
+	}
+	return c.checkUserChange(ctx, found, user, change)
+}
+
+func (c *Client) checkUserChange(ctx context.Context, found copies[User], user User, change PasswordChange) error {
+	if opened := openedNodes(found, user, change); len(opened) > 0 {
+		return client.Errorf(nil, "the user has nopass, so this change would let anyone log in as it on %s",
+			strings.Join(opened, ", ")).
+			WithRemedy("Give it a password, or set enabled = false. If it has password_wo, raise password_wo_version.")
+	}
+	return c.checkAccessKept(ctx, found, user, change)
+}
+
+// openedNodes names the nodes where any password would open the user, and does not now.
+func openedNodes(found copies[User], wanted User, change PasswordChange) []string {
+	isOpen := func(user *User) bool { return user != nil && user.Enabled && user.Passwords.Any }
+	var opened []string
+	for i, present := range found.held {
+		// A node that lacks the user only gets what the others have.
+		wasOpen := isOpen(present) || present == nil && slices.ContainsFunc(found.held, isOpen)
+		wanted.Passwords = change.outcome(found)
+		if present != nil && change == (PasswordChange{}) {
+			wanted.Passwords = present.Passwords
+		}
+		if isOpen(&wanted) && !wasOpen {
+			opened = append(opened, found.nodes[i].Address)
+		}
+	}
+	return opened
+}
+
 // DeleteUser removes a user from every node, which closes its connections.
 func (c *Client) DeleteUser(ctx context.Context, name string) (Unsaved, error) {
 	if err := c.CheckUserDeletion(name); err != nil {
 		return nil, err
 	}
-	nodes, err := c.Nodes(ctx)
+	nodes, err := c.ListNodes(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +128,7 @@ func (c *Client) DeleteUser(ctx context.Context, name string) (Unsaved, error) {
 // CloseConnections ends a user's connections on every node, and returns their
 // number. The caller's own connection and replication links stay.
 func (c *Client) CloseConnections(ctx context.Context, user string) (int64, error) {
-	nodes, err := c.Nodes(ctx)
+	nodes, err := c.ListNodes(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -121,7 +158,7 @@ func (c *Client) CloseConnections(ctx context.Context, user string) (int64, erro
 
 // checkWritable refuses versions before 7.2, which recompute command rules so that they never read back as written.
 func (c *Client) checkWritable(ctx context.Context, user User) error {
-	server, err := c.Server(ctx)
+	server, err := c.FindServer(ctx)
 	return cmp.Or(user.check(), err, server.require(7, 2))
 }
 
@@ -181,7 +218,8 @@ func (p Passwords) accept(password string) bool {
 
 // include reports whether these open the account to everyone that the others do.
 func (p Passwords) include(others Passwords) bool {
-	return p.Any || !others.Any && !slices.ContainsFunc(others.Hashes, func(hash string) bool { return !slices.Contains(p.Hashes, hash) })
+	return p.Any || !others.Any &&
+		!slices.ContainsFunc(others.Hashes, func(hash string) bool { return !slices.Contains(p.Hashes, hash) })
 }
 
 func prevailingPasswords(found copies[User]) Passwords {

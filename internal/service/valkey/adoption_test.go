@@ -13,25 +13,29 @@ import (
 func TestAccValkeyAdoption_roundTrip(t *testing.T) {
 	parallel(t)
 	source, target := at(startNode(t, valkeybox.Options{})), at(startNode(t, valkeybox.Options{}))
-	const stream, taggedStream, jsonStream = `orders, "new" ${x} ä`, "{shop}:events", `{"b": 1, "a": 2}`
+	const stream, taggedStream = `orders, "new" ${x} ä`, "{shop}:events"
 	for _, command := range [][]string{
-		{"ACL", "SETUSER", `a,"b"%ä`, "on", ">kept", "%R~${x}", "~shop:*", "&news.*", "+@read", "-keys", "(%W~log(1)x +xadd)", "(&* +publish)"},
+		{
+			"ACL", "SETUSER", `a,"b"%ä`, "on", ">kept", "%R~${x}", "~shop:*", "&news.*", "+@read", "-keys", "(%W~log(1)x +xadd)",
+			"(&* +publish)",
+		},
 		{"ACL", "SETUSER", "admin", "on", ">kept", "allkeys", "allchannels", "allcommands", "-flushall"},
 		{"ACL", "SETUSER", "retired"},
-		{"CONFIG", "SET", "maxmemory", "1gb", "maxmemory-policy", "allkeys-lru", "notify-keyspace-events", "Ex", "slowlog-max-len", "7", "hash-max-ziplist-entries", "99"},
+		{
+			"CONFIG", "SET", "maxmemory", "1gb", "maxmemory-policy", "allkeys-lru", "notify-keyspace-events", "Ex",
+			"slowlog-max-len", "7", "hash-max-ziplist-entries", "99",
+		},
 		{"FUNCTION", "LOAD", libraryCode("Billing", `"${x} \"%{y}\""`)},
 		{"FUNCTION", "LOAD", strings.ReplaceAll(libraryCode("windows", "1"), "\n", "\r\n")},
 		{"XGROUP", "CREATE", stream, "one, two", "$", "MKSTREAM"},
 		{"XGROUP", "CREATE", stream, "-audit", "0"},
 		{"XGROUP", "CREATE", taggedStream, "mailer", "0", "MKSTREAM"},
-		{"XGROUP", "CREATE", jsonStream, "[1, 2]", "0", "MKSTREAM"},
+		{"CONFIG", "SET", "save", "900 1"},
 		{"SET", "not-a-stream", "x"},
 	} {
 		source.run(t, command...)
 	}
 	source.in("5").run(t, "XGROUP", "CREATE", "jobs", "workers", "$", "MKSTREAM")
-	// The sandbox has changed this one on both.
-	target.run(t, "CONFIG", "SET", "save", "3600 1")
 
 	acctest.RoundTrip{Source: suite.At(string(source)), Target: suite.At(string(target))}.Run(t)
 
@@ -45,8 +49,9 @@ func TestAccValkeyAdoption_roundTrip(t *testing.T) {
 		for _, name := range server.strings(t, "ACL", "USERS") {
 			users = append(users, name+" "+server.rules(t, name))
 		}
-		return fmt.Sprintf("%q\n%q\n%s; %s; %s; %s\n%v", users, column(server.records(t, "FUNCTION", "LIST", "WITHCODE"), "library_code"),
-			server.groups(t, stream), server.groups(t, taggedStream), server.groups(t, jsonStream), server.in("5").groups(t, "jobs"), settings)
+		return fmt.Sprintf("%q\n%q\n%s; %s; %s\n%v", users,
+			column(server.records(t, "FUNCTION", "LIST", "WITHCODE"), "library_code"),
+			server.groups(t, stream), server.groups(t, taggedStream), server.in("5").groups(t, "jobs"), settings)
 	}
 	expect(t, "the copy", describe(target), describe(source))
 	source.expectPasswords(t, "admin", []string{"kept"})
@@ -55,7 +60,7 @@ func TestAccValkeyAdoption_roundTrip(t *testing.T) {
 func TestAccValkeyAdoption_keysThatCannotBeGenerated(t *testing.T) {
 	parallel(t)
 	server := at(startNode(t, valkeybox.Options{}))
-	for _, stream := range []string{"e\u0301", "\xff\xfe", "plain"} {
+	for _, stream := range []string{"e\u0301", "\xff\xfe", `{"b": 1, "a": 2}`, "plain"} {
 		server.run(t, "XGROUP", "CREATE", stream, "workers", "$", "MKSTREAM")
 	}
 	workspace := suite.At(string(server)).WorkspaceOn(t, cli.Terraform)

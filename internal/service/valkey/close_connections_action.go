@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/action/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/valkey"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Action("datatier_valkey_close_connections")
@@ -31,24 +31,24 @@ type closeConnectionsActionModel struct {
 
 func (closeConnectionsAction) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Closes a user's connections on every node of a Valkey or Redis server. They outlive a change of password and a disabled user, so this completes a rotation.\n\n" +
-			"Commands in flight fail, and clients must connect again. Replication links and the provider's own connection stay. The action fails if no node has the user.",
+		MarkdownDescription: "Closes a user's connections on every node of a Valkey or Redis server. " +
+			"They outlive a change of password and a disabled user, so this completes a rotation.\n\n" +
+			"Commands in flight fail, and clients must connect again. " +
+			"Replication links and the provider's own connection stay. The action fails if no node has the user.",
 		Attributes: map[string]schema.Attribute{
-			"user": schema.StringAttribute{
-				MarkdownDescription: "The user whose connections to close.",
-				Required:            true,
-				Validators:          []validator.String{attribute.Check(valkey.CheckWord)},
-			},
+			"user": attribute.RequiredString("The user whose connections to close.", attribute.Check(valkey.CheckWord)),
 		},
 	}
 }
 
-func (closeConnectionsAction) invoke(ctx context.Context, c *valkey.Client, config *closeConnectionsActionModel, progress *framework.Progress) error {
+func (closeConnectionsAction) invoke(
+	ctx context.Context, c *valkey.Client, config *closeConnectionsActionModel, progress *framework.Progress,
+) error {
 	progress.Report("Closing the connections of user %s", config.User)
 	closed, err := c.CloseConnections(ctx, config.User.ValueString())
 	if err != nil {
 		return err
 	}
-	progress.Report("Closed %s", framework.Count(closed, "connection", "connections"))
+	progress.Report("Closed %s", report.Count(closed, "connection", "connections"))
 	return nil
 }

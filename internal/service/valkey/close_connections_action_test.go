@@ -16,7 +16,8 @@ func TestAccValkeyCloseConnectionsAction_everyNode(t *testing.T) {
 	replica, err := primary.StartReplica(t.Context())
 	acctest.Must(t, err)
 	closeFor := func(user string) ([]string, error) {
-		return suite.At(primary.URL()).Invoke(t.Context(), t, "datatier_valkey_close_connections", fmt.Sprintf(`{"user": %q}`, user))
+		return suite.At(primary.URL()).
+			Invoke(t.Context(), t, "datatier_valkey_close_connections", fmt.Sprintf(`{"user": %q}`, user))
 	}
 	connect := func(started *valkeybox.Node, user, command string) {
 		at(started).run(t, "ACL", "SETUSER", user, "on", ">secret", "+@all", "&*")
@@ -50,5 +51,5 @@ func TestAccValkeyCloseConnectionsAction_everyNode(t *testing.T) {
 	expect(t, "reconnections", at(primary).info(t, "sync_partial_ok"), "0")
 
 	_, err = closeFor("nobody")
-	expectError(t, err, `Unable to Close Valkey Connections.*user "nobody" does not exist`)
+	acctest.ExpectError(t, err, `Unable to Close Valkey Connections.*user "nobody" does not exist`)
 }

@@ -36,7 +36,9 @@ var conformanceService = conformance.Service{
 		var create, remove [][]string
 		for i := range n / 2 {
 			name := fmt.Sprintf("%s_crowd_%d", prefix, i)
-			create = append(create, []string{"ACL", "SETUSER", name, "on", ">" + name, "~" + name, "+@read"}, []string{"XGROUP", "CREATE", name, "workers", "$", "MKSTREAM"})
+			create = append(create, []string{
+				"ACL", "SETUSER", name, "on", ">" + name, "~" + name, "+@read",
+			}, []string{"XGROUP", "CREATE", name, "workers", "$", "MKSTREAM"})
 			remove = append(remove, []string{"ACL", "DELUSER", name}, []string{"DEL", name})
 		}
 		shared(t).runAll(t, create)
@@ -59,6 +61,111 @@ var conformanceService = conformance.Service{
 			},
 		}
 	},
+	Data: []conformance.DataCase{settingData, consumerGroupData},
+	Unrelated: []conformance.Unrelated{
+		{
+			Type: userType,
+			Attributes: []string{
+				"name", "enabled", "keys", "channels", "commands", "databases", "selector", "password", "retain_old_password",
+			},
+			Reason: "a user owns no keys",
+		},
+		{
+			Type: "datatier_valkey_function_library", Attributes: []string{"name", "code"},
+			Reason: "a library holds only its code, and loading it cannot touch keys",
+		},
+	},
+	Upgrade: upgradeCase,
+	Lockout: lockoutCase,
+	Model:   valkeyModel,
+}
+
+var settingData = conformance.DataCase{
+	Type: settingType,
+	Edits: []conformance.Edit{
+		{
+			With: `name = "maxmemory"`, Attribute: "value", From: `"1gb"`, To: `"5mb"`,
+			Outcome: conformance.Discards, Says: "100 keys .* by eviction",
+		},
+		{
+			Action: conformance.Create, With: `name = "save"`, Attribute: "value", To: `""`,
+			Outcome: conformance.Discards, Says: "neither save points nor",
+		},
+		{
+			With: `name = "maxmemory-policy"`, Attribute: "value", From: `"allkeys-lru"`, To: `"allkeys-lfu"`,
+			Outcome: conformance.Harmless,
+		},
+		{With: `value = "600"`, Attribute: "name", From: `"timeout"`, To: `"tcp-keepalive"`, Outcome: conformance.Harmless},
+	},
+	Start: func(t *testing.T) conformance.DataServer {
+		server := at(startNode(t, valkeybox.Options{Config: []string{"save 900 1", "maxmemory-policy allkeys-lru"}}))
+		return conformance.DataServer{
+			Suite:    suite.At(string(server)),
+			Fill:     func(conformance.Instance) { server.fill(t) },
+			Describe: func(conformance.Instance) string { return fmt.Sprint(server.integer(t, "DBSIZE"), " keys") },
+		}
+	},
+}
+
+var consumerGroupData = conformance.DataCase{
+	Type:      groupType,
+	Arguments: "stream = \"<name>\"\nname = \"billing\"",
+	Guarded:   true,
+	Edits: []conformance.Edit{
+		{Attribute: "name", From: `"billing"`, To: `"renamed"`, Outcome: conformance.Guarded, Says: "1 unacknowledged entry"},
+		{Attribute: "stream", From: `"<name>"`, To: `"<name>_2"`, Outcome: conformance.Guarded},
+		{Attribute: "database", To: `"1"`, Outcome: conformance.Guarded},
+		{Attribute: "start_id", To: `"0"`, Outcome: conformance.Harmless},
+	},
+	Start: func(t *testing.T) conformance.DataServer {
+		server := shared(t)
+		return conformance.DataServer{
+			Fill: func(i conformance.Instance) {
+				t.Cleanup(func() { server.run(t, "DEL", i.Name) })
+				server.run(t, "XADD", i.Name, "1-0", "total", "10")
+				server.run(t, "XREADGROUP", "GROUP", "billing", "worker", "STREAMS", i.Name, ">")
+			},
+			Describe: func(i conformance.Instance) string {
+				return fmt.Sprint(server.records(t, "XINFO", "GROUPS", i.Name))
+			},
+		}
+	},
+}
+
+func upgradeCase(t *testing.T) conformance.UpgradeCase {
+	server := at(startNode(t, valkeybox.Options{Config: []string{"timeout 900"}}))
+	return conformance.UpgradeCase{
+		Suite: suite.At(string(server)),
+		Config: testAccUserConfig("app", "keys = [\"shop:*\"]\npassword_wo = local.password\npassword_wo_version = 1") +
+			testAccSettingConfig("timeout", "timeout", "600") + testAccSettingConfig("hz", "hz", "1000") +
+			testAccFunctionLibraryConfig("billing", "1") + testAccConsumerGroupConfig("jobs", "workers", ""),
+		Drift: func() []string {
+			server.run(t, "ACL", "SETUSER", "app", ">by-hand")
+			return []string{userAddress}
+		},
+		AfterDestroy: func() { expect(t, "timeout", server.setting(t, "timeout"), "900") },
+	}
+}
+
+func lockoutCase(t *testing.T) conformance.LockoutCase {
+	server := at(startNode(t, valkeybox.Options{}))
+	server.run(t, "ACL", "SETUSER", "admin", "on", ">secret", "+@all")
+	admin := server.as("admin", "secret")
+	config := func(commands, more string) string {
+		return testAccUserConfig("admin", fmt.Sprintf("adopt_existing = true\ncommands = [%s]\n%s", commands, more))
+	}
+	return conformance.LockoutCase{
+		Suite:  suite.At(string(admin)),
+		Config: config(`"+@all"`, ""),
+		Edits: map[string]string{
+			"destroy":    "",
+			"disable":    config(`"+@all"`, "enabled = false"),
+			"password":   config(`"+@all"`, `password = "another"`),
+			"commands":   config(`"+@all", "-@admin"`, ""),
+			"maxclients": config(`"+@all"`, "") + testAccSettingConfig("test", "maxclients", "1"),
+		},
+		LogIn: func() error { return admin.do("ACL", "GETUSER", "admin").Error() },
+	}
 }
 
 func TestAccValkey_conformance(t *testing.T) { conformanceService.Run(t) }
@@ -69,17 +176,20 @@ func TestAccValkeyReadOnlyPlan_everyType(t *testing.T) {
 	parallel(t)
 	name := acctest.Identifier()
 	t.Cleanup(func() { shared(t).run(t, "DEL", name) })
-	workspace := suite.Workspace(t).Config(testAccUserConfig_password(name, "secret", 1, "") + testAccSettingConfig("test", "acllog-max-len", "200") +
-		testAccFunctionLibraryConfig(name, "1") + testAccConsumerGroupConfig(name, "billing", ""))
+	workspace := suite.Workspace(t).
+		Config(testAccUserConfig_password(name, "secret", 1, "") + testAccSettingConfig("test", "acllog-max-len", "200") +
+			testAccFunctionLibraryConfig(name, "1") + testAccConsumerGroupConfig(name, "billing", ""))
 	workspace.Apply()
 
 	login := name + "_reader"
-	workspace.Env["DATATIER_VALKEY_URL"] = string(reader(t, login, "+info", "+acl|getuser", "+config|get", "+function|list", "+xinfo|groups", "%R~"+name))
+	workspace.Env["DATATIER_VALKEY_URL"] = string(reader(t, login, "+info", "+acl|getuser", "+config|get",
+		"+function|list", "+xinfo|groups", "%R~"+name))
 	workspace.Settled()
 
 	// What it cannot see is an error that names the right, and never "gone".
 	shared(t).run(t, "ACL", "SETUSER", login, "-@all", "+info")
-	workspace.Fail("plan").Says(`rule \+acl\|getuser`, `rule \+config\|get`, `rule \+function\|list`, `rule \+xinfo\|groups`).Omits("to add")
+	workspace.Fail("plan").Says(`rule \+acl\|getuser`, `rule \+config\|get`, `rule \+function\|list`,
+		`rule \+xinfo\|groups`).Omits("to add")
 
 	workspace.Env["DATATIER_VALKEY_URL"] = suite.URL(t)
 	workspace.Destroy()
@@ -88,15 +198,22 @@ func TestAccValkeyReadOnlyPlan_everyType(t *testing.T) {
 func TestAccValkeyLeastRights_apply(t *testing.T) {
 	parallel(t)
 	member := startCluster(t, 1).Nodes[0]
-	at(member).run(t, strings.Fields("ACL SETUSER admin on >secret ~jobs* +info +cluster|nodes +acl|getuser +acl|setuser +acl|deluser +acl|save +config|get +config|set "+
-		"+function|list +function|load +function|delete +xinfo|groups +xgroup|create +xgroup|destroy +bgsave +scan +unlink +client|kill +config|rewrite +acl|list")...)
+	at(member).run(t, strings.Fields("ACL SETUSER admin on >secret ~jobs* +info +cluster|nodes "+
+		"+acl|getuser +acl|setuser +acl|deluser +acl|save +config|get +config|set "+
+		"+function|list +function|load +function|delete +xinfo|groups +xgroup|create +xgroup|destroy "+
+		"+bgsave +scan +unlink +client|kill +config|rewrite +acl|list")...)
 	admin := suite.At(string(at(member).as("admin", "secret")))
 
-	workspace := admin.Workspace(t).Config(providerConfig("rewrite_config = true") + testAccUserConfig_password("app", "secret", 1, "") +
-		testAccSettingConfig("test", "timeout", "600") + testAccFunctionLibraryConfig("billing", "1") + testAccConsumerGroupConfig("jobs", "workers", ""))
+	workspace := admin.Workspace(t).
+		Config(providerConfig("rewrite_config = true") + testAccUserConfig_password("app", "secret", 1, "") +
+			testAccSettingConfig("test", "timeout", "600") + testAccFunctionLibraryConfig("billing", "1") +
+			testAccConsumerGroupConfig("jobs", "workers", ""))
 	workspace.Apply().Says("4 added").Omits("Not Saved")
 	workspace.Destroy().Says("4 destroyed").Omits("Not Saved")
-	for action, config := range map[string]string{saveAction: "{}", deleteKeysAction: `{"pattern": "jobs*"}`, "datatier_valkey_close_connections": `{"user": "default"}`} {
+	for action, config := range map[string]string{
+		saveAction: "{}", deleteKeysAction: `{"pattern": "jobs*"}`,
+		"datatier_valkey_close_connections": `{"user": "default"}`,
+	} {
 		_, err := admin.Invoke(t.Context(), t, action, config)
 		acctest.Must(t, err)
 	}

@@ -3,8 +3,10 @@ package valkey
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -14,6 +16,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/valkey"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -32,10 +35,11 @@ func newConsumerGroupResource() framework.Type[*valkey.Client] {
 			{Name: names.AttrDatabase, Description: "Lists only those in the database of this number."},
 			{Name: attrStream, Description: "Lists only those of the stream with this key."},
 		},
-		Flatten:  flattenConsumerGroup,
-		Contents: r.contents,
-		Create:   r.create,
-		Delete:   r.delete,
+		DefaultKey: r.defaultKey,
+		Flatten:    flattenConsumerGroup,
+		Contents:   r.contents,
+		Create:     r.create,
+		Delete:     r.delete,
 	}
 }
 
@@ -50,19 +54,26 @@ type consumerGroupResourceModel struct {
 
 func (consumerGroupResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "A consumer group of a stream in Valkey or Redis. The stream is created, empty, if there is none, and stays when the group is destroyed. " +
-			"A group with entries that were delivered and not acknowledged is destroyed only with `force_destroy`. " +
-			"Without that, destroying or replacing one that has entries still to read warns, and gives the `start_id` at which a new group would go on. " +
+		MarkdownDescription: "A consumer group of a stream in Valkey or Redis. " +
+			"The stream is created, empty, if there is none, and stays when the group is destroyed. " +
+			"A group is destroyed or replaced only with `force_destroy` while it has " +
+			"entries that are unacknowledged or still to read, " +
+			"since nothing else records which those are. " +
 			"Its list resource scans every key to find the streams.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.LeftToServer(attribute.OptionalString(databaseDescription, validDatabase())),
 			attrStream:         attribute.RequiredString("The stream's key.", stringvalidator.LengthAtLeast(1)),
 			names.AttrName:     attribute.RequiredString("The group's name.", stringvalidator.LengthAtLeast(1)),
-			attrStartID: attribute.OptionalString("The entry after which a new group starts to read: `0` for the whole stream, or an entry's ID. Defaults to `$`, for new entries only. "+
+			attrStartID: attribute.OptionalString("The entry after which a new group starts to read: "+
+				"`0` for the whole stream, or an entry's ID. Defaults to `$`, for new entries only. "+
 				"It counts only when the group is created: changing it never moves a group that exists.",
 				stringvalidator.RegexMatches(entryID, `must be "$", "0" or an entry's ID, such as "1700000000000-0"`)),
 		},
 	}
+}
+
+func (consumerGroupResource) defaultKey(c *valkey.Client, plan *consumerGroupResourceModel) {
+	plan.Database = types.StringValue(strconv.Itoa(c.Database()))
 }
 
 func (consumerGroupResource) create(ctx context.Context, c *valkey.Client, plan *consumerGroupResourceModel) error {
@@ -90,22 +101,32 @@ func (consumerGroupResource) list(ctx context.Context, c *valkey.Client, filter 
 	})
 }
 
-func (consumerGroupResource) contents(ctx context.Context, c *valkey.Client, state *consumerGroupResourceModel) (framework.Contents, error) {
-	group, err := findConsumerGroup(ctx, c, state)
-	if group.Lag != 0 {
-		warnOfBacklog(ctx, group)
+func (consumerGroupResource) contents(
+	ctx context.Context, c *valkey.Client, change framework.Change[consumerGroupResourceModel],
+) (framework.Contents, error) {
+	key, err := expandGroupKey(c, change.Prior)
+	if err != nil {
+		return framework.Contents{}, err
 	}
-	return framework.Holding(group.Pending, "unacknowledged entry", "unacknowledged entries"), err
+	// A refresh's shared listing would be out of date.
+	group, err := c.FindGroup(ctx, key)
+	return framework.Contents{Held: describeGroup(group)}, err
 }
 
-// warnOfBacklog does not refuse, because the entries stay in the stream: only the position is lost.
-func warnOfBacklog(ctx context.Context, group valkey.Group) {
-	backlog := "may have entries"
-	if group.Lag != valkey.UnknownLag {
-		backlog = "has " + framework.Count(group.Lag, "entry", "entries")
+// describeGroup counts unread entries too. They stay in the stream, but a new group would skip them.
+func describeGroup(group valkey.Group) string {
+	var held []string
+	if group.Pending > 0 {
+		held = append(held, report.Count(group.Pending, "unacknowledged entry", "unacknowledged entries"))
 	}
-	framework.Warn(ctx, "Valkey Consumer Group Has a Backlog", "Group %q of stream %q %s still to read, which a new group skips unless it starts where this one stopped. "+
-		"For that, create it with start_id = %q, or move it there with XGROUP SETID.", group.Name, group.Stream, backlog, group.LastDelivered)
+	if group.Lag != 0 {
+		unread := "uncounted entries"
+		if group.Lag != valkey.UnknownLag {
+			unread = report.Count(group.Lag, "entry", "entries")
+		}
+		held = append(held, fmt.Sprintf("its position, %s, with %s still to read", group.LastDelivered, unread))
+	}
+	return strings.Join(held, " and ")
 }
 
 func flattenConsumerGroup(_ context.Context, group valkey.Group, model *consumerGroupResourceModel) error {

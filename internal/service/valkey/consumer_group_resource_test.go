@@ -28,9 +28,10 @@ func TestAccValkeyConsumerGroup_basic(t *testing.T) {
 	})
 	suite.ParallelTest(t, testAccCheckConsumerGroupDestroy(t),
 		resource.TestStep{
-			Config:            testAccConsumerGroupConfig(stream, "billing", ""),
-			ConfigStateChecks: acctest.Expect(groupAddress, map[string]knownvalue.Check{"database": knownvalue.StringExact("0")}),
-			Check:             onServer(func() { expect(t, "groups", server.groups(t, stream), "billing") }),
+			Config: testAccConsumerGroupConfig(stream, "billing", ""),
+			ConfigStateChecks: acctest.Expect(groupAddress,
+				map[string]knownvalue.Check{"database": knownvalue.StringExact("0")}),
+			Check: onServer(func() { expect(t, "groups", server.groups(t, stream), "billing") }),
 		},
 		suite.ImportStep(groupAddress),
 		acctest.IdentityImportStep(groupAddress),
@@ -50,9 +51,10 @@ func TestAccValkeyConsumerGroup_disappears(t *testing.T) {
 	stream, server := acctest.Name(), shared(t)
 	t.Cleanup(func() { server.run(t, "DEL", stream) })
 	suite.ParallelTest(t, testAccCheckConsumerGroupDestroy(t),
-		acctest.DisappearsStep(testAccConsumerGroupConfig(stream, "billing", ""), groupAddress, func(acctest.Attributes) error {
-			return server.do("XGROUP", "DESTROY", stream, "billing").Error()
-		}),
+		acctest.DisappearsStep(testAccConsumerGroupConfig(stream, "billing", ""), groupAddress,
+			func(acctest.Attributes) error {
+				return server.do("XGROUP", "DESTROY", stream, "billing").Error()
+			}),
 	)
 }
 
@@ -61,7 +63,8 @@ func TestAccValkeyConsumerGroup_readAndStreamDeleted(t *testing.T) {
 	stream, server := acctest.Name(), shared(t).in("2")
 	server.run(t, "XADD", stream, "1-0", "total", "10")
 	server.run(t, "XADD", stream, "2-0", "total", "20")
-	workspace := suite.At(string(server)).Workspace(t).Config(testAccConsumerGroupConfig(stream, "billing", `start_id = "1-0"`))
+	workspace := suite.At(string(server)).Workspace(t).
+		Config(testAccConsumerGroupConfig(stream, "billing", `start_id = "1-0"`))
 	workspace.Apply()
 	position := func() string { return server.records(t, "XINFO", "GROUPS", stream)[0]["last-delivered-id"] }
 	expect(t, "the start", position(), "1-0")
@@ -73,7 +76,8 @@ func TestAccValkeyConsumerGroup_readAndStreamDeleted(t *testing.T) {
 	expect(t, "the position after start_id changed", position(), "2-0")
 
 	// The ID leaves the database to the URL.
-	suite.At(string(server)).Workspace(t).Config(testAccConsumerGroupConfig(stream, "billing", "") + acctest.ImportBlock(groupAddress, ","+stream+",billing")).
+	suite.At(string(server)).Workspace(t).
+		Config(testAccConsumerGroupConfig(stream, "billing", "") + acctest.ImportBlock(groupAddress, ","+stream+",billing")).
 		Apply().Says("1 imported, 0 added, 0 changed")
 
 	server.run(t, "DEL", stream)
@@ -83,53 +87,42 @@ func TestAccValkeyConsumerGroup_readAndStreamDeleted(t *testing.T) {
 	workspace.Destroy("-refresh=false")
 }
 
-func TestAccValkeyConsumerGroup_pendingEntries(t *testing.T) {
+func TestAccValkeyConsumerGroup_unreadEntriesAreGuarded(t *testing.T) {
 	parallel(t)
 	stream, server := acctest.Name(), shared(t)
 	t.Cleanup(func() { server.run(t, "DEL", stream) })
-	workspace := suite.Workspace(t).Config(testAccConsumerGroupConfig(stream, "billing", ""))
-	workspace.Apply()
-	server.run(t, "XADD", stream, "*", "total", "10")
-	server.run(t, "XREADGROUP", "GROUP", "billing", "worker", "STREAMS", stream, ">")
-
-	workspace.Fail("plan", "-destroy").Says("it holds 1 unacknowledged entry", "force_destroy")
-	workspace.Fail("apply", "-replace="+groupAddress).Says("it holds 1 unacknowledged entry")
-	workspace.Config(testAccConsumerGroupConfig(stream, "billing", "force_destroy = true")).Apply()
-	workspace.Destroy()
-	expect(t, "groups", server.groups(t, stream), "")
-	expect(t, "entries", server.integer(t, "XLEN", stream), 1)
-}
-
-func TestAccValkeyConsumerGroup_backlog(t *testing.T) {
-	parallel(t)
-	stream, server := acctest.Name(), shared(t)
-	t.Cleanup(func() { server.run(t, "DEL", stream) })
+	read := func() { server.run(t, "XREADGROUP", "GROUP", "billing", "worker", "NOACK", "STREAMS", stream, ">") }
 	server.run(t, "XADD", stream, "1-0", "total", "10")
 	workspace := suite.Workspace(t).Config(testAccConsumerGroupConfig(stream, "billing", `start_id = "0"`))
 	workspace.Apply()
-	server.run(t, "XREADGROUP", "GROUP", "billing", "worker", "NOACK", "STREAMS", stream, ">")
+	read()
 	for _, id := range []string{"2-0", "3-0", "4-0"} {
 		server.run(t, "XADD", stream, id, "total", "10")
 	}
-	workspace.Config(testAccConsumerGroupConfig(stream, "renamed", "")).Succeed("plan").Says("has 3 entries still to read", `start_id = "1-0"`)
+	workspace.Fail("plan", "-replace="+groupAddress).Says("holds its position, 1-0, with 3 entries still to read")
 
 	// The server cannot count across a gap.
 	server.run(t, "XDEL", stream, "3-0")
-	workspace.Config(testAccConsumerGroupConfig(stream, "billing", "")).Apply("-replace="+groupAddress).Says("may have entries still to read", `start_id = "1-0"`)
-	workspace.Destroy().Omits("Backlog")
+	workspace.Fail("destroy").Says("holds its position, 1-0, with .*entries still to read")
+	read()
+	workspace.Destroy()
+	expect(t, "groups", server.groups(t, stream), "")
+	expect(t, "entries", server.integer(t, "XLEN", stream), 3)
 }
 
 func TestAccValkeyConsumerGroup_keyOfAnotherType(t *testing.T) {
 	parallel(t)
 	key, server := acctest.Name(), shared(t)
 	server.run(t, "SET", key, "text")
-	suite.Workspace(t).Config(testAccConsumerGroupConfig(key, "billing", "")).Fail("apply").Says("WRONGTYPE", "something other than a stream")
+	suite.Workspace(t).Config(testAccConsumerGroupConfig(key, "billing", "")).Fail("apply").
+		Says("WRONGTYPE", "something other than a stream")
 	expect(t, "the deleted keys", server.integer(t, "DEL", key), 1)
 }
 
 func TestValkeyConsumerGroup_invalid(t *testing.T) {
-	expectError(t, suite.Validate(t, groupType, `{"stream": "s", "name": "g", "start_id": "latest"}`), "an entry's ID")
-	expectError(t, suite.Validate(t, groupType, `{"stream": "s", "name": "g", "database": "main"}`), "number of a database")
+	acctest.ExpectError(t, suite.Validate(t, groupType, `{"stream": "s", "name": "g", "start_id": "latest"}`), "an entry's ID")
+	acctest.ExpectError(t, suite.Validate(t, groupType, `{"stream": "s", "name": "g", "database": "main"}`),
+		"number of a database")
 }
 
 func testAccCheckConsumerGroupDestroy(t *testing.T) resource.TestCheckFunc {
@@ -137,7 +130,9 @@ func testAccCheckConsumerGroupDestroy(t *testing.T) resource.TestCheckFunc {
 	return acctest.CheckDestroy(groupType, func(group acctest.Attributes) error {
 		database, err := strconv.Atoi(group["database"])
 		acctest.Must(t, err)
-		_, err = service.FindGroupByKey(t.Context(), c, valkey.GroupKey{Database: database, Stream: group["stream"], Name: group["name"]})
+		_, err = service.FindGroupByKey(t.Context(), c, valkey.GroupKey{
+			Database: database, Stream: group["stream"], Name: group["name"],
+		})
 		return err
 	})
 }

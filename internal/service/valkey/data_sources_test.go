@@ -44,7 +44,9 @@ func TestAccValkeyUserDataSources_basic(t *testing.T) {
 		"commands":          knownvalue.ListExact(text("+get")),
 		"password_count":    knownvalue.Int64Exact(2),
 		"password_required": knownvalue.Bool(true),
-		"selectors":         knownvalue.ListExact([]knownvalue.Check{knownvalue.ObjectPartial(map[string]knownvalue.Check{"keys": knownvalue.SetExact(text("~log"))})}),
+		"selectors": knownvalue.ListExact([]knownvalue.Check{
+			knownvalue.ObjectPartial(map[string]knownvalue.Check{"keys": knownvalue.SetExact(text("~log"))}),
+		}),
 	}
 
 	suite.ParallelTest(t, nil,
@@ -64,10 +66,13 @@ data "datatier_valkey_users" "none" { name_prefix = "%[1]s-c" }
 					"names": knownvalue.ListExact(slices.Concat(text(prefix+"-a"), text(prefix+"-b"))),
 					"users": knownvalue.ListExact([]knownvalue.Check{
 						knownvalue.ObjectPartial(first),
-						knownvalue.ObjectPartial(map[string]knownvalue.Check{"enabled": knownvalue.Bool(false), "password_required": knownvalue.Bool(false)}),
+						knownvalue.ObjectPartial(map[string]knownvalue.Check{
+							"enabled": knownvalue.Bool(false), "password_required": knownvalue.Bool(false),
+						}),
 					}),
 				}),
-				acctest.Expect("data.datatier_valkey_users.none", map[string]knownvalue.Check{"names": knownvalue.ListSizeExact(0), "users": knownvalue.ListSizeExact(0)}),
+				acctest.Expect("data.datatier_valkey_users.none",
+					map[string]knownvalue.Check{"names": knownvalue.ListSizeExact(0), "users": knownvalue.ListSizeExact(0)}),
 			),
 		},
 	)

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/valkey"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -28,7 +28,7 @@ func expandDatabase(c *valkey.Client, database types.String) (int, error) {
 	// An import ID passes no validator.
 	number, err := strconv.ParseUint(database.ValueString(), 10, 31)
 	if err != nil {
-		return 0, framework.AttributeErrorf(names.AttrDatabase, "%s is not the number of a database", database)
+		return 0, report.AttributeErrorf(names.AttrDatabase, "%s is not the number of a database", database)
 	}
 	return int(number), nil
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/valkey"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -43,34 +45,29 @@ type deleteKeysActionModel struct {
 
 func (deleteKeysAction) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Deletes the keys that match a pattern on every primary of a Valkey or Redis server, with `SCAN` and `UNLINK`, so that no node is blocked.\n\n" +
+		MarkdownDescription: "Deletes the keys that match a pattern on every primary of a Valkey or Redis server, " +
+			"with `SCAN` and `UNLINK`, so that no node is blocked.\n\n" +
 			"The keys are lost for good: try `dry_run` first. A key that is written meanwhile may stay. " +
 			"The action stops at a key that the provider's user may not touch, and says how many were deleted until then.",
 		Attributes: map[string]schema.Attribute{
-			"pattern": schema.StringAttribute{
-				MarkdownDescription: "A glob such as `cache:*`. `*`, `?` and `[...]` are special, unless a backslash precedes them.",
-				Required:            true,
-				Validators:          []validator.String{stringvalidator.LengthAtLeast(1)},
-			},
-			names.AttrDatabase: schema.StringAttribute{
-				MarkdownDescription: databaseDescription,
-				Optional:            true,
-				Validators:          []validator.String{validDatabase()},
-			},
+			"pattern": attribute.RequiredString("A glob such as `cache:*`. "+
+				"`*`, `?` and `[...]` are special, unless a backslash precedes them.", stringvalidator.LengthAtLeast(1)),
+			names.AttrDatabase: attribute.OptionalString(databaseDescription, validDatabase()),
 			"batch_size": schema.Int64Attribute{
-				MarkdownDescription: fmt.Sprintf("About how many keys are looked at in one step, from 1 to %d. Defaults to `%d`.", largestBatchSize, defaultBatchSize),
-				Optional:            true,
-				Validators:          []validator.Int64{int64validator.Between(1, largestBatchSize)},
+				MarkdownDescription: fmt.Sprintf("About how many keys are looked at in one step, from 1 to %d. "+
+					"Defaults to `%d`.", largestBatchSize, defaultBatchSize),
+				Optional:   true,
+				Validators: []validator.Int64{int64validator.Between(1, largestBatchSize)},
 			},
-			"dry_run": schema.BoolAttribute{
-				MarkdownDescription: "Whether only to count the keys. A node that resizes its table meanwhile can count some twice. Defaults to `false`.",
-				Optional:            true,
-			},
+			"dry_run": attribute.OptionalBool("Whether only to count the keys. " +
+				"A node that resizes its table meanwhile can count some twice. Defaults to `false`."),
 		},
 	}
 }
 
-func (deleteKeysAction) invoke(ctx context.Context, c *valkey.Client, config *deleteKeysActionModel, progress *framework.Progress) error {
+func (deleteKeysAction) invoke(
+	ctx context.Context, c *valkey.Client, config *deleteKeysActionModel, progress *framework.Progress,
+) error {
 	database, err := expandDatabase(c, config.Database)
 	if err != nil {
 		return err
@@ -90,11 +87,11 @@ func (deleteKeysAction) invoke(ctx context.Context, c *valkey.Client, config *de
 	var total int64
 	for batch, err := range c.DeleteKeys(ctx, deletion) {
 		if err != nil {
-			return fmt.Errorf("stopped after %s: %w", framework.Count(total, "key", "keys"), err)
+			return fmt.Errorf("stopped after %s: %w", report.Count(total, "key", "keys"), err)
 		}
 		total += batch.Keys
-		progress.Status("%s %s so far, now on node %s", outcome, framework.Count(total, "key", "keys"), batch.Node)
+		progress.Status("%s %s so far, now on node %s", outcome, report.Count(total, "key", "keys"), batch.Node)
 	}
-	progress.Report("%s %s in all", outcome, framework.Count(total, "key", "keys"))
+	progress.Report("%s %s in all", outcome, report.Count(total, "key", "keys"))
 	return nil
 }

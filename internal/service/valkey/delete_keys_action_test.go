@@ -51,7 +51,9 @@ resource "terraform_data" "release" {
 func TestAccValkeyDeleteKeysAction_acrossShards(t *testing.T) {
 	parallel(t)
 	cluster := startCluster(t, 3)
-	connection, err := driver.NewClient(driver.ClientOption{InitAddress: []string{cluster.Nodes[0].Address()}, Password: valkeybox.Password, DisableCache: true})
+	connection, err := driver.NewClient(driver.ClientOption{
+		InitAddress: []string{cluster.Nodes[0].Address()}, Password: valkeybox.Password, DisableCache: true,
+	})
 	acctest.Must(t, err)
 	defer connection.Close()
 	for i := range 300 {
@@ -94,7 +96,7 @@ func TestAccValkeyDeleteKeysAction_refusals(t *testing.T) {
 		`{"pattern": "a", "batch_size": 0}`:               "between 1 and",
 	} {
 		_, err := suite.At(string(server.as(name, "secret"))).Invoke(t.Context(), t, deleteKeysAction, config)
-		expectError(t, err, want)
+		acctest.ExpectError(t, err, want)
 	}
 	expect(t, "keys that were left", server.integer(t, "DEL", name+":theirs"), 1)
 }

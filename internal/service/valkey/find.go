@@ -3,14 +3,13 @@ package valkey
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/valkey"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/refresh"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -18,7 +17,7 @@ import (
 const mostKeysToScan = 100_000
 
 func findUserByName(ctx context.Context, c *valkey.Client, name string) (valkey.User, error) {
-	return refresh.Lookup[valkey.User]{
+	return refresh.Lookup[string, valkey.User]{
 		Scope: "users",
 		All:   c.ListUsers(ctx),
 		KeyOf: func(user valkey.User) string { return user.Name },
@@ -28,7 +27,7 @@ func findUserByName(ctx context.Context, c *valkey.Client, name string) (valkey.
 }
 
 func findLibraryByName(ctx context.Context, c *valkey.Client, name string) (valkey.Library, error) {
-	return refresh.Lookup[valkey.Library]{
+	return refresh.Lookup[string, valkey.Library]{
 		Scope: "libraries",
 		All:   c.ListLibraries(ctx),
 		KeyOf: func(library valkey.Library) string { return library.Name },
@@ -38,10 +37,7 @@ func findLibraryByName(ctx context.Context, c *valkey.Client, name string) (valk
 }
 
 func findGroupByKey(ctx context.Context, c *valkey.Client, key valkey.GroupKey) (valkey.Group, error) {
-	keyOf := func(group valkey.Group) string {
-		return fmt.Sprintf("%d %q %q", group.Database, group.Stream, group.Name)
-	}
-	return refresh.Lookup[valkey.Group]{
+	return refresh.Lookup[valkey.GroupKey, valkey.Group]{
 		Scope: "groups",
 		All: client.Fetch(func() ([]valkey.Group, error) {
 			if keys, err := c.CountKeys(ctx); err != nil || keys > mostKeysToScan {
@@ -49,8 +45,8 @@ func findGroupByKey(ctx context.Context, c *valkey.Client, key valkey.GroupKey) 
 			}
 			return client.Collect(c.ListGroups(ctx))
 		}),
-		KeyOf: keyOf,
-		Key:   keyOf(valkey.Group{GroupKey: key}),
+		KeyOf: func(group valkey.Group) valkey.GroupKey { return group.GroupKey },
+		Key:   key,
 		One:   func() (valkey.Group, error) { return c.FindGroup(ctx, key) },
 	}.Find(ctx)
 }
@@ -59,7 +55,7 @@ func findGroupByKey(ctx context.Context, c *valkey.Client, key valkey.GroupKey) 
 func findKnownSetting(ctx context.Context, c *valkey.Client, name string) (valkey.Setting, error) {
 	setting, err := c.FindSetting(ctx, name)
 	if errors.Is(err, client.ErrNotFound) {
-		return setting, framework.AttributeErrorf(names.AttrName, "this server has no setting named %q", name)
+		return setting, report.AttributeErrorf(names.AttrName, "this server has no setting named %q", name)
 	}
 	return setting, err
 }
@@ -67,7 +63,7 @@ func findKnownSetting(ctx context.Context, c *valkey.Client, name string) (valke
 // canGenerate warns of an object whose key Terraform would refuse or change.
 func canGenerate(ctx context.Context, noun string, key ...string) bool {
 	if slices.ContainsFunc(key, func(part string) bool { return !convert.IsText(part) }) {
-		framework.Warn(ctx, "Valkey Object Left Out", "The name of the %s %+q is not text that Terraform can hold.", noun, key)
+		report.Warn(ctx, "Valkey Object Left Out", "The name of the %s %+q is not text that Terraform can hold.", noun, key)
 		return false
 	}
 	return true

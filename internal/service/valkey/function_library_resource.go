@@ -12,6 +12,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -19,16 +20,16 @@ import (
 func newFunctionLibraryResource() framework.Type[*valkey.Client] {
 	var r functionLibraryResource
 	return framework.Resource[*valkey.Client, functionLibraryResourceModel, valkey.Library]{
-		Schema:       r.schema(),
-		Key:          []string{names.AttrName},
-		Validate:     r.validate,
-		Find:         r.find,
-		List:         r.list,
-		Flatten:      flattenFunctionLibrary,
-		KeepSpelling: r.keepSpelling,
-		Create:       r.create,
-		Update:       r.update,
-		Delete:       r.delete,
+		Schema:           r.schema(),
+		Key:              []string{names.AttrName},
+		Validate:         r.validate,
+		Find:             r.find,
+		List:             r.list,
+		Flatten:          flattenFunctionLibrary,
+		SemanticEquality: r.semanticEquality,
+		Create:           r.create,
+		Update:           r.update,
+		Delete:           r.delete,
 	}
 }
 
@@ -43,13 +44,16 @@ type functionLibraryResourceModel struct {
 
 func (functionLibraryResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "A library of server-side functions in Valkey or Redis. It is loaded on every primary, and replicates from there. " +
+		MarkdownDescription: "A library of server-side functions in Valkey or Redis. " +
+			"It is loaded on every primary, and replicates from there. " +
 			"New code takes the place of the old in one step, and code that fails to load leaves the old in place. " +
 			"Libraries are stored with the data, so one survives a restart if the data does.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrName:     attribute.RequiredString("The library's name: letters, digits and underscores. It must be the one in the first line of `code`."),
-			attrCode:           attribute.RequiredString("The source, whose first line is like `#!lua name=billing`. The names of its functions must not be used by another library."),
-			"functions":        schema.SetAttribute{MarkdownDescription: "The names of the functions that the code registers.", ElementType: types.StringType, Computed: true},
+			names.AttrName: attribute.RequiredString("The library's name: letters, digits and underscores. " +
+				"It must be the one in the first line of `code`."),
+			attrCode: attribute.RequiredString("The source, whose first line is like `#!lua name=billing`. " +
+				"The names of its functions must not be used by another library."),
+			"functions":        attribute.ComputedStringSet("The names of the functions that the code registers."),
 			attrOutOfSyncNodes: outOfSyncNodes("The primaries that lack the library, or have other code than the rest."),
 		},
 	}
@@ -63,22 +67,25 @@ func (functionLibraryResource) validate(_ context.Context, config *functionLibra
 	name, err := valkey.LibraryName(config.Code.ValueString())
 	switch {
 	case err != nil:
-		return framework.AttributeErrorf(attrCode, "code %w", err)
+		return report.AttributeErrorf(attrCode, "code %w", err)
 	case !config.Name.IsUnknown() && name != config.Name.ValueString():
-		return framework.AttributeErrorf(attrCode, "the first line of code names the library %q, but name is %q", name, config.Name.ValueString())
+		return report.AttributeErrorf(attrCode, "the first line of code names the library %q, but name is %q", name,
+			config.Name.ValueString())
 	}
 	return nil
 }
 
-// keepSpelling takes a checkout with other line endings for the same code.
-func (functionLibraryResource) keepSpelling(prior, next *functionLibraryResourceModel) {
+// semanticEquality takes a checkout with other line endings for the same code.
+func (functionLibraryResource) semanticEquality(_ *valkey.Client, prior, next *functionLibraryResourceModel) {
 	unix := func(code types.String) string { return strings.ReplaceAll(code.ValueString(), "\r\n", "\n") }
 	if !prior.Code.IsNull() && unix(prior.Code) == unix(next.Code) {
 		next.Code = prior.Code
 	}
 }
 
-func (functionLibraryResource) find(ctx context.Context, c *valkey.Client, model *functionLibraryResourceModel) (valkey.Library, error) {
+func (functionLibraryResource) find(
+	ctx context.Context, c *valkey.Client, model *functionLibraryResourceModel,
+) (valkey.Library, error) {
 	return findLibraryByName(ctx, c, model.Name.ValueString())
 }
 

@@ -45,9 +45,10 @@ func TestAccValkeyFunctionLibrary_basic(t *testing.T) {
 func TestAccValkeyFunctionLibrary_disappears(t *testing.T) {
 	server := shared(t)
 	suite.ParallelTest(t, testAccCheckFunctionLibraryDestroy(t),
-		acctest.DisappearsStep(testAccFunctionLibraryConfig(acctest.Identifier(), "1"), libraryAddress, func(library acctest.Attributes) error {
-			return server.do("FUNCTION", "DELETE", library["name"]).Error()
-		}),
+		acctest.DisappearsStep(testAccFunctionLibraryConfig(acctest.Identifier(), "1"), libraryAddress,
+			func(library acctest.Attributes) error {
+				return server.do("FUNCTION", "DELETE", library["name"]).Error()
+			}),
 	)
 }
 
@@ -59,7 +60,8 @@ func TestAccValkeyFunctionLibrary_code(t *testing.T) {
 	workspace.Apply()
 	workspace.Config(config).Settled()
 
-	workspace.Config(testAccFunctionLibraryConfig(name, "(")).Fail("apply").Says("Unable to Update Valkey Function Library", "Error compiling function")
+	workspace.Config(testAccFunctionLibraryConfig(name, "(")).Fail("apply").
+		Says("Unable to Update Valkey Function Library", "Error compiling function")
 	expect(t, "the result of the old code", server.integer(t, "FCALL", name+"_get", "0"), 1)
 
 	server.run(t, "FUNCTION", "LOAD", "REPLACE", libraryCode(name, "9"))
@@ -75,7 +77,7 @@ func TestValkeyFunctionLibrary_invalid(t *testing.T) {
 		"#!lua name=a-b\n":       "must start with a line",
 		"#!lua name=Billing\n":   `names the library "Billing", but name is "billing"`,
 	} {
-		expectError(t, suite.Validate(t, libraryType, fmt.Sprintf(`{"name": "billing", "code": %q}`, code)), want)
+		acctest.ExpectError(t, suite.Validate(t, libraryType, fmt.Sprintf(`{"name": "billing", "code": %q}`, code)), want)
 	}
 }
 

@@ -141,7 +141,8 @@ func (n node) expectPasswords(t testing.TB, user string, valid []string, refused
 	t.Helper()
 	for _, password := range slices.Concat(valid, refused) {
 		err := n.do("AUTH", user, password).Error()
-		if want := slices.Contains(valid, password); want != (err == nil) || err != nil && !strings.HasPrefix(err.Error(), "WRONGPASS") {
+		if want := slices.Contains(valid, password); want != (err == nil) || err != nil &&
+			!strings.HasPrefix(err.Error(), "WRONGPASS") {
 			t.Fatalf("%s with %q: got %v, want valid = %t", user, password, err, want)
 		}
 	}
@@ -151,13 +152,6 @@ func expect[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if got != want {
 		t.Fatalf("%s:\n got %v\nwant %v", what, got, want)
-	}
-}
-
-func expectError(t testing.TB, err error, pattern string) {
-	t.Helper()
-	if err == nil || !regexp.MustCompile("(?s)"+pattern).MatchString(err.Error()) {
-		t.Errorf("got the error %v, want one that matches %q", err, pattern)
 	}
 }
 

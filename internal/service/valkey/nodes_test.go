@@ -20,7 +20,8 @@ func TestAccValkeyNodes_replica(t *testing.T) {
 	replica, err := primary.StartReplica(t.Context())
 	acctest.Must(t, err)
 	at(replica).run(t, "CONFIG", "SET", "timeout", "900")
-	config := testAccUserConfig_password("app", "secret", 1, "") + testAccSettingConfig("test", "timeout", "600") + testAccFunctionLibraryConfig("billing", "1")
+	config := testAccUserConfig_password("app", "secret", 1, "") + testAccSettingConfig("test", "timeout", "600") +
+		testAccFunctionLibraryConfig("billing", "1")
 
 	// Any node leads to the others.
 	workspace := suite.At(replica.URL()).Workspace(t).Config(config)
@@ -60,7 +61,9 @@ func TestAccValkeyNodes_sentinelFailover(t *testing.T) {
 
 	box := acctest.Sandbox(t)
 	entrance := closedAddress(t, box)
-	bastion, err := tunnel.StartBastion(box, tunnel.Routes{entrance: sentinel.Address(), primary.Address(): primary.Address(), replica.Address(): replica.Address()})
+	bastion, err := tunnel.StartBastion(box, tunnel.Routes{
+		entrance: sentinel.Address(), primary.Address(): primary.Address(), replica.Address(): replica.Address(),
+	})
 	acctest.Must(t, err)
 	login := at(sentinel).edit(func(address *url.URL) {
 		address.Host, address.RawQuery = entrance, "master_set="+valkeybox.MasterSet
@@ -88,7 +91,8 @@ func TestAccValkeyNodes_clusterChanges(t *testing.T) {
 	replica, err := cluster.AddReplica(t.Context(), cluster.Nodes[0])
 	acctest.Must(t, err)
 	config := func(settings, password string, version int) string {
-		return providerConfig("max_connections = 2\n"+settings) + testAccUserConfig_password("app", password, version, "") + testAccFunctionLibraryConfig("billing", "1")
+		return providerConfig("max_connections = 2\n"+settings) + testAccUserConfig_password("app", password, version, "") +
+			testAccFunctionLibraryConfig("billing", "1")
 	}
 	workspace := suite.At(cluster.Nodes[1].URL()).Workspace(t).Config(config("", "old", 1))
 	workspace.Apply()
@@ -100,13 +104,15 @@ func TestAccValkeyNodes_clusterChanges(t *testing.T) {
 	expect(t, "the new node's libraries", fmt.Sprint(at(joined).libraries(t)), "[billing]")
 	for _, member := range cluster.Nodes {
 		at(member).expectPasswords(t, "app", []string{"old"})
-		if calls := at(member).run(t, "INFO", "commandstats").String(); strings.Contains(calls, "deluser") || strings.Contains(calls, "function|delete") {
+		if calls := at(member).run(t, "INFO", "commandstats").String(); strings.Contains(calls, "deluser") ||
+			strings.Contains(calls, "function|delete") {
 			t.Errorf("something was deleted on %s", member.Address())
 		}
 	}
 
 	replica.Stop()
-	workspace.Config(config(`connect_timeout = "3s"`, "new", 2)).Fail("apply", "-refresh=false").Says("Unable to Update Valkey User", "node "+replica.Address(), "CLUSTER FORGET")
+	workspace.Config(config(`connect_timeout = "3s"`, "new", 2)).Fail("apply", "-refresh=false").
+		Says("Unable to Update Valkey User", "node "+replica.Address(), "CLUSTER FORGET")
 	at(joined).expectPasswords(t, "app", []string{"old"}, "new")
 
 	acctest.Must(t, replica.Restart(t.Context()))
@@ -135,7 +141,8 @@ func TestAccValkeyNodes_clusterThroughProxy(t *testing.T) {
 	acctest.Must(t, err)
 
 	login := at(cluster.Nodes[0]).edit(func(address *url.URL) { address.Host = entrance })
-	workspace := suite.At(string(login)).Workspace(t).Config(providerConfig(fmt.Sprintf("proxy_url = %q", proxy.URL())) + testAccUserConfig("app", "") + `
+	workspace := suite.At(string(login)).Workspace(t).
+		Config(providerConfig(fmt.Sprintf("proxy_url = %q", proxy.URL())) + testAccUserConfig("app", "") + `
 resource "datatier_valkey_consumer_group" "test" {
   count  = 12
   stream = "stream-${count.index}"
@@ -172,11 +179,13 @@ func TestAccValkeyNodes_tls(t *testing.T) {
 	// The block demands TLS, whatever the scheme.
 	workspace.Env["DATATIER_VALKEY_URL"] = strings.Replace(primary.URL(), "valkeys://", "redis://", 1)
 	workspace.Config(providerConfig("tls {\n"+trust+"}") + config).Fail("plan").Says("no client certificate")
-	identity := fmt.Sprintf("client_certificate = %s\nclient_key = %s\n", acctest.Quote(certificate.PEM), acctest.Quote(certificate.KeyPEM))
+	identity := fmt.Sprintf("client_certificate = %s\nclient_key = %s\n", acctest.Quote(certificate.PEM),
+		acctest.Quote(certificate.KeyPEM))
 	workspace.Config(providerConfig("tls {\n"+trust+identity+"}") + config).Apply()
-	expectError(t, replica.Do(t.Context(), "PING").Error(), "certificate required|reset|broken pipe")
+	acctest.ExpectError(t, replica.Do(t.Context(), "PING").Error(), "certificate required|reset|broken pipe")
 
-	workspace.Config(providerConfig("tls {\n"+trust+identity+"}") + testAccUserConfig_password("app", "secret", 1, "")).Apply()
+	workspace.Config(providerConfig("tls {\n"+trust+identity+"}") +
+		testAccUserConfig_password("app", "secret", 1, "")).Apply()
 	acctest.Must(t, replica.Do(t.Context(), "AUTH", "app", "secret").Error())
 }
 

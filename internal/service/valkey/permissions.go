@@ -17,9 +17,11 @@ import (
 )
 
 const (
-	keysDescription      = "Patterns of the keys that may be used, such as `~shop:*`. The `~` may be left out; `%R~` in its place allows only reading, and `%W~` only writing."
-	channelsDescription  = "Patterns of the Pub/Sub channels that may be used, such as `&shop.*`. The `&` may be left out."
-	commandsDescription  = "Rules such as `+@read`, `-keys` or `+config|get`, one per element. A later rule wins over an earlier one."
+	keysDescription = "Patterns of the keys that may be used, such as `~shop:*`. The `~` may be left out; " +
+		"`%R~` in its place allows only reading, and `%W~` only writing."
+	channelsDescription = "Patterns of the Pub/Sub channels that may be used, such as `&shop.*`. The `&` may be left out."
+	commandsDescription = "Rules such as `+@read`, `-keys` or `+config|get`, one per element. " +
+		"A later rule wins over an earlier one."
 	databasesDescription = "The numbers of the databases that may be used, on Valkey 9.1 or later."
 )
 
@@ -40,7 +42,9 @@ func permissionAttributes(checkPattern func(string) error) map[string]schema.Att
 			MarkdownDescription: commandsDescription + none,
 			ElementType:         types.StringType,
 			Optional:            true,
-			Validators:          []validator.List{listvalidator.NoNullValues(), listvalidator.ValueStringsAre(attribute.Check(valkey.CheckCommandRule))},
+			Validators: []validator.List{
+				listvalidator.NoNullValues(), listvalidator.ValueStringsAre(attribute.Check(valkey.CheckCommandRule)),
+			},
 		},
 		attrDatabases: schema.SetAttribute{
 			MarkdownDescription: databasesDescription + " Defaults to all.",
@@ -52,7 +56,9 @@ func permissionAttributes(checkPattern func(string) error) map[string]schema.Att
 }
 
 func (m permissionsModel) expand() valkey.Permissions {
-	permissions := valkey.Permissions{Keys: convert.Strings(m.Keys), Channels: convert.Strings(m.Channels), Commands: convert.Strings(m.Commands)}
+	permissions := valkey.Permissions{
+		Keys: convert.Strings(m.Keys), Channels: convert.Strings(m.Channels), Commands: convert.Strings(m.Commands),
+	}
 	if !m.Databases.IsNull() {
 		permissions.Databases = []int{}
 	}
@@ -64,12 +70,15 @@ func (m permissionsModel) expand() valkey.Permissions {
 	return permissions
 }
 
-// flattenPermissions keeps the prior spelling of each attribute that still means the same.
+// flattenPermissions keeps the prior form of each attribute that still means the same.
 func flattenPermissions(prior permissionsModel, permissions valkey.Permissions) permissionsModel {
 	return permissionsModel{
-		Keys:      convert.KeepEquivalent(prior.Keys, convert.OptionalSet(prior.Keys, permissions.Keys), valkey.NormalizeKeys),
-		Channels:  convert.KeepEquivalent(prior.Channels, convert.OptionalSet(prior.Channels, permissions.Channels), valkey.NormalizeChannels),
-		Commands:  convert.KeepEquivalent(prior.Commands, convert.OptionalList(prior.Commands, permissions.Commands), valkey.NormalizeCommands),
+		Keys: convert.KeepEquivalent(prior.Keys, convert.OptionalSet(prior.Keys, permissions.Keys),
+			valkey.NormalizeKeys),
+		Channels: convert.KeepEquivalent(prior.Channels, convert.OptionalSet(prior.Channels, permissions.Channels),
+			valkey.NormalizeChannels),
+		Commands: convert.KeepEquivalent(prior.Commands, convert.OptionalList(prior.Commands, permissions.Commands),
+			valkey.NormalizeCommands),
 		Databases: flattenDatabases(permissions.Databases),
 	}
 }
@@ -85,8 +94,8 @@ func flattenDatabases(databases []int) types.Set {
 	return types.SetValueMust(types.Int64Type, numbers)
 }
 
-// keepSpelling leaves a null alone: Terraform accepts a prior value in a plan only for a configured one.
-func (m *permissionsModel) keepSpelling(prior permissionsModel) {
+// semanticEquality leaves a null alone: Terraform accepts a prior value in a plan only for a configured one.
+func (m *permissionsModel) semanticEquality(prior permissionsModel) {
 	if !m.Keys.IsNull() {
 		m.Keys = convert.KeepEquivalent(prior.Keys, m.Keys, valkey.NormalizeKeys)
 	}
@@ -115,8 +124,8 @@ func flattenSelectors(ctx context.Context, field *types.List, selectors []valkey
 	return convert.SetComputedObjects(ctx, field, models)
 }
 
-// keepSelectorSpelling leaves next as it is where it cannot be read, which only costs an update.
-func keepSelectorSpelling(prior types.List, next *types.List) {
+// keepEqualSelectors leaves next as it is where it cannot be read, which only costs an update.
+func keepEqualSelectors(prior types.List, next *types.List) {
 	if len(prior.Elements()) == 0 || len(next.Elements()) == 0 || !convert.Known(*next) {
 		return
 	}
@@ -124,9 +133,9 @@ func keepSelectorSpelling(prior types.List, next *types.List) {
 	priors, priorErr := convert.Objects[permissionsModel](ctx, prior)
 	models, err := convert.Objects[permissionsModel](ctx, *next)
 	for i := range min(len(priors), len(models)) {
-		models[i].keepSpelling(priors[i])
+		models[i].semanticEquality(priors[i])
 	}
-	if kept := *next; priorErr == nil && err == nil && convert.SetObjectList(ctx, &kept, models) == nil {
-		*next = kept
+	if equal := *next; priorErr == nil && err == nil && convert.SetObjectList(ctx, &equal, models) == nil {
+		*next = equal
 	}
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/valkey"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Action("datatier_valkey_save")
@@ -29,28 +31,33 @@ type saveActionModel struct {
 
 func (saveAction) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Has each primary of a Valkey or Redis server write a snapshot to its own disk, one node at a time, and waits for it. " +
+		MarkdownDescription: "Has each primary of a Valkey or Redis server write a snapshot to its own disk, " +
+			"one node at a time, and waits for it. " +
 			"A save that is running already is waited out first, so the snapshot holds every write made before the action.\n\n" +
-			"The node forks, and can need up to twice its memory meanwhile. The action fails, naming the node, if a snapshot cannot be written; " +
+			"The node forks, and can need up to twice its memory meanwhile. " +
+			"The action fails, naming the node, if a snapshot cannot be written; " +
 			"a node with save points then refuses writes until a save succeeds.",
 		Attributes: map[string]schema.Attribute{
-			"include_replicas": schema.BoolAttribute{MarkdownDescription: "Whether the replicas save too. Defaults to `false`.", Optional: true},
+			"include_replicas": attribute.OptionalBool("Whether the replicas save too. Defaults to `false`."),
 		},
 	}
 }
 
 func (saveAction) invoke(ctx context.Context, c *valkey.Client, config *saveActionModel, progress *framework.Progress) error {
-	find := c.Primaries
+	find := c.ListPrimaries
 	if config.IncludeReplicas.ValueBool() {
-		find = c.Nodes
+		find = c.ListNodes
 	}
 	nodes, err := find(ctx)
 	if err != nil {
 		return err
 	}
-	progress.Report("Saving %s", framework.Count(len(nodes), "node", "nodes"))
+	progress.Report("Saving %s", report.Count(len(nodes), "node", "nodes"))
 	for _, node := range nodes {
-		if err := saveNode(ctx, c, node, progress); err != nil {
+		stop := progress.Watch(ctx, func(context.Context) (string, error) { return "Waiting for node " + node.Address, nil })
+		err := saveNode(ctx, c, node)
+		stop()
+		if err != nil {
 			return err
 		}
 		progress.Report("Saved node %s", node.Address)
@@ -58,8 +65,7 @@ func (saveAction) invoke(ctx context.Context, c *valkey.Client, config *saveActi
 	return nil
 }
 
-func saveNode(ctx context.Context, c *valkey.Client, node valkey.Node, progress *framework.Progress) error {
-	defer progress.Watch(ctx, func(context.Context) (string, error) { return "Waiting for node " + node.Address, nil })()
+func saveNode(ctx context.Context, c *valkey.Client, node valkey.Node) error {
 	number, err := c.StartSave(ctx, node)
 	if err != nil {
 		return err

@@ -41,7 +41,7 @@ func TestAccValkeySaveAction_eachRunSaves(t *testing.T) {
 
 	acctest.Must(t, os.RemoveAll(primary.DataDir))
 	_, err = save("{}")
-	expectError(t, err, "Unable to Save Valkey Snapshot.*node "+primary.Address()+" could not write its snapshot")
+	acctest.ExpectError(t, err, "Unable to Save Valkey Snapshot.*node "+primary.Address()+" could not write its snapshot")
 }
 
 func TestAccValkeySaveAction_behindAnotherSave(t *testing.T) {
@@ -53,7 +53,7 @@ func TestAccValkeySaveAction_behindAnotherSave(t *testing.T) {
 	server.run(t, "BGSAVE")
 
 	_, err := suite.At(started.URL()).Invoke(t.Context(), t, saveAction, `{"timeout": 1}`)
-	expectError(t, err, "timed out.*Raise timeout")
+	acctest.ExpectError(t, err, "timed out.*Raise timeout")
 
 	// FLUSHALL ends the slow save, once the action has been turned away by it.
 	server.run(t, "CONFIG", "SET", "rdb-key-save-delay", "0")

@@ -8,8 +8,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/valkey"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -40,19 +40,19 @@ func (serverDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The version of a Valkey or Redis server, and the nodes that the provider writes to.",
 		Attributes: map[string]schema.Attribute{
-			"product":         lookup.String("`valkey` or `redis`."),
-			names.AttrVersion: lookup.String("The product's version, such as `9.1.0`."),
-			"mode":            lookup.String("`standalone` (with or without replicas), `sentinel` or `cluster`."),
-			attrNodes: lookup.Objects("The nodes that hold data, primaries first.", map[string]schema.Attribute{
-				"address": lookup.String("The node's `host:port`."),
-				"primary": lookup.Bool("Whether it is a primary."),
+			"product":         attribute.ComputedString("`valkey` or `redis`."),
+			names.AttrVersion: attribute.ComputedString("The product's version, such as `9.1.0`."),
+			"mode":            attribute.ComputedString("`standalone` (with or without replicas), `sentinel` or `cluster`."),
+			attrNodes: attribute.ComputedObjects("The nodes that hold data, primaries first.", map[string]schema.Attribute{
+				"address": attribute.ComputedString("The node's `host:port`."),
+				"primary": attribute.ComputedBool("Whether it is a primary."),
 			}),
 		},
 	}
 }
 
 func (serverDataSource) read(ctx context.Context, c *valkey.Client, model *serverDataSourceModel) error {
-	server, err := c.Server(ctx)
+	server, err := c.FindServer(ctx)
 	if err != nil {
 		return err
 	}

@@ -17,13 +17,16 @@ import (
 func newService() framework.Service[*valkey.Client] {
 	return framework.Service[*valkey.Client]{
 		Service: names.Valkey,
-		URLDescription: "`valkey://user:password@host:6379/0` or `redis://`, without TLS; `valkeys://` or `rediss://`, with verified TLS; or `unix:///path`. " +
-			"It may name any node of a cluster or of a primary with replicas. For Sentinel, name a Sentinel and add `?master_set=<name>`. " +
+		URLDescription: "`valkey://user:password@host:6379/0` or `redis://`, without TLS; " +
+			"`valkeys://` or `rediss://`, with verified TLS; or `unix:///path`. " +
+			"It may name any node of a cluster or of a primary with replicas. " +
+			"For Sentinel, name a Sentinel and add `?master_set=<name>`. " +
 			"Each `addr=host:port` parameter adds an address to try. The server must be Valkey, or Redis 7.2 or later.",
 		Options: map[string]schema.Attribute{
 			attrNodes: schema.ListAttribute{
 				MarkdownDescription: "Every node that holds data, as `host:port`, in place of those that the server advertises. " +
-					"Set it where the advertised addresses cannot be reached, or so that a replica which is disconnected from its primary is not overlooked.",
+					"Set it where the advertised addresses cannot be reached, " +
+					"or so that a replica which is disconnected from its primary is not overlooked.",
 				ElementType: types.StringType,
 				Optional:    true,
 				Validators: []validator.List{
@@ -32,16 +35,20 @@ func newService() framework.Service[*valkey.Client] {
 				},
 			},
 			attrRewriteConfig: schema.BoolAttribute{
-				MarkdownDescription: "Whether to run `CONFIG REWRITE` after a change, so that settings, and users where there is no ACL file, survive a restart. " +
+				MarkdownDescription: "Whether to run `CONFIG REWRITE` after a change, so that settings, " +
+					"and users where there is no ACL file, survive a restart. " +
 					"It writes every setting into the node's configuration file. Leave it off if something else manages that file, " +
 					"or if users are declared in a file that it includes: the node would not start again. Defaults to `false`.",
 				Optional: true,
 			},
 			attrSentinelUsername: schema.StringAttribute{
-				MarkdownDescription: "The user to log in to Sentinels as. With neither this nor `sentinel_password`, the server's login is tried, and then none.",
-				Optional:            true,
+				MarkdownDescription: "The user to log in to Sentinels as. " +
+					"With neither this nor `sentinel_password`, the server's login is tried, and then none.",
+				Optional: true,
 			},
-			attrSentinelPassword: schema.StringAttribute{MarkdownDescription: "The password for Sentinels.", Optional: true, Sensitive: true},
+			attrSentinelPassword: schema.StringAttribute{
+				MarkdownDescription: "The password for Sentinels.", Optional: true, Sensitive: true,
+			},
 		},
 		NewClient: func(settings client.Settings, options framework.Options) (*valkey.Client, error) {
 			return valkey.New(settings, valkey.Options{

@@ -2,63 +2,95 @@ package valkey
 
 import (
 	"context"
-	"strings"
+	"errors"
+	"maps"
+	"slices"
 
+	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/valkey"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
-const (
-	settingMaxMemory       = "maxmemory"
-	settingMaxMemoryPolicy = "maxmemory-policy"
-	policyNoEviction       = "noeviction"
-)
-
-// checkSettingValue warns of a value that costs data, and refuses one that locks the provider out.
-func checkSettingValue(ctx context.Context, c *valkey.Client, name, present, value string) error {
-	turnsTo := func(off string) bool {
-		return valkey.SameSettingValue(name, value, off) && !valkey.SameSettingValue(name, present, off)
+func (settingResource) check(ctx context.Context, c *valkey.Client, change framework.Change[settingResourceModel]) error {
+	plan := change.Planned
+	if change.Action == framework.Deleting {
+		return checkRestore(ctx, c, change.Prior)
 	}
-	switch {
-	case name == settingMaxMemory:
-		return warnOfLowLimit(ctx, c, value)
-	case name == settingMaxMemoryPolicy && !strings.EqualFold(value, policyNoEviction):
-		return warnOfEvictingPolicy(ctx, c, value)
-	case name == "appendonly" && turnsTo("no"), name == "save" && turnsTo(""):
-		framework.Warn(ctx, "Valkey Persistence Turned Off", "With %s set to %q, a restart loses the writes that nothing else has saved.", name, value)
+	if !convert.Known(plan.Name, plan.Value) {
+		return nil
 	}
-	return c.CheckSettingChange(ctx, name, value)
+	setting := expandSetting(plan)
+	// Where CONFIG is disabled only this resource's apply fails, and the others go ahead.
+	if _, err := findKnownSetting(ctx, c, setting.Name); err != nil && !errors.Is(err, client.ErrUnsupported) {
+		return err
+	}
+	if _, isSize := valkey.ParseMemory(setting.Value); setting.Name == valkey.SettingMaxMemory && !isSize {
+		return report.AttributeErrorf(attrValue,
+			`%q is not a size: write a whole number with an optional unit, such as "1536mb"`, setting.Value)
+	}
+	return c.CheckSettingChange(ctx, setting.Name, setting.Value)
 }
 
-func warnOfUnknownValue(ctx context.Context, name string) {
-	if name == settingMaxMemory || name == settingMaxMemoryPolicy {
-		framework.Warn(ctx, "Valkey Eviction Not Checked", "The value of %s is not known until the apply, so the plan cannot tell whether it would evict keys.", name)
+// checkRestore tells of the values that a destroy brings back, which the plan does not show.
+func checkRestore(ctx context.Context, c *valkey.Client, state *settingResourceModel) error {
+	present, original := expandSetting(state), state.original()
+	if original == nil {
+		report.Warn(ctx, "Valkey Setting Stays", "The setting %q was imported, so its earlier value is not known. "+
+			"It is forgotten, and keeps its present value.", present.Name)
+		return nil
 	}
-}
-
-func warnOfLowLimit(ctx context.Context, c *valkey.Client, maxMemory string) error {
-	limit, ok := valkey.ParseMemory(maxMemory)
-	if !ok {
-		return framework.AttributeErrorf(attrValue, `%q is not a size: write a whole number with an optional unit, such as "1536mb"`, maxMemory)
-	}
-	primaries, err := c.MemoryUse(ctx)
-	for _, memory := range primaries {
-		if limit > 0 && memory.Bytes > limit {
-			framework.Warn(ctx, "Valkey Memory Limit Below Use", "Node %s uses %d bytes, and maxmemory would be %d. It would evict keys or refuse writes, as its policy (now %s) says.",
-				memory.Node, memory.Bytes, limit, memory.Policy)
+	for _, value := range slices.Compact(slices.Sorted(maps.Values(original.ByNode))) {
+		if valkey.SameSettingValue(present.Name, present.Value, value) {
+			continue
+		}
+		report.Warn(ctx, "Valkey Setting Goes Back", "The setting %q goes from %q back to %q. "+
+			"To keep the present value, set skip_destroy and apply that first.", present.Name, present.Value, value)
+		if err := c.CheckSettingChange(ctx, present.Name, value); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-func warnOfEvictingPolicy(ctx context.Context, c *valkey.Client, policy string) error {
-	primaries, err := c.MemoryUse(ctx)
-	for _, memory := range primaries {
-		// A full node hovers around its limit, so the last tenth counts.
-		if memory.Policy == policyNoEviction && memory.Limit > 0 && memory.Bytes >= memory.Limit-memory.Limit/10 {
-			framework.Warn(ctx, "Valkey Policy Would Evict Keys", "Node %s uses %d bytes, and its maxmemory is %d. With the policy %s it would evict keys instead of refusing writes.",
-				memory.Node, memory.Bytes, memory.Limit, policy)
+func (settingResource) discards(
+	ctx context.Context, c *valkey.Client, change framework.Change[settingResourceModel],
+) ([]framework.Loss, error) {
+	var judged settingChange
+	switch plan := change.Planned; {
+	case change.Action == framework.Deleting:
+		if judged.original = change.Prior.original(); judged.original != nil {
+			judged.Setting = *judged.original
 		}
+	case plan.Value.IsUnknown():
+		return unknownValueLosses(ctx, c, plan.Name.Canonical())
+	default:
+		judged.Setting, judged.original = expandSetting(plan), plan.original()
 	}
-	return err
+	if !valkey.AffectsStorage(judged.Name) {
+		return nil, nil
+	}
+	// Announcing comes before looking, so that of two parallel writes one is judged with the other.
+	judged.beside = c.AnnounceSetting(judged.Setting)
+	nodes, err := c.ListStorage(ctx)
+	if errors.Is(err, client.ErrUnsupported) {
+		return nil, nil // The write fails too.
+	}
+	if err != nil {
+		return nil, err
+	}
+	return judged.losses(nodes), nil
+}
+
+func unknownValueLosses(ctx context.Context, c *valkey.Client, name string) ([]framework.Loss, error) {
+	if !valkey.AffectsStorage(name) {
+		return nil, nil
+	}
+	keys, err := c.CountKeys(ctx)
+	if keys == 0 {
+		return nil, err
+	}
+	what := "some of " + report.Count(keys, "key", "keys") + ", as it is not known yet"
+	return []framework.Loss{{Attribute: attrValue, What: what, Undecided: true}}, nil
 }

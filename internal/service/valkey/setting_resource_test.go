@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -39,11 +40,13 @@ func TestAccValkeySetting_basic(t *testing.T) {
 	))
 }
 
-func TestAccValkeySetting_otherSpellingsSettle(t *testing.T) {
+func TestAccValkeySetting_equalFormsSettle(t *testing.T) {
 	parallel(t)
 	server := at(startNode(t, valkeybox.Options{}))
-	importable := testAccSettingConfig("memory", "MaxMemory", "2GB") + testAccSettingConfig("events", "notify-keyspace-events", "Ex")
-	config := importable + testAccSettingConfig("hz", "hz", "1000") + testAccSettingConfig("buffers", "client-output-buffer-limit", "pubsub 64mb 16mb 90")
+	importable := testAccSettingConfig("memory", "MaxMemory", "2GB") +
+		testAccSettingConfig("events", "notify-keyspace-events", "Ex")
+	config := importable + testAccSettingConfig("hz", "hz", "1000") +
+		testAccSettingConfig("buffers", "client-output-buffer-limit", "pubsub 64mb 16mb 90")
 	holds := func(want map[string]string) {
 		t.Helper()
 		for name, value := range want {
@@ -51,19 +54,22 @@ func TestAccValkeySetting_otherSpellingsSettle(t *testing.T) {
 		}
 	}
 
-	workspace := suite.At(string(server)).Workspace(t).Config(config + testAccSettingConfig("save", "save", "900 1 300 10"))
+	workspace := suite.At(string(server)).Workspace(t).
+		Config(config + testAccSettingConfig("save", "save", "900 1 300 10"))
 	workspace.Apply().Says("Valkey Change Not Saved", "rewrite_config")
 	holds(map[string]string{"maxmemory": "2147483648", "notify-keyspace-events": "xE", "hz": "500", "save": "900 1 300 10"})
 	workspace.Settled()
 
 	imported := suite.At(string(server)).Workspace(t)
-	imported.Config(importable + acctest.ImportBlock(settingType+".memory", "maxmemory") + acctest.ImportBlock(settingType+".events", "notify-keyspace-events"))
+	imported.Config(importable + acctest.ImportBlock(settingType+".memory", "maxmemory") +
+		acctest.ImportBlock(settingType+".events", "notify-keyspace-events"))
 	imported.Apply().Says("2 imported, 0 added, 0 changed")
 	imported.Destroy().Says("Valkey Setting Stays")
 	holds(map[string]string{"maxmemory": "2147483648"})
 
 	server.run(t, "CONFIG", "SET", "maxmemory", "2g")
-	workspace.Config(config+testAccSettingConfig("save", "save", "")).Apply().Says(`"2000000000" -> "2GB"`, "0 added, 2 changed")
+	workspace.Config(config+testAccSettingConfig("save", "save", "")).Apply().
+		Says(`"2000000000" -> "2GB"`, "0 added, 2 changed")
 	holds(map[string]string{"maxmemory": "2147483648", "save": ""})
 	workspace.Settled()
 
@@ -74,7 +80,8 @@ func TestAccValkeySetting_otherSpellingsSettle(t *testing.T) {
 func TestAccValkeySetting_rewriteConfig(t *testing.T) {
 	parallel(t)
 	started := startNode(t, valkeybox.Options{})
-	workspace := suite.At(started.URL()).Workspace(t).Config(providerConfig("rewrite_config = true") + testAccSettingConfig("test", "timeout", "600"))
+	workspace := suite.At(started.URL()).Workspace(t).
+		Config(providerConfig("rewrite_config = true") + testAccSettingConfig("test", "timeout", "600"))
 	workspace.Apply().Omits("Not Saved")
 	acctest.Must(t, started.Restart(t.Context()))
 	expect(t, "timeout", at(started).setting(t, "timeout"), "600")
@@ -86,32 +93,28 @@ func TestAccValkeySetting_rewriteConfig(t *testing.T) {
 func TestAccValkeySetting_refusals(t *testing.T) {
 	parallel(t)
 	workspace := suite.Workspace(t)
-	workspace.Config(testAccSettingConfig("a", "maxmemroy", "1")+testAccSettingConfig("b", "maxmemory", "1.5gb")+testAccSettingConfig("c", "maxclients", "1")).
+	workspace.Config(testAccSettingConfig("a", "maxmemroy", "1")+testAccSettingConfig("b", "maxmemory", "1.5gb")+
+		testAccSettingConfig("c", "maxclients", "1")).
 		Fail("plan").Says(`no setting named "maxmemroy"`, `"1.5gb" is not a size`, "a maxclients of 1 would lock out")
-	workspace.Config(testAccSettingConfig("a", "maxmemory", "1kb")).Succeed("plan").Says("Valkey Memory Limit Below Use")
 	workspace.Config(testAccSettingConfig("a", "databases", "3")+testAccSettingConfig("b", "appendonly", "true")).
 		Fail("apply").Says("cannot change while the server runs", "must be 'yes' or 'no'")
 }
 
-func TestAccValkeySetting_warnsOfLoss(t *testing.T) {
+func TestAccValkeySetting_unknownValueIsJudgedAtApply(t *testing.T) {
 	parallel(t)
-	server := at(startNode(t, valkeybox.Options{Config: []string{"maxmemory 100kb"}}))
-	workspace := suite.At(string(server)).Workspace(t)
-	workspace.Config(testAccSettingConfig("policy", "maxmemory-policy", "allkeys-lru")+`
+	server := at(startNode(t, valkeybox.Options{Config: []string{"maxmemory-policy allkeys-lru"}}))
+	server.fill(t)
+	suite.At(string(server)).Workspace(t).Config(`
 resource "terraform_data" "limit" {
-  input = "1gb"
+  input = "5mb"
 }
 
 resource "datatier_valkey_setting" "memory" {
   name  = "maxmemory"
   value = terraform_data.limit.output
 }
-`).Succeed("plan").Says("Valkey Policy Would Evict Keys", "Valkey Eviction Not Checked")
-
-	others := testAccSettingConfig("save", "save", "900 1") + testAccSettingConfig("clients", "maxclients", "50")
-	workspace.Config(others+testAccSettingConfig("memory", "maxmemory", "1gb")).Apply().Omits("Below Use", "Turned Off")
-	workspace.Config(others).Succeed("plan").Says(`"maxmemory" goes from "1gb" back to "102400"`, "Valkey Memory Limit Below Use")
-	workspace.Succeed("plan", "-destroy").Says("Valkey Persistence Turned Off")
+`).Fail("apply").Says("may discard some of 100 keys", "terraform_data.limit: Creation complete", "would discard .* by eviction")
+	server.expectFilled(t, "after the apply")
 }
 
 func TestAccValkeySetting_failedCreateIsUndone(t *testing.T) {
@@ -119,8 +122,10 @@ func TestAccValkeySetting_failedCreateIsUndone(t *testing.T) {
 	primary := startNode(t, valkeybox.Options{Config: []string{"timeout 900"}})
 	replica, err := primary.StartReplica(t.Context())
 	acctest.Must(t, err)
-	block := providerConfig(fmt.Sprintf("nodes = [%q, %q]\nconnect_timeout = \"5s\"", primary.Address(), hangUpOnWrites(t, replica.Address())))
-	suite.At(primary.URL()).Workspace(t).Config(block + testAccSettingConfig("test", "timeout", "600")).Fail("apply").Says("Unable to Create Valkey Setting")
+	block := providerConfig(fmt.Sprintf("nodes = [%q, %q]\nconnect_timeout = \"5s\"", primary.Address(),
+		hangUpOnWrites(t, replica.Address())))
+	suite.At(primary.URL()).Workspace(t).Config(block + testAccSettingConfig("test", "timeout", "600")).Fail("apply").
+		Says("Unable to Create Valkey Setting")
 	acctest.Must(t, primary.AwaitText(t.Context(), "cmdstat_config|set", "INFO", "commandstats"))
 	expect(t, "the primary's timeout", at(primary).setting(t, "timeout"), "900")
 }
@@ -138,9 +143,10 @@ func TestAccValkeySetting_configDisabled(t *testing.T) {
 
 func TestValkeySetting_invalid(t *testing.T) {
 	for name, want := range map[string]string{
-		"max*": "one setting", "": "one setting", "RequirePass": "secret", "masterauth": "secret", "port": "address", "cluster-announce-ip": "address",
+		"max*": "one setting", "": "one setting", "RequirePass": "secret", "masterauth": "secret", "port": "address",
+		"cluster-announce-ip": "address",
 	} {
-		expectError(t, suite.Validate(t, settingType, fmt.Sprintf(`{"name": %q, "value": "1"}`, name)), want)
+		acctest.ExpectError(t, suite.Validate(t, settingType, fmt.Sprintf(`{"name": %q, "value": "1"}`, name)), want)
 	}
 }
 
@@ -174,11 +180,12 @@ func hangUpOnWrites(t *testing.T, target string) string {
 	return listener.Addr().String()
 }
 
-func testAccSettingConfig(label, name, value string) string {
+func testAccSettingConfig(label, name, value string, arguments ...string) string {
 	return fmt.Sprintf(`
 resource "datatier_valkey_setting" %[1]q {
   name  = %[2]q
   value = %[3]q
+  %[4]s
 }
-`, label, name, value)
+`, label, name, value, strings.Join(arguments, "\n"))
 }

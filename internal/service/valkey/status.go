@@ -5,7 +5,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/valkey"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/wait"
 )
 
 const (
@@ -15,9 +15,9 @@ const (
 )
 
 // statusSave follows the save of that number.
-func statusSave(c *valkey.Client, node valkey.Node, number int64) framework.StatusFunc {
+func statusSave(c *valkey.Client, node valkey.Node, number int64) wait.StatusFunc {
 	return func(ctx context.Context) (string, error) {
-		status, err := c.SaveStatus(ctx, node)
+		status, err := c.FindSaveStatus(ctx, node)
 		switch {
 		case err != nil:
 			return "", err
@@ -28,7 +28,8 @@ func statusSave(c *valkey.Client, node valkey.Node, number int64) framework.Stat
 			return saveRunning, nil
 		case status.Failed:
 			return "", client.Errorf(nil, "node %s could not write its snapshot", node.Address).
-				WithRemedy("Its log says why; check its directory and the free space. If it has save points, it refuses writes until a save succeeds.")
+				WithRemedy("Its log says why; check its directory and the free space. " +
+					"If it has save points, it refuses writes until a save succeeds.")
 		}
 		return saveFinished, nil
 	}

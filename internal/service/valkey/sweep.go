@@ -41,9 +41,11 @@ func sweepGroupsAndKeys(ctx context.Context, c *valkey.Client) error {
 			err = errors.Join(err, client.IgnoreNotFound(c.DeleteGroup(ctx, group.GroupKey)))
 		}
 	}
-	databases, listErr := c.UsedDatabases(ctx)
+	databases, listErr := c.ListUsedDatabases(ctx)
 	for _, database := range databases {
-		_, failure := client.Collect(c.DeleteKeys(ctx, valkey.KeyDeletion{Database: database, Pattern: `tf[\-_]acc*`, BatchSize: defaultBatchSize}))
+		_, failure := client.Collect(c.DeleteKeys(ctx, valkey.KeyDeletion{
+			Database: database, Pattern: `tf[\-_]acc*`, BatchSize: defaultBatchSize,
+		}))
 		err = errors.Join(err, failure)
 	}
 	return errors.Join(err, listErr)

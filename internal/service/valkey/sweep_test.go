@@ -24,6 +24,7 @@ func TestAccValkeySweepers_takeOnlyTestObjects(t *testing.T) {
 	for _, sweeper := range suite.Service.Sweepers(string(server)) {
 		acctest.Must(t, sweeper.Run(t.Context()))
 	}
-	left := fmt.Sprint(server.strings(t, "ACL", "USERS"), server.libraries(t), server.groups(t, "orders"), server.in("1").strings(t, "KEYS", "*"), server.strings(t, "KEYS", "tf*"))
+	left := fmt.Sprint(server.strings(t, "ACL", "USERS"), server.libraries(t), server.groups(t, "orders"),
+		server.in("1").strings(t, "KEYS", "*"), server.strings(t, "KEYS", "tf*"))
 	expect(t, "what is left", left, "[default kept] [kept]kept[kept] [tfxacc]")
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/valkey"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -37,7 +37,7 @@ type userDataSourceModel struct {
 
 func (userDataSource) schema() schema.Schema {
 	attributes := computedUserAttributes()
-	attributes[names.AttrName] = lookup.RequiredString("The user's name.")
+	attributes[names.AttrName] = attribute.RequiredString("The user's name.")
 
 	return schema.Schema{
 		MarkdownDescription: "An ACL user of Valkey or Redis, as most nodes have it. It shows no password and no hash.",
@@ -53,12 +53,14 @@ func (userDataSource) read(ctx context.Context, c *valkey.Client, model *userDat
 
 func computedUserAttributes() map[string]schema.Attribute {
 	attributes := map[string]schema.Attribute{
-		names.AttrName:      lookup.String("The user's name."),
-		attrEnabled:         lookup.Bool("Whether the user can log in."),
-		"selectors":         lookup.Objects("Further, independent sets of permissions.", computedPermissionAttributes()),
-		"password_required": lookup.Bool("False if any password opens the account, also the empty one."),
-		"password_count":    lookup.Int64("How many passwords are valid."),
-		attrOutOfSyncNodes:  lookup.StringSet("The nodes that lack the user, or give it other rights than the rest."),
+		names.AttrName: attribute.ComputedString("The user's name."),
+		attrEnabled:    attribute.ComputedBool("Whether the user can log in."),
+		"selectors": attribute.ComputedObjects("Further, independent sets of permissions.",
+			computedPermissionAttributes()),
+		"password_required": attribute.ComputedBool("False if any password opens the account, also the empty one."),
+		"password_count":    attribute.ComputedInt64("How many passwords are valid."),
+		attrOutOfSyncNodes: attribute.ComputedStringSet("The nodes that lack the user, " +
+			"or give it other rights than the rest."),
 	}
 	maps.Copy(attributes, computedPermissionAttributes())
 	return attributes
@@ -66,10 +68,13 @@ func computedUserAttributes() map[string]schema.Attribute {
 
 func computedPermissionAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		attrKeys:      lookup.StringSet("Patterns of the keys that may be used, each with its `~`, `%R~` or `%W~`."),
-		attrChannels:  lookup.StringSet("Patterns of the Pub/Sub channels that may be used, each with its `&`."),
-		attrCommands:  lookup.StringList(commandsDescription),
-		attrDatabases: schema.SetAttribute{MarkdownDescription: databasesDescription + " Null for all.", ElementType: types.Int64Type, Computed: true},
+		attrKeys: attribute.ComputedStringSet("Patterns of the keys that may be used, each with its `~`, " +
+			"`%R~` or `%W~`."),
+		attrChannels: attribute.ComputedStringSet("Patterns of the Pub/Sub channels that may be used, each with its `&`."),
+		attrCommands: attribute.ComputedStringList(commandsDescription),
+		attrDatabases: schema.SetAttribute{
+			MarkdownDescription: databasesDescription + " Null for all.", ElementType: types.Int64Type, Computed: true,
+		},
 	}
 }
 

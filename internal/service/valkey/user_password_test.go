@@ -23,7 +23,8 @@ func TestAccValkeyUser_passwordDrift(t *testing.T) {
 	stored := fields["passwords"]
 	hashes, err := stored.AsStrSlice()
 	acctest.Must(t, err)
-	if state := workspace.Read("terraform.tfstate"); strings.Contains(state, "it's a") || strings.Contains(state, hashes[0]) {
+	if state := workspace.Read("terraform.tfstate"); strings.Contains(state, "it's a") ||
+		strings.Contains(state, hashes[0]) {
 		t.Fatal("the state holds the password or its hash")
 	}
 
@@ -37,7 +38,8 @@ func TestAccValkeyUser_passwordDrift(t *testing.T) {
 	server.expectPasswords(t, name, []string{"rotated-elsewhere"}, acctest.Password)
 
 	// The first version after an import is only recorded.
-	imported := suite.Workspace(t).Config(testAccUserConfig_password(name, "never-sent", 1, `keys = ["a"]`) + acctest.ImportBlock(userAddress, name))
+	imported := suite.Workspace(t).
+		Config(testAccUserConfig_password(name, "never-sent", 1, `keys = ["a"]`) + acctest.ImportBlock(userAddress, name))
 	imported.Apply()
 	server.expectPasswords(t, name, []string{"rotated-elsewhere"}, "never-sent")
 	imported.Destroy()
@@ -87,10 +89,12 @@ func TestAccValkeyUser_passwordsAcrossNodes(t *testing.T) {
 	at(primary).expectPasswords(t, "app", []string{"old", "new"})
 	at(replica).expectPasswords(t, "app", []string{"old", "new"})
 
-	workspace.Config(testAccUserConfig_password("app", "new", 2, "")).Succeed("plan").Says("Valkey Replicas May Be Locked Out", "masterauth would be dropped")
+	workspace.Config(testAccUserConfig_password("app", "new", 2, "")).Succeed("plan").
+		Says("Valkey Replicas May Be Locked Out", "masterauth would be dropped")
 
 	at(replica).run(t, "ACL", "SETUSER", "app", "nopass")
-	suite.At(primary.URL()).Workspace(t).Config(testAccUserConfig("app", "")+acctest.ImportBlock(userAddress, "app")).Succeed("plan").
+	suite.At(primary.URL()).Workspace(t).
+		Config(testAccUserConfig("app", "")+acctest.ImportBlock(userAddress, "app")).Succeed("plan").
 		Says("other passwords on "+replica.Address(), "Any password opens it on "+replica.Address())
 }
 
@@ -117,16 +121,19 @@ func TestAccValkeyUser_liveButUnsaved(t *testing.T) {
 	parallel(t)
 	started := startNode(t, valkeybox.Options{NoACLFile: true})
 	workspace := suite.At(started.URL()).Workspace(t)
-	workspace.Config(testAccUserConfig_password("app", "old", 1, "")).Apply().Says("Valkey Change Not Saved", "no ACL file, and rewrite_config is not set")
+	workspace.Config(testAccUserConfig_password("app", "old", 1, "")).Apply().
+		Says("Valkey Change Not Saved", "no ACL file, and rewrite_config is not set")
 
 	block := providerConfig("rewrite_config = true")
-	workspace.Config(block+testAccUserConfig_password("app", "old", 1, `keys = ["it's"]`)).Apply().Says("Valkey Change Not Saved", "quotation mark")
+	workspace.Config(block+testAccUserConfig_password("app", "old", 1, `keys = ["it's"]`)).Apply().
+		Says("Valkey Change Not Saved", "quotation mark")
 	acctest.Must(t, started.Restart(t.Context()))
 
 	// Permissions would not stop a server that runs as root.
 	acctest.Must(t, os.RemoveAll(started.ConfigDir))
 	workspace.Config(block + testAccUserConfig_password("app", "old", 1, "")).Apply()
-	workspace.Config(block+testAccUserConfig_password("app", "new", 2, "")).Apply().Says("is live, but will not survive a restart", started.Address()+": Rewriting config file")
+	workspace.Config(block+testAccUserConfig_password("app", "new", 2, "")).Apply().
+		Says("is live, but will not survive a restart", started.Address()+": Rewriting config file")
 	at(started).expectPasswords(t, "app", []string{"new"}, "old")
 	workspace.Settled()
 }
@@ -157,5 +164,6 @@ func keepLoggingIn(t *testing.T, login node) (stop func()) {
 }
 
 func testAccUserConfig_password(name, password string, version int, arguments string) string {
-	return testAccUserConfig(name, fmt.Sprintf("password_wo = %s\npassword_wo_version = %d\n%s", acctest.Quote(password), version, arguments))
+	return testAccUserConfig(name,
+		fmt.Sprintf("password_wo = %s\npassword_wo_version = %d\n%s", acctest.Quote(password), version, arguments))
 }

@@ -13,26 +13,28 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // @Resource("datatier_valkey_user")
 func newUserResource() framework.Type[*valkey.Client] {
 	var r userResource
+	password := secret.Password(func(user valkey.User) secret.Stored { return secret.Stored{Hash: user.StoredPasswords} })
+	password.StoredWith = []string{"retain_old_password"}
 	return framework.Resource[*valkey.Client, userResourceModel, valkey.User]{
-		Schema: r.schema(),
-		Key:    []string{names.AttrName},
-		Secrets: []framework.Secret[valkey.User]{framework.Password(func(user valkey.User) framework.StoredSecret {
-			return framework.StoredSecret{Hash: user.StoredPasswords}
-		})},
-		Find:         r.find,
-		List:         r.list,
-		Flatten:      flattenUser,
-		KeepSpelling: r.keepSpelling,
-		CheckPlan:    r.checkPlan,
-		Create:       r.create,
-		Update:       r.update,
-		Delete:       r.delete,
+		Schema:           r.schema(),
+		Key:              []string{names.AttrName},
+		Secrets:          secret.Set[valkey.User]{password},
+		Find:             r.find,
+		List:             r.list,
+		Flatten:          flattenUser,
+		SemanticEquality: r.semanticEquality,
+		Check:            r.check,
+		Create:           r.create,
+		Update:           r.update,
+		Delete:           r.delete,
 	}
 }
 
@@ -51,22 +53,29 @@ type userResourceModel struct {
 func (userResource) schema() schema.Schema {
 	attributes := map[string]schema.Attribute{
 		names.AttrName: attribute.RequiredString("The user's name, without white space.", attribute.Check(valkey.CheckWord)),
-		attrEnabled:    attribute.Bool("Whether the user can log in. Disabling it leaves its open connections working.", true),
-		"retain_old_password": attribute.Bool("Whether the previous password stays valid when a new one is sent, so that clients can move over without downtime. "+
+		attrEnabled: attribute.Bool("Whether the user can log in. "+
+			"Disabling it leaves its open connections working.", true),
+		"retain_old_password": attribute.Bool("Whether the previous password stays valid when a new one is sent, "+
+			"so that clients can move over without downtime. "+
 			"The next new password, or turning this off, discards it.", false),
 		attrOutOfSyncNodes: outOfSyncNodes("The nodes that lack the user, or give it other rights than the rest."),
 	}
 	maps.Copy(attributes, permissionAttributes(valkey.CheckWord))
 
 	return schema.Schema{
-		MarkdownDescription: "An ACL user of Valkey or Redis. Users do not replicate, so it is written to and read from every node, and each node must answer. " +
-			"It is saved where the server has an ACL file or the provider has `rewrite_config`; otherwise a change warns that a restart would undo it.\n\n" +
+		MarkdownDescription: "An ACL user of Valkey or Redis. " +
+			"Users do not replicate, so it is written to and read from every node, and each node must answer. " +
+			"It is saved where the server has an ACL file or the provider has `rewrite_config`; " +
+			"otherwise a change warns that a restart would undo it.\n\n" +
 			"A new user has no rights but those given here, and without a password nobody can log in as it. " +
-			"A change that would lock the provider's own user out is refused, and one that would turn away replicas or Sentinels warns. The user `default` can be imported or adopted, and stays on the server when destroyed.",
+			"A change is refused if it would lock the provider's own user out, or enable a user that any password opens. " +
+			"One that would turn away replicas or Sentinels warns. " +
+			"The user `default` can be imported or adopted, and stays on the server when destroyed.",
 		Attributes: attributes,
 		Blocks: map[string]schema.Block{
 			"selector": schema.ListNestedBlock{
-				MarkdownDescription: "A further, independent set of permissions. A command is allowed if the user's own permissions or one selector allow all of it. " +
+				MarkdownDescription: "A further, independent set of permissions. " +
+					"A command is allowed if the user's own permissions or one selector allow all of it. " +
 					"Its patterns must not contain a quotation mark or end in `)`, which the server cannot load from its files.",
 				NestedObject: schema.NestedBlockObject{Attributes: permissionAttributes(valkey.CheckSelectorPattern)},
 			},
@@ -74,37 +83,41 @@ func (userResource) schema() schema.Schema {
 	}
 }
 
-func (userResource) keepSpelling(prior, next *userResourceModel) {
-	next.keepSpelling(prior.permissionsModel)
-	keepSelectorSpelling(prior.Selectors, &next.Selectors)
+func (userResource) semanticEquality(_ *valkey.Client, prior, next *userResourceModel) {
+	next.semanticEquality(prior.permissionsModel)
+	keepEqualSelectors(prior.Selectors, &next.Selectors)
 }
 
-func (userResource) checkPlan(ctx context.Context, c *valkey.Client, prior, plan *userResourceModel) error {
+func (userResource) check(ctx context.Context, c *valkey.Client, change framework.Change[userResourceModel]) error {
+	prior, plan := change.Prior, change.Planned
 	switch {
 	case plan == nil && prior.Name.ValueString() == valkey.DefaultUser:
-		framework.Warn(ctx, "Valkey User Stays", "The user %q cannot be deleted. It is forgotten, and keeps its present rights and passwords.", valkey.DefaultUser)
+		report.Warn(ctx, "Valkey User Stays", "The user %q cannot be deleted. "+
+			"It is forgotten, and keeps its present rights and passwords.", valkey.DefaultUser)
 		return nil
 	case plan == nil:
 		if err := c.CheckUserDeletion(prior.Name.ValueString()); err != nil {
 			return err
 		}
 		return warnOfBrokenLogins(ctx, c, prior.Name.ValueString(), nil, valkey.PasswordChange{})
-	case !convert.Known(plan.Name, plan.Enabled, plan.Commands, plan.Selectors, plan.Password, plan.RetainOldPassword):
+	case prior == nil,
+		!convert.Known(plan.Name, plan.Enabled, plan.Commands, plan.Selectors, plan.Password, plan.RetainOldPassword):
 		return nil
 	}
 	user, err := expandUser(ctx, plan)
 	if err != nil {
 		return err
 	}
-	change := expandPasswordChange(ctx, prior, plan)
-	if change.Keep == valkey.KeepPredecessor {
-		framework.Warn(ctx, "Valkey Passwords Changed Elsewhere", "The passwords of user %q are not those last written: something else changed them, or a change did not reach or stay on every node. "+
+	edit := expandPasswordChange(prior, plan)
+	if edit.Keep == valkey.KeepPredecessor {
+		report.Warn(ctx, "Valkey Passwords Changed Elsewhere", "The passwords of user %q are not those last written: "+
+			"something else changed them, or a change did not reach or stay on every node. "+
 			"If a node has the configured password, the one before it there is retained. Any other is discarded.", user.Name)
 	}
-	if err := c.CheckUserChange(ctx, user, change); err != nil || prior == nil {
+	if err := c.CheckUserChange(ctx, user, edit); err != nil {
 		return err
 	}
-	return warnOfBrokenLogins(ctx, c, user.Name, &user, change)
+	return warnOfBrokenLogins(ctx, c, user.Name, &user, edit)
 }
 
 func (userResource) find(ctx context.Context, c *valkey.Client, model *userResourceModel) (valkey.User, error) {
@@ -126,12 +139,9 @@ func (userResource) update(ctx context.Context, c *valkey.Client, prior, plan *u
 	if err != nil {
 		return err
 	}
-	change := expandPasswordChange(ctx, prior, plan)
+	change := expandPasswordChange(prior, plan)
 	unsaved, err := c.UpdateUser(ctx, user, change)
 	warnUnsaved(ctx, "user", user.Name, unsaved)
-	if err == nil && change.Keep != valkey.KeepAll {
-		framework.SecretRestated(ctx, names.AttrPassword)
-	}
 	return err
 }
 
@@ -160,15 +170,14 @@ func expandUser(ctx context.Context, model *userResourceModel) (valkey.User, err
 	return user, err
 }
 
-// expandPasswordChange takes a nil prior for a user that may be about to be adopted.
-func expandPasswordChange(ctx context.Context, prior, plan *userResourceModel) valkey.PasswordChange {
+func expandPasswordChange(prior, plan *userResourceModel) valkey.PasswordChange {
 	password, retain := plan.Password.ValueString(), plan.RetainOldPassword.ValueBool()
-	switch sending := prior == nil || !plan.Password.Equal(prior.Password); {
+	switch sending := !plan.Password.Equal(prior.Password); {
 	case plan.Password.IsNull():
 		return valkey.PasswordChange{}
 	case sending && !retain:
 		return valkey.PasswordChange{New: password, Keep: valkey.KeepNone}
-	case sending && framework.SecretDrifted(ctx, names.AttrPassword):
+	case sending && prior.Password.IsUnknown():
 		return valkey.PasswordChange{New: password, Keep: valkey.KeepPredecessor}
 	case sending:
 		return valkey.PasswordChange{New: password, Keep: valkey.KeepNewest}
@@ -187,16 +196,21 @@ func flattenUser(ctx context.Context, user valkey.User, model *userResourceModel
 	return flattenSelectors(ctx, &model.Selectors, user.Selectors)
 }
 
-func warnOfBrokenLogins(ctx context.Context, c *valkey.Client, name string, wanted *valkey.User, change valkey.PasswordChange) error {
-	broken, err := c.BrokenLogins(ctx, name, wanted, change)
+func warnOfBrokenLogins(
+	ctx context.Context, c *valkey.Client, name string, wanted *valkey.User, change valkey.PasswordChange,
+) error {
+	broken, err := c.ListBrokenLogins(ctx, name, wanted, change)
 	for _, login := range broken {
-		framework.Warn(ctx, "Valkey "+login.Who+" May Be Locked Out", "%s log in as user %q, and %s. That may show only when they next connect, "+
-			"and a failover could then fail or lose writes. Change their login first; retain_old_password keeps both passwords valid meanwhile.", login.Who, name, login.Reason)
+		report.Warn(ctx, "Valkey "+login.Who+" May Be Locked Out", "%s log in as user %q, and %s. "+
+			"That may show only when they next connect, "+
+			"and a failover could then fail or lose writes. Change their login first; "+
+			"retain_old_password keeps both passwords valid meanwhile.", login.Who, name, login.Reason)
 	}
 	return err
 }
 
-// warnOfOtherPasswords is no more than a warning, because without a configured password none is known to be the right one.
+// warnOfOtherPasswords is no more than a warning, because without a
+// configured password none is known to be the right one.
 func warnOfOtherPasswords(ctx context.Context, user valkey.User) {
 	if len(user.OtherPasswords) == 0 {
 		return
@@ -205,6 +219,7 @@ func warnOfOtherPasswords(ctx context.Context, user valkey.User) {
 	if len(user.Unprotected) > 0 {
 		unprotected = " Any password opens it on " + strings.Join(user.Unprotected, ", ") + "."
 	}
-	framework.Warn(ctx, "Valkey Passwords Differ Between Nodes", "User %q has other passwords on %s than on the rest.%s "+
-		"An apply repairs that only if it sends a password: configure one, or raise password_wo_version.", user.Name, strings.Join(user.OtherPasswords, ", "), unprotected)
+	report.Warn(ctx, "Valkey Passwords Differ Between Nodes", "User %q has other passwords on %s than on the rest.%s "+
+		"An apply repairs that only if it sends a password: configure one, or raise password_wo_version.",
+		user.Name, strings.Join(user.OtherPasswords, ", "), unprotected)
 }

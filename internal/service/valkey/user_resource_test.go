@@ -44,7 +44,8 @@ func TestAccValkeyUser_basic(t *testing.T) {
   }`),
 			ConfigPlanChecks: acctest.Plans(plancheck.ResourceActionUpdate, userAddress),
 			Check: onServer(func() {
-				expect(t, "rules", server.rules(t, name), "off %R~catalog:* ~shop:* resetchannels &shop.* -@all +@read -keys (%W~log:* resetchannels -@all +xadd)")
+				expect(t, "rules", server.rules(t, name),
+					"off %R~catalog:* ~shop:* resetchannels &shop.* -@all +@read -keys (%W~log:* resetchannels -@all +xadd)")
 			}),
 		},
 		suite.ImportStep(userAddress),
@@ -67,7 +68,7 @@ func TestAccValkeyUser_disappears(t *testing.T) {
 	)
 }
 
-func TestAccValkeyUser_otherSpellingsSettle(t *testing.T) {
+func TestAccValkeyUser_equalFormsSettle(t *testing.T) {
 	parallel(t)
 	server := at(startNode(t, valkeybox.Options{Config: []string{"acl-pubsub-default allchannels"}}))
 	config := `
@@ -90,7 +91,8 @@ resource "datatier_valkey_user" "some" {
   selector {}
 }
 `
-	const some = "on ~both ~shop:* resetchannels -@all +get +@read -config (~log(1[)] resetchannels &news -@all +set) (resetchannels -@all)"
+	const some = "on ~both ~shop:* resetchannels -@all +get +@read -config " +
+		"(~log(1[)] resetchannels &news -@all +set) (resetchannels -@all)"
 	workspace := suite.At(string(server)).Workspace(t).Config(config)
 	workspace.Apply().Omits("Warning: Valkey")
 	expect(t, "all", server.rules(t, "all"), "on ~* &* +@all")
@@ -102,9 +104,11 @@ resource "datatier_valkey_user" "some" {
 	imported.Apply().Says("2 imported, 0 added, 0 changed")
 	imported.Settled()
 
-	server.run(t, "ACL", "SETUSER", "some", "off", "+flushall", "~more", "&more", "(+del)", "skip-sanitize-payload", ">theirs")
+	server.run(t, "ACL", "SETUSER", "some", "off", "+flushall", "~more", "&more", "(+del)",
+		"skip-sanitize-payload", ">theirs")
 	workspace.Apply().Says("0 added, 1 changed, 0 destroyed")
-	expect(t, "repaired, with the flag that is not modelled", server.rules(t, "some"), strings.Replace(some, "on", "on skip-sanitize-payload", 1))
+	expect(t, "repaired, with the flag that is not modelled", server.rules(t, "some"),
+		strings.Replace(some, "on", "on skip-sanitize-payload", 1))
 	server.expectPasswords(t, "some", []string{"theirs"})
 }
 
@@ -125,18 +129,18 @@ func TestAccValkeyUser_databases(t *testing.T) {
 	workspace.Destroy()
 }
 
-func TestAccValkeyUser_existing(t *testing.T) {
+func TestAccValkeyUser_adoptionNeverOpensItToEveryone(t *testing.T) {
 	parallel(t)
 	name, server := acctest.Name(), shared(t)
-	server.run(t, "ACL", "SETUSER", name, "on", ">theirs", "+get")
+	server.run(t, "ACL", "SETUSER", name, "off", "nopass", "+get")
+	const adopted = "commands = [\"+set\"]\nadopt_existing = true\n"
 
-	workspace := suite.Workspace(t).Config(testAccUserConfig(name, `commands = ["+set"]`))
-	workspace.Fail("apply").Says("already exists", `id = "`+name+`"`)
-	expect(t, "rules", server.rules(t, name), "on resetchannels -@all +get")
-
-	workspace.Config(testAccUserConfig(name, "commands = [\"+set\"]\nadopt_existing = true")).Apply()
-	expect(t, "rules", server.rules(t, name), "on resetchannels -@all +set")
-	server.expectPasswords(t, name, []string{"theirs"})
+	workspace := suite.Workspace(t).Config(testAccUserConfig(name, adopted))
+	workspace.Fail("plan").Says("has nopass, so this change would let anyone log in")
+	workspace.Config(testAccUserConfig(name, adopted+"enabled = false")).Apply()
+	expect(t, "rules", server.rules(t, name), "off nopass resetchannels -@all +set")
+	workspace.Config(testAccUserConfig(name, adopted+`password = "secret"`)).Apply()
+	server.expectPasswords(t, name, []string{"secret"}, "any")
 	workspace.Destroy()
 }
 
@@ -152,19 +156,23 @@ func TestAccValkeyUser_ownLoginIsKept(t *testing.T) {
 	parallel(t)
 	server := at(startNode(t, valkeybox.Options{}))
 	config := func(commands, more string) string {
-		return testAccUserConfig("default", fmt.Sprintf("adopt_existing = true\nkeys = [\"*\"]\nchannels = [\"*\"]\ncommands = [%s]\n%s", commands, more))
+		return testAccUserConfig("default",
+			fmt.Sprintf("adopt_existing = true\nkeys = [\"*\"]\nchannels = [\"*\"]\ncommands = [%s]\n%s", commands, more))
 	}
 	workspace := suite.At(string(server)).Workspace(t)
 
-	workspace.Config(config(`"+@all", "-@dangerous"`, "")).Fail("apply").Says("would lock it out: it could no longer run info, .*acl.setuser")
-	workspace.Config(config(`"+@all"`, `password = "second"`)).Fail("apply").Says("the password in use would be dropped", "retain_old_password")
+	workspace.Config(config(`"+@all", "-@dangerous"`, "")).Fail("apply").
+		Says("would lock it out: it could no longer run info, .*acl.setuser")
+	workspace.Config(config(`"+@all"`, `password = "second"`)).Fail("apply").
+		Says("the password in use would be dropped", "retain_old_password")
 	expect(t, "rules", server.rules(t, "default"), "on ~* &* +@all")
 	server.expectPasswords(t, "default", []string{valkeybox.Password}, "second")
 
 	workspace.Config(config(`"+@all", "-flushall"`, "password = \"second\"\nretain_old_password = true")).Apply()
 	server.expectPasswords(t, "default", []string{valkeybox.Password, "second"})
 
-	workspace.Config(config(`"+@all", "-flushall"`, `password = "second"`)).Fail("plan").Says("the password in use would be dropped")
+	workspace.Config(config(`"+@all", "-flushall"`, `password = "second"`)).Fail("plan").
+		Says("the password in use would be dropped")
 	workspace.Env["DATATIER_VALKEY_PASSWORD"] = "second"
 	workspace.Apply()
 	server = server.as("default", "second")
@@ -188,7 +196,7 @@ func TestValkeyUser_invalid(t *testing.T) {
 		`{"name": "a", "databases": [-1]}`:                          "at least 0",
 		`{"name": "a", "password": ""}`:                             "at least 1",
 	} {
-		expectError(t, suite.Validate(t, userType, config), want)
+		acctest.ExpectError(t, suite.Validate(t, userType, config), want)
 	}
 }
 

@@ -8,7 +8,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/valkey"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -33,14 +34,15 @@ func (usersDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The ACL users that any node of a Valkey or Redis server has, `default` included.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrNamePrefix: lookup.NamePrefix(),
-			"names":              lookup.Names(),
-			"users":              lookup.Objects("The users, in the order of `names`.", computedUserAttributes()),
+			names.AttrNamePrefix: attribute.NamePrefix(),
+			"names":              attribute.Names(),
+			"users":              attribute.ComputedObjects("The users, in the order of `names`.", computedUserAttributes()),
 		},
 	}
 }
 
 func (usersDataSource) read(ctx context.Context, c *valkey.Client, model *usersDataSourceModel) error {
 	name := func(user valkey.User) string { return user.Name }
-	return lookup.SetResults(ctx, lookup.WithPrefix(c.ListUsers(ctx), name, model.NamePrefix), name, describeUser, &model.Names, &model.Users)
+	return convert.SetResults(ctx, convert.WithPrefix(c.ListUsers(ctx), name, model.NamePrefix), name, describeUser,
+		&model.Names, &model.Users)
 }
