@@ -33,6 +33,11 @@ func (b Binding) IsBuiltIn() bool {
 		b.DestinationType == DestinationQueue && strings.HasPrefix(b.Destination, ReservedPrefix)
 }
 
+func (b Binding) String() string {
+	return fmt.Sprintf("the binding from %q to %s %q with key %q", b.Source, b.DestinationType, b.Destination,
+		b.RoutingKey)
+}
+
 // Validate refuses a binding that the server would create and then fail on, whenever it lists bindings.
 func (b Binding) Validate() error {
 	if len(b.Arguments) > 0 && strings.Contains(b.RoutingKey, "~") {
@@ -59,7 +64,8 @@ func (c *Client) matching(ctx context.Context, wanted Binding) client.Listing[Bi
 
 // FindBinding finds a binding.
 func (c *Client) FindBinding(ctx context.Context, wanted Binding) (Binding, error) {
-	return client.First(c.matching(ctx, wanted), fmt.Sprintf("the binding from %q to %q", wanted.Source, wanted.Destination))
+	return client.First(c.matching(ctx, wanted),
+		fmt.Sprintf("the binding from %q to %q", wanted.Source, wanted.Destination))
 }
 
 // ListBindings lists the bindings of a vhost, or of all if it is empty.

@@ -28,8 +28,11 @@ type Client struct {
 	username, urlPassword string
 	http                  *retryablehttp.Client
 
-	self   atomic.Pointer[login]
-	counts countClock
+	self            atomic.Pointer[login]
+	counts          countClock
+	pendingPolicies pendingChanges
+	// replacing is held by vhost, and topicPermissions by exchange.
+	replacing, topicPermissions client.Locks
 }
 
 // login is who the server takes the client for.
@@ -62,7 +65,7 @@ func New(settings client.Settings) (*Client, error) {
 		username:    cmp.Or(settings.Username, address.User.Username()),
 		urlPassword: password,
 		http:        newHTTPClient(settings, address.Hostname()),
-		counts:      countClock{quorumLag: quorumCountLag, streamLag: streamCountLag},
+		counts:      countClock{lag: reportLag},
 	}, nil
 }
 
@@ -133,8 +136,8 @@ type Server struct {
 	UserTags []string `json:"-"`
 }
 
-// Server describes the cluster.
-func (c *Client) Server(ctx context.Context) (Server, error) {
+// FindServer describes the cluster.
+func (c *Client) FindServer(ctx context.Context) (Server, error) {
 	server, err := fetch[Server](ctx, c, get("overview").columns("rabbitmq_version,erlang_version,cluster_name,node"))
 	if self := c.self.Load(); self != nil {
 		server.Username, server.UserTags = self.Name, self.Tags

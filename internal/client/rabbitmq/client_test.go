@@ -71,14 +71,22 @@ func TestAuthorization(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if prepared, err := c.prepare(t.Context(), get("whoami")); err != nil || prepared.Header.Get("Authorization") != want {
+		if prepared, err := c.prepare(t.Context(), get("whoami")); err != nil ||
+			prepared.Header.Get("Authorization") != want {
 			t.Errorf("user %q: got %v, %v; want %s", username, prepared, err, want)
 		}
 	}
 }
 
 func TestErrors(t *testing.T) {
-	kinds := []error{client.ErrNotFound, client.ErrAuthentication, client.ErrPermission, client.ErrUnsupported, client.ErrBusy, client.ErrUnreachable}
+	kinds := []error{
+		client.ErrNotFound,
+		client.ErrAuthentication,
+		client.ErrPermission,
+		client.ErrUnsupported,
+		client.ErrBusy,
+		client.ErrUnreachable,
+	}
 	for _, test := range []struct {
 		status int
 		body   string
@@ -86,7 +94,8 @@ func TestErrors(t *testing.T) {
 		says   string
 	}{
 		{404, `{"error": "Object Not Found", "reason": "Not Found"}`, client.ErrNotFound, `user "u" does not exist`},
-		{404, `{"error": "not_found", "reason": "home node 'a' of durable queue 'q' in vhost '/' is down or inaccessible"}`, client.ErrBusy, "home node"},
+		{404, `{"error": "not_found", "reason": "home node 'a' of durable queue 'q' in vhost '/' is down or inaccessible"}`,
+			client.ErrBusy, "home node"},
 		{404, `<html>Not Found</html>`, nil, "not RabbitMQ's management API"},
 		{404, `{"error": "no route"}`, nil, "not RabbitMQ's management API"},
 		{404, ``, nil, "not RabbitMQ's management API"},
@@ -98,7 +107,8 @@ func TestErrors(t *testing.T) {
 		{401, `{"error": "not_authorised", "reason": "Not administrator user"}`, client.ErrPermission, "administrator"},
 		{401, `{"error": "not_authorised", "reason": "Access refused."}`, client.ErrPermission, "HTTP 401"},
 		{400, `{"error": "bad_request", "reason": ["invalid_regexp", [40]]}`, nil, "regular expression"},
-		{400, `{"error": "bad_request", "reason": "Validation failed\n\ncomponent shovel not found\n"}`, client.ErrUnsupported, "failed component"},
+		{400, `{"error": "bad_request", "reason": "Validation failed\n\ncomponent shovel not found\n"}`,
+			client.ErrUnsupported, "failed component"},
 		{400, `{"error": "bad_request", "reason": "&quot;ampq://u:s3cr3t@mq&quot; not a valid URI"}`, nil, `"ampq://[redacted]@mq"`},
 		{500, ``, nil, "HTTP 500"},
 		{503, `busy`, client.ErrBusy, "HTTP 503"},
@@ -145,7 +155,8 @@ func TestPathKeepsEachName(t *testing.T) {
 	for seed := range 500 {
 		want := rapid.SliceOfN(segment, 1, 4).Example(seed)
 		encoded, err := encodePath(want)
-		if unsafe := slices.ContainsFunc(want, func(s string) bool { return s == "" || s == "." || s == ".." }); unsafe != (err != nil) {
+		if unsafe := slices.ContainsFunc(want,
+			func(s string) bool { return s == "" || s == "." || s == ".." }); unsafe != (err != nil) {
 			t.Fatalf("%q gave %v", want, err)
 		} else if unsafe {
 			continue

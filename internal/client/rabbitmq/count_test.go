@@ -10,18 +10,18 @@ import (
 )
 
 func TestCountsShareOneWait(t *testing.T) {
-	clock, start := countClock{quorumLag: quorumCountLag, streamLag: streamCountLag}, time.Now()
+	clock, start := countClock{lag: reportLag}, time.Now()
 	now := start
 	for range 500 {
-		now = slices.MaxFunc([]time.Time{now, clock.due(now, quorumCountLag, nil)}, time.Time.Compare).Add(100 * time.Millisecond)
+		now = slices.MaxFunc([]time.Time{now, clock.due(now, nil)}, time.Time.Compare).Add(100 * time.Millisecond)
 	}
-	if waited := now.Sub(start) - 500*100*time.Millisecond; waited != quorumCountLag {
-		t.Errorf("500 counts in turn waited %s, want %s", waited, quorumCountLag)
+	if waited := now.Sub(start) - 500*100*time.Millisecond; waited != reportLag {
+		t.Errorf("500 counts in turn waited %s, want %s", waited, reportLag)
 	}
 
 	now = now.Add(time.Minute)
-	if wait := clock.due(now, streamCountLag, nil).Sub(now); wait != streamCountLag {
-		t.Errorf("after a pause a count waits %s, want %s", wait, streamCountLag)
+	if wait := clock.due(now, nil).Sub(now); wait != reportLag {
+		t.Errorf("after a pause a count waits %s, want %s", wait, reportLag)
 	}
 }
 
@@ -30,10 +30,11 @@ func TestUnbindingRenewsOnlyThatQueuesWait(t *testing.T) {
 	c.counts.start, c.counts.last = time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
 	before := time.Now()
 	waits := func(queue string) bool {
-		return c.counts.due(time.Now(), quorumCountLag, []report{{Vhost: "v", Name: queue}}).Sub(before) >= quorumCountLag
+		return c.counts.due(time.Now(), []report{{Vhost: "v", Name: queue}}).Sub(before) >= reportLag
 	}
 
-	err := c.Unbind(t.Context(), Binding{Vhost: "v", Source: "e", DestinationType: DestinationQueue, Destination: "bound", PropertiesKey: "~"})
+	err := c.Unbind(t.Context(),
+		Binding{Vhost: "v", Source: "e", DestinationType: DestinationQueue, Destination: "bound", PropertiesKey: "~"})
 	if err != nil || !waits("bound") || waits("other") {
 		t.Errorf("after unbinding (%v), the bound queue waits: %t; the other: %t", err, waits("bound"), waits("other"))
 	}
@@ -61,9 +62,63 @@ func TestCountVhostMessages(t *testing.T) {
 		{[]string{young}, nil, ErrUncounted},
 	} {
 		c := serve(t, answer(http.StatusOK, "["+strings.Join(test.queues, ",")+"]"))
-		c.counts.quorumLag, c.counts.streamLag = time.Millisecond, time.Millisecond
+		c.counts.lag = time.Millisecond
 		if got, err := c.CountVhostMessages(t.Context(), "v"); !slices.Equal(got, test.want) || !errors.Is(err, test.err) {
 			t.Errorf("%s: got %v, %v; want %v, %v", test.queues, got, err, test.want, test.err)
+		}
+	}
+}
+
+func TestQueueWithoutLeaderIsNotTakenForEmpty(t *testing.T) {
+	c := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		queues := `[{"vhost": "v", "name": "jobs", "type": "quorum"}]`
+		if r.URL.Query().Has("enable_queue_totals") {
+			queues = "[]"
+		}
+		answer(http.StatusOK, queues)(w, r)
+	})
+	c.counts.lag = time.Millisecond
+	if _, err := c.CountVhostMessages(t.Context(), "v"); !errors.Is(err, ErrUncounted) {
+		t.Errorf("got %v, want %v", err, ErrUncounted)
+	}
+}
+
+func TestQuorumQueueIsCountedThroughAFollower(t *testing.T) {
+	const queue = `{"vhost": "v", "name": "jobs", "type": "quorum", "state": "running"`
+	for name, statistics := range map[string]string{"with statistics": `, "messages": 20}`, "without": "}"} {
+		c := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			body := queue + statistics
+			switch {
+			case r.URL.Path == "/api/queues/v":
+				body = "[" + queue + `, "messages": 20}]`
+			case r.URL.Query().Has("enable_queue_totals"):
+				body = queue + `, "messages": 0}`
+			}
+			answer(http.StatusOK, body)(w, r)
+		})
+		c.counts.lag = time.Millisecond
+		if got, err := c.CountMessages(t.Context(), "v", "jobs"); got != 20 || err != nil {
+			t.Errorf("%s: got %d, %v; want 20", name, got, err)
+		}
+	}
+}
+
+func TestCountDelayedMessages(t *testing.T) {
+	for name, test := range map[string]struct {
+		exchange Exchange
+		nodes    string
+		want     int64
+		err      error
+	}{
+		"another type":       {Exchange{Type: "topic"}, "[{}, {}]", 0, nil},
+		"some":               {Exchange{Type: exchangeDelayed, Delayed: new(int64(3))}, "[{}, {}]", 3, nil},
+		"none on one node":   {Exchange{Type: exchangeDelayed, Delayed: new(int64(0))}, "[{}]", 0, nil},
+		"none on one of two": {Exchange{Type: exchangeDelayed, Delayed: new(int64(0))}, "[{}, {}]", 0, ErrUncounted},
+		"no count":           {Exchange{Type: exchangeDelayed}, "[{}]", 0, ErrUncounted},
+	} {
+		got, err := serve(t, answer(http.StatusOK, test.nodes)).CountDelayedMessages(t.Context(), test.exchange)
+		if got != test.want || !errors.Is(err, test.err) {
+			t.Errorf("%s: got %d, %v; want %d, %v", name, got, err, test.want, test.err)
 		}
 	}
 }

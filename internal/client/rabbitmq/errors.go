@@ -36,7 +36,8 @@ func isBusy(status int) bool {
 
 func (c *Client) wrongEndpoint(why string) error {
 	return client.Errorf(nil, "%s is not RabbitMQ's management API: %s", c.api, why).
-		WithRemedy("Set url to the address of the management UI (usually port 15672, or 15671 with TLS), with its path prefix if it has one.")
+		WithRemedy("Set url to the address of the management UI (usually port 15672, or 15671 with TLS), with its path " +
+			"prefix if it has one.")
 }
 
 func (c *Client) transportError(err error) error {
@@ -74,14 +75,16 @@ func (c *Client) responseError(r request, response *http.Response) error {
 	status := response.StatusCode
 	// Only RabbitMQ's own 404 means that an object is absent: a proxy's does not.
 	isOwnNotFound := answer.Error == "Object Not Found" || answer.Error == "not_found"
-	if status < http.StatusBadRequest || status == http.StatusMethodNotAllowed || status == http.StatusNotFound && !isOwnNotFound {
+	if status < http.StatusBadRequest || status == http.StatusMethodNotAllowed ||
+		status == http.StatusNotFound && !isOwnNotFound {
 		return c.wrongEndpoint(fmt.Sprintf("it answered %s /%s with %s", r.method, r.path[0], response.Status))
 	}
 
 	reason := readReason(answer.Reason)
 	failure := classify(status, reason)
 	failure.Code = statusCode(status)
-	failure.Message = uriCredentials.ReplaceAllString(cmp.Or(failure.Message, reason, http.StatusText(status)), "://[redacted]@")
+	failure.Message = uriCredentials.ReplaceAllString(cmp.Or(failure.Message, reason, http.StatusText(status)),
+		"://[redacted]@")
 	if reason == "Not Found" {
 		failure.Message = describeAbsence(r.path)
 	}
@@ -127,19 +130,29 @@ func classify(status int, reason string) *client.Error {
 	case reason == "vhost_or_user_not_found":
 		return client.Errorf(client.ErrNotFound, "the vhost or the user does not exist")
 	case refused && (reason == "" || reason == "Not_Authorized" || reason == "Login failed"):
-		return client.Errorf(client.ErrAuthentication, "the login was refused").WithRemedy("Check the username and the password.")
+		return client.Errorf(client.ErrAuthentication, "the login was refused").
+			WithRemedy("Check the username and the password.")
 	case refused && has("only log in via localhost"):
 		return known(client.ErrAuthentication, "Log in as a user other than guest.")
 	case refused && has("Not management user"):
-		return known(client.ErrPermission, "The provider's user needs one of the tags management, policymaker, monitoring and administrator.")
+		return known(client.ErrPermission,
+			"The provider's user needs one of the tags management, policymaker, monitoring and administrator.")
 	case refused && has("Not administrator user"):
 		return known(client.ErrPermission, "The provider's user needs the administrator tag.")
 	case refused && has("Not monitor user"):
 		return known(client.ErrPermission, "The provider's user needs the monitoring tag.")
 	case refused && has("not authorised to access object"):
-		return known(client.ErrPermission, "The provider's user needs the policymaker tag and a permission on the vhost; for operator policies, the administrator tag.")
+		return known(
+			client.ErrPermission,
+			"The provider's user needs the policymaker tag and a permission on the vhost; for operator policies, the "+
+				"administrator tag.",
+		)
 	case refused, has("may not connect to vhost"), has("ACCESS_REFUSED"):
-		return known(errVhostAccess, "The provider's user needs a permission on the vhost. Empty patterns are enough to plan; to apply, they must match the queues and exchanges concerned.")
+		return known(
+			errVhostAccess,
+			"The provider's user needs a permission on the vhost. Empty patterns are enough to plan; to apply, they must "+
+				"match the queues and exchanges concerned.",
+		)
 	case has("invalid_regexp"):
 		return client.Errorf(nil, "a pattern is not a valid regular expression")
 	case has("component shovel not found"):

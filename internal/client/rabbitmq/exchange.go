@@ -1,7 +1,9 @@
 package rabbitmq
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
@@ -14,7 +16,8 @@ const (
 	DefaultExchange = "amq.default"
 
 	federationPrefix = "federation: "
-	exchangeColumns  = "vhost,name,type,durable,auto_delete,internal,arguments"
+	exchangeDelayed  = "x-delayed-message"
+	exchangeColumns  = "vhost,name,type,durable,auto_delete,internal,arguments,policy,messages_delayed"
 )
 
 // Exchange routes messages.
@@ -26,6 +29,10 @@ type Exchange struct {
 	AutoDelete bool   `json:"auto_delete"`
 	Internal   bool   `json:"internal"`
 	Arguments  Table  `json:"arguments"`
+	// Policy names the one that applies to it.
+	Policy string `json:"policy,omitempty"`
+	// Delayed is how many messages the node that answered holds back, for the type that does so.
+	Delayed *int64 `json:"messages_delayed,omitempty"`
 }
 
 // IsBuiltIn reports whether the server or a federation link made the exchange.
@@ -52,18 +59,33 @@ func (c *Client) DeclareExchange(ctx context.Context, exchange Exchange) error {
 	return c.doInVhost(ctx, exchange.Vhost, put(exchange, "exchanges", exchange.Vhost, exchange.Name))
 }
 
-// DeleteExchange deletes an exchange and its bindings.
+// DeleteExchange deletes an exchange and its bindings. The topic permissions on it stay,
+// or an exchange that is declared under the same name would be open to every routing key.
 func (c *Client) DeleteExchange(ctx context.Context, vhost, name string) error {
+	unlock, err := c.lockTopicPermissions(ctx, vhost, name)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	onExchange := func(p TopicPermission) bool { return p.Exchange == name }
+	restrictions, err := client.Collect(client.Filter(c.ListTopicPermissions(ctx, vhost), onExchange))
+	// Only an administrator sees them.
+	if err != nil && !errors.Is(err, client.ErrPermission) {
+		return err
+	}
+
 	defer c.counts.noteChange(anyQueue)
-	return c.doInVhost(ctx, vhost, remove("exchanges", vhost, name))
+	err = c.doInVhost(ctx, vhost, remove("exchanges", vhost, name))
+	// RabbitMQ 4.2 deletes them with the exchange, which it may have done even if the answer was lost.
+	ctx, cancel := restoring(ctx)
+	defer cancel()
+	return cmp.Or(c.restoreTopicPermissions(ctx, restrictions), err)
 }
 
-// ExchangeBindings returns the bindings from and to an exchange.
-func (c *Client) ExchangeBindings(ctx context.Context, vhost, name string) ([]Binding, error) {
-	from, err := fetch[[]Binding](ctx, c, get("exchanges", vhost, name, "bindings", "source"))
-	if err != nil {
-		return nil, err
-	}
-	to, err := fetch[[]Binding](ctx, c, get("exchanges", vhost, name, "bindings", "destination"))
-	return append(from, to...), err
+func (c *Client) listBindingsFrom(ctx context.Context, vhost, exchange string) client.Listing[Binding] {
+	return list[Binding](ctx, c, get("exchanges", vhost, exchange, "bindings", "source"))
+}
+
+func (c *Client) listBindingsTo(ctx context.Context, vhost, exchange string) client.Listing[Binding] {
+	return list[Binding](ctx, c, get("exchanges", vhost, exchange, "bindings", "destination"))
 }

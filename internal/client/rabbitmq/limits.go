@@ -21,7 +21,9 @@ func (l Limits) Get(name string) *int64 {
 }
 
 // changeLimits sends those of the named limits that differ.
-func (c *Client) changeLimits(ctx context.Context, collection, owner string, current, wanted Limits, names ...string) error {
+func (c *Client) changeLimits(
+	ctx context.Context, collection, owner string, current, wanted Limits, names ...string,
+) error {
 	for _, name := range names {
 		was, is := current.Get(name), wanted.Get(name)
 		var err error

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -44,7 +45,9 @@ func (c *Client) ListPermissions(ctx context.Context, vhost string) client.Listi
 // CheckPermission refuses a permission that would restrict the client's own user.
 func (c *Client) CheckPermission(permission Permission) error {
 	if c.IsSelf(permission.User) && !allowAll(permission.Configure, permission.Write, permission.Read) {
-		return lockout("user %q is the provider's own, and would lose rights in vhost %q", permission.User, permission.Vhost)
+		return client.Lockout("it would lock the provider out: its own user %q would lose rights in vhost %q",
+			permission.User, permission.Vhost).
+			WithRemedy(lockoutRemedy)
 	}
 	return nil
 }
@@ -75,7 +78,8 @@ func (c *Client) withAccess(ctx context.Context, write func() error, vhosts ...s
 		_, err := c.FindPermission(ctx, vhost, self)
 		if errors.Is(err, client.ErrNotFound) {
 			c.settings.Log.InfoContext(ctx, "Giving the provider's user a permission on a vhost", "vhost", vhost)
-			err = c.PutPermission(ctx, Permission{Vhost: vhost, User: self, Configure: MatchAll, Write: MatchAll, Read: MatchAll})
+			err = c.PutPermission(ctx,
+				Permission{Vhost: vhost, User: self, Configure: MatchAll, Write: MatchAll, Read: MatchAll})
 		}
 		if err != nil {
 			return fmt.Errorf("gaining access to vhost %q: %w", vhost, err)
@@ -116,7 +120,9 @@ func (c *Client) ListTopicPermissions(ctx context.Context, vhost string) client.
 // CheckTopicPermission refuses a topic permission that would keep the client's own user from binding.
 func (c *Client) CheckTopicPermission(permission TopicPermission) error {
 	if c.IsSelf(permission.User) && !allowAll(permission.Read) {
-		return lockout("user %q is the provider's own, and would lose the right to bind to exchange %q", permission.User, permission.Exchange)
+		return client.Lockout("it would lock the provider out: its own user %q would lose the right to bind to exchange %q",
+			permission.User, permission.Exchange).
+			WithRemedy(lockoutRemedy)
 	}
 	return nil
 }
@@ -126,10 +132,25 @@ func (c *Client) PutTopicPermission(ctx context.Context, permission TopicPermiss
 	if err := c.CheckTopicPermission(permission); err != nil {
 		return err
 	}
+	unlock, err := c.lockTopicPermissions(ctx, permission.Vhost, permission.Exchange)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	return c.do(ctx, put(permission, "topic-permissions", permission.Vhost, permission.User))
 }
 
 // DeleteTopicPermission lifts the restriction on one exchange.
 func (c *Client) DeleteTopicPermission(ctx context.Context, vhost, user, exchange string) error {
+	unlock, err := c.lockTopicPermissions(ctx, vhost, exchange)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	return c.do(ctx, remove("topic-permissions", vhost, user, exchange))
+}
+
+// lockTopicPermissions keeps the deletion of an exchange from putting back one that has just been changed.
+func (c *Client) lockTopicPermissions(ctx context.Context, vhost, exchange string) (unlock func(), err error) {
+	return c.topicPermissions.Lock(ctx, strconv.Quote(vhost)+exchange)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -26,6 +27,19 @@ type Policy struct {
 	ApplyTo    string `json:"apply-to"`
 	Priority   int64  `json:"priority"`
 	Definition Table  `json:"definition"`
+}
+
+func (p Policy) setsAny(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return p.Definition[key] != nil })
+}
+
+func (p Policy) federates() bool {
+	return p.setsAny("federation-upstream", "federation-upstream-set", "federation-upstream-pattern")
+}
+
+func (p Policy) equals(other Policy) bool {
+	return p.Name == other.Name && p.Pattern == other.Pattern && p.ApplyTo == other.ApplyTo &&
+		p.Priority == other.Priority && p.Definition.String() == other.Definition.String()
 }
 
 // FindPolicy finds a policy.
@@ -51,7 +65,8 @@ func (c *Client) DeletePolicy(ctx context.Context, kind PolicyKind, vhost, name 
 
 // blameMissingVhost is for 3.13, which answers 500 about an operator policy whose vhost is gone.
 func (c *Client) blameMissingVhost(ctx context.Context, vhost string, err error) error {
-	if failure, ok := errors.AsType[*client.Error](err); !ok || failure.Code != statusCode(http.StatusInternalServerError) {
+	if failure, ok := errors.AsType[*client.Error](err); !ok ||
+		failure.Code != statusCode(http.StatusInternalServerError) {
 		return err
 	}
 	_, absence := c.FindVhost(ctx, vhost)

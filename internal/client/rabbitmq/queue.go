@@ -86,7 +86,6 @@ func (c *Client) PurgeQueue(ctx context.Context, vhost, name string) error {
 	return c.doInVhost(ctx, vhost, purge)
 }
 
-// QueueBindings returns the bindings to a queue, apart from the default exchange's.
-func (c *Client) QueueBindings(ctx context.Context, vhost, name string) ([]Binding, error) {
-	return client.Collect(explicit(list[Binding](ctx, c, get("queues", vhost, name, "bindings"))))
+func (c *Client) listQueueBindings(ctx context.Context, vhost, name string) client.Listing[Binding] {
+	return explicit(list[Binding](ctx, c, get("queues", vhost, name, "bindings")))
 }

@@ -42,7 +42,11 @@ func remove(path ...string) request {
 
 // columns asks for just these fields and no statistics, which are large and stale.
 func (r request) columns(names string) request {
-	r.query = "disable_stats=true&columns=" + names
+	return r.with("disable_stats=true&columns=" + names)
+}
+
+func (r request) with(query string) request {
+	r.query = query
 	return r
 }
 
@@ -103,7 +107,9 @@ func listInVhost[T any](ctx context.Context, c *Client, r request, vhost string)
 	return client.Within(list[Vhost](ctx, c, listVhosts()), func(v Vhost) client.Listing[T] { return within(v.Name) })
 }
 
-func (c *Client) exchange(ctx context.Context, r request, read func(body *json.Decoder, timeout *time.Timer) error) error {
+func (c *Client) exchange(
+	ctx context.Context, r request, read func(body *json.Decoder, timeout *time.Timer) error,
+) error {
 	bounded, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	timeout := time.AfterFunc(client.RequestTimeout, func() { cancel(context.DeadlineExceeded) })

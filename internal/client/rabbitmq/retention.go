@@ -2,106 +2,190 @@ package rabbitmq
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
-	"regexp"
-	"slices"
+	"fmt"
+	"math"
 	"strconv"
-	"strings"
-
-	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
-// discardingKeys are the settings beyond which a queue lets go of messages.
-var discardingKeys = []string{"max-length", "max-length-bytes", "max-age", "message-ttl", "expires", "delivery-limit"}
-
-// Discard is a queue that a change of policies holds to tighter limits.
-type Discard struct {
-	Queue string
-	// Policy is the one that applies afterwards, and Keys are its new or lower limits.
-	Policy string
-	Keys   []string
-}
-
-// FindDiscard returns the first queue that may lose messages when a policy is written,
-// or with no definition deleted. That may also hand queues over to another policy.
-func (c *Client) FindDiscard(ctx context.Context, kind PolicyKind, changed Policy) (Discard, error) {
-	before, err := client.Collect(c.ListPolicies(ctx, kind, changed.Vhost))
-	if err != nil {
-		return Discard{}, err
-	}
-	after := slices.DeleteFunc(slices.Clone(before), func(p Policy) bool { return p.Name == changed.Name })
-	if len(changed.Definition) > 0 {
-		after = append(after, changed)
-	}
-
-	if slices.ContainsFunc(after, func(p Policy) bool {
-		return len(p.tighterThan(Policy{}, QueueStream))+len(p.tighterThan(Policy{}, QueueQuorum)) > 0
-	}) {
-		was, will := chooser(before), chooser(after)
-		for queue, err := range c.ListQueues(ctx, changed.Vhost) {
-			if err != nil {
-				return Discard{}, err
-			}
-			policy := will(queue)
-			if keys := policy.tighterThan(was(queue), queue.Type); len(keys) > 0 {
-				return Discard{Queue: queue.Name, Policy: policy.Name, Keys: keys}, nil
-			}
-		}
-	}
-	return Discard{}, client.Errorf(client.ErrNotFound, "no queue gets tighter limits")
-}
-
-// chooser returns the function that gives a queue its policy. A pattern that only
-// the server can read is taken to match.
-func chooser(policies []Policy) func(Queue) Policy {
-	policies = slices.SortedStableFunc(slices.Values(policies), func(a, b Policy) int {
-		return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Name, b.Name))
-	})
-	patterns := make([]*regexp.Regexp, len(policies))
-	for i, p := range policies {
-		patterns[i], _ = regexp.Compile(p.Pattern)
-	}
-	return func(queue Queue) Policy {
-		for i, p := range policies {
-			applies := p.ApplyTo == "all" || p.ApplyTo == "queues" || strings.HasPrefix(p.ApplyTo, queue.Type)
-			if applies && (patterns[i] == nil || patterns[i].MatchString(queue.Name)) {
-				return p
-			}
-		}
-		return Policy{}
-	}
-}
-
-func (p Policy) tighterThan(earlier Policy, queueType string) []string {
-	var tighter []string
-	for _, key := range discardingKeys {
-		limit, limited := p.discardsBeyond(key, queueType)
-		if was, wasLimited := earlier.discardsBeyond(key, queueType); limited && (!wasLimited || limit < was) {
-			tighter = append(tighter, key)
-		}
-	}
-	return tighter
-}
-
-var (
-	maxAge        = regexp.MustCompile(`^"(\d+)([YMDhms])"$`)
-	maxAgeSeconds = map[string]int64{"s": 1, "m": 60, "h": 3600, "D": 86400, "M": 30 * 86400, "Y": 365 * 86400}
+const (
+	unlimited = math.MaxInt64
+	// defaultDeliveryLimit holds for quorum queues from RabbitMQ 4 on.
+	defaultDeliveryLimit = 20
 )
 
-func (p Policy) discardsBeyond(key, queueType string) (limit int64, limited bool) {
-	if queueType == QueueStream {
-		if key != "max-age" && key != "max-length-bytes" {
-			return 0, false
+// retentionKeys are the keys of a policy that can cost a queue messages that it holds already.
+// message-ttl is not one: a message's expiry is fixed when it arrives.
+var retentionKeys = []string{
+	"max-length", "max-length-bytes", "max-age", "expires", "delivery-limit",
+	"overflow", "dead-letter-exchange", "dead-letter-strategy",
+}
+
+var secondsPerAgeUnit = map[byte]int64{'s': 1, 'm': 60, 'h': 3600, 'D': 86400, 'M': 30 * 86400, 'Y': 365 * 86400}
+
+// retention is what a queue's arguments and its policies together let it keep.
+type retention struct {
+	length, bytes, ageSeconds, expiresMilliseconds, deliveries int64
+	// rejects is set for a queue that refuses new messages when it is full, instead of dropping old ones.
+	rejects bool
+	// keepsDeadLetters is set for a quorum queue that holds dead letters until their target confirms them.
+	keepsDeadLetters bool
+}
+
+// retentionOf follows the server's rules of precedence, which differ by key and by type of queue.
+func retentionOf(queue Queue, applied effective, version3 bool) retention {
+	operator, user := applied.operator.Definition, applied.user.Definition
+	argument := func(key string) json.RawMessage { return queue.Arguments["x-"+key] }
+	lowest := func(key string) int64 { return min(limitOf(operator[key]), limitOf(user[key]), limitOf(argument(key))) }
+	policyFirst := func(key string) int64 {
+		if operator[key] == nil && user[key] == nil {
+			return limitOf(argument(key))
 		}
-	} else if strings.HasPrefix(key, "max-length") && strings.HasPrefix(string(p.Definition["overflow"]), `"reject-publish`) {
-		// A queue that rejects new messages keeps those that it has.
-		return 0, false
+		return min(limitOf(operator[key]), limitOf(user[key]))
 	}
-	if age := maxAge.FindStringSubmatch(string(p.Definition[key])); age != nil {
-		count, err := strconv.ParseInt(age[1], 10, 32)
-		return count * maxAgeSeconds[age[2]], err == nil && queueType == QueueStream
+	argumentFirst := func(key string) string {
+		return cmp.Or(textOf(argument(key)), textOf(operator[key]), textOf(user[key]))
 	}
-	err := json.Unmarshal(p.Definition[key], &limit)
-	return limit, err == nil && limit >= 0
+
+	limits := retention{
+		length: lowest("max-length"), bytes: lowest("max-length-bytes"), expiresMilliseconds: lowest("expires"),
+		ageSeconds: unlimited, deliveries: unlimited,
+	}
+	switch queue.Type {
+	case QueueStream:
+		limits.length, limits.expiresMilliseconds = unlimited, unlimited
+		limits.bytes = policyFirst("max-length-bytes")
+		limits.ageSeconds = ageOf(cmp.Or(textOf(user["max-age"]), textOf(argument("max-age"))))
+	case QueueQuorum:
+		// It takes reject-publish-dlx for drop-head.
+		limits.rejects = cmp.Or(textOf(operator["overflow"]), textOf(user["overflow"]),
+			textOf(argument("overflow"))) == "reject-publish"
+		hasTarget := argument("dead-letter-exchange") != nil || user["dead-letter-exchange"] != nil
+		limits.keepsDeadLetters = limits.rejects && hasTarget && argumentFirst("dead-letter-strategy") == "at-least-once"
+		limits.deliveries = lowest("delivery-limit")
+		if version3 {
+			limits.expiresMilliseconds = policyFirst("expires")
+		} else if operator["delivery-limit"] == nil && user["delivery-limit"] == nil && argument("delivery-limit") == nil {
+			limits.deliveries = defaultDeliveryLimit
+		}
+	default:
+		limits.rejects = cmp.Or(argumentFirst("overflow"), "drop-head") != "drop-head"
+	}
+	return limits
+}
+
+func limitOf(value json.RawMessage) int64 {
+	limit, err := strconv.ParseInt(string(value), 10, 64)
+	if err != nil || limit < 0 {
+		return unlimited
+	}
+	return limit
+}
+
+func textOf(value json.RawMessage) string {
+	var text string
+	_ = json.Unmarshal(value, &text) // What is no text is unset.
+	return text
+}
+
+func ageOf(text string) int64 {
+	if text == "" {
+		return unlimited
+	}
+	count, err := strconv.ParseInt(text[:len(text)-1], 10, 32)
+	if unit := secondsPerAgeUnit[text[len(text)-1]]; err == nil && unit > 0 {
+		return count * unit
+	}
+	return unlimited
+}
+
+// cut is one way in which a queue comes to keep less.
+type cut struct {
+	cause, remedy string
+	// detailed is set if cost needs the report's details.
+	detailed bool
+	// cost returns how many messages go, given that the queue holds some.
+	cost func(report) int64
+	// exact is set if cost gives more than an upper bound.
+	exact bool
+}
+
+// cuts returns the ways in which a queue of that type keeps less than it did.
+func cuts(queueType string, before, after retention) []cut {
+	var found []cut
+	// A classic queue cuts itself to its limits before it looks at overflow, at each change and at each start.
+	drops := !after.rejects || queueType == QueueClassic
+	startsDropping := before.rejects && !after.rejects
+	isCut := func(was, is int64) bool { return drops && is != unlimited && (is < was || startsDropping) }
+
+	if isCut(before.length, after.length) {
+		found = append(found, cut{
+			cause: fmt.Sprintf("max-length would be %d", after.length), remedy: drainRemedy, exact: true,
+			cost: func(r report) int64 { return *r.Messages - after.length },
+		})
+	}
+	if isCut(before.bytes, after.bytes) {
+		c := cut{cause: fmt.Sprintf("max-length-bytes would be %d", after.bytes), remedy: drainRemedy, detailed: true}
+		c.cost = allUnless(func(r report) bool { return r.Bytes != nil && *r.Bytes <= after.bytes })
+		if queueType == QueueStream {
+			c.cost, c.remedy = allUnless(hasOneSegment), ""
+		}
+		found = append(found, c)
+	}
+	if after.ageSeconds < before.ageSeconds {
+		found = append(found, cut{
+			cause: fmt.Sprintf("max-age would be %ds", after.ageSeconds), detailed: true, cost: allUnless(hasOneSegment),
+		})
+	}
+	if after.expiresMilliseconds < before.expiresMilliseconds {
+		found = append(found, cut{
+			cause:  fmt.Sprintf("it has no consumer, and expires would delete it after %d ms", after.expiresMilliseconds),
+			remedy: drainRemedy, detailed: true, exact: true,
+			cost: allUnless(func(r report) bool { return r.Consumers != nil && *r.Consumers > 0 }),
+		})
+	}
+	if after.deliveries < before.deliveries {
+		found = append(found, cut{
+			cause:  fmt.Sprintf("they are unacknowledged, and delivery-limit would be %d when they return", after.deliveries),
+			remedy: "Let its consumers settle what they have first.",
+			cost:   func(r report) int64 { return r.Unacknowledged },
+		})
+	}
+	if before.keepsDeadLetters && !after.keepsDeadLetters {
+		found = append(found, cut{
+			cause:  "they are dead letters that await their target, and dead-lettering would no longer be at-least-once",
+			remedy: "Let the dead-letter exchange route them first.", detailed: true, exact: true,
+			cost: func(r report) int64 { return *cmp.Or(r.DeadLetters, r.Messages) },
+		})
+	}
+	return found
+}
+
+const drainRemedy = "Let its consumers drain it first, or keep the pattern from matching it."
+
+func allUnless(isSafe func(report) bool) func(report) int64 {
+	return func(r report) int64 {
+		if isSafe(r) {
+			return 0
+		}
+		return *r.Messages
+	}
+}
+
+// hasOneSegment is true of a stream that retention cannot shorten: it takes whole segments, and never the last.
+func hasOneSegment(r report) bool { return r.Segments != nil && *r.Segments <= 1 }
+
+// firstDiscard returns what the first of the cuts that costs anything does to a queue.
+func firstDiscard(cuts []cut, r report) (Discard, bool) {
+	for _, c := range cuts {
+		discard := Discard{Place: fmt.Sprintf("queue %q", r.Name), Cause: c.cause, Remedy: c.remedy, AtMost: !c.exact}
+		if !r.isKnown() {
+			discard.Place += fmt.Sprintf(" (state %q), which reports no count", r.State)
+			return discard, true
+		}
+		if discard.Messages = c.cost(r); *r.Messages > 0 && discard.Messages > 0 {
+			return discard, true
+		}
+	}
+	return Discard{}, false
 }

@@ -94,7 +94,10 @@ func (c *Client) ListShovels(ctx context.Context, vhost string) client.Listing[S
 func (c *Client) PutShovel(ctx context.Context, shovel Shovel) error {
 	defer c.counts.noteChange(anyQueue)
 	uris := slices.Concat(shovel.Definition.SourceURIs, shovel.Definition.DestinationURIs)
-	return c.withAccess(ctx, func() error { return putParameter(ctx, c, shovelComponent, shovel, uris) }, uris.localVhosts()...)
+	return c.withAccess(
+		ctx,
+		func() error { return putParameter(ctx, c, shovelComponent, shovel, uris) },
+		uris.localVhosts()...)
 }
 
 // DeleteShovel stops and deletes a shovel.
@@ -116,6 +119,9 @@ type ShovelStatus struct {
 	State string `json:"state"`
 	// Reason says why it terminated.
 	Reason string `json:"reason"`
+	// IsBehind is set while its destination holds it up, and Pending is how many messages wait in it, if it says.
+	IsBehind bool  `json:"-"`
+	Pending  int64 `json:"pending"`
 }
 
 // FindShovelStatus finds a shovel's status. One that waits to reconnect may have none.
@@ -132,8 +138,9 @@ func (c *Client) FindShovelStatus(ctx context.Context, vhost, name string) (Shov
 		if status.Name == name {
 			status.Reason = uriCredentials.ReplaceAllString(strings.Trim(status.Reason, `"`), "://[redacted]@")
 			if status.State == "flow" || status.State == "blocked" {
-				status.State = ShovelRunning
+				status.State, status.IsBehind = ShovelRunning, true
 			}
+			status.IsBehind = status.IsBehind || status.Pending > 0
 			return status, nil
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Table is a JSON object whose values keep their exact spelling, because the
+// Table is a JSON object whose values keep their exact text, because the
 // server tells 5 from 5.0 and from "5".
 type Table map[string]json.RawMessage
 
@@ -44,7 +44,7 @@ func (t Table) String() string {
 	return canonical
 }
 
-// CanonicalJSON returns the one spelling that all JSON of the same meaning shares.
+// CanonicalJSON returns the one form that all JSON of the same meaning shares.
 func CanonicalJSON(text []byte) (string, error) {
 	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
 		return "", err
@@ -55,12 +55,12 @@ func CanonicalJSON(text []byte) (string, error) {
 	if err := decoder.Decode(&value); err != nil {
 		return "", err
 	}
-	canonical, err := json.Marshal(respellFractions(value))
+	canonical, err := json.Marshal(normalizeFractions(value))
 	return string(canonical), err
 }
 
-// respellFractions leaves integers as text, which keeps those above 2^53 exact.
-func respellFractions(value any) any {
+// normalizeFractions leaves integers as text, which keeps those above 2^53 exact.
+func normalizeFractions(value any) any {
 	switch value := value.(type) {
 	case json.Number:
 		if fraction, err := strconv.ParseFloat(string(value), 64); err == nil && strings.ContainsAny(string(value), ".eE") {
@@ -68,11 +68,11 @@ func respellFractions(value any) any {
 		}
 	case map[string]any:
 		for key, element := range value {
-			value[key] = respellFractions(element)
+			value[key] = normalizeFractions(element)
 		}
 	case []any:
 		for i, element := range value {
-			value[i] = respellFractions(element)
+			value[i] = normalizeFractions(element)
 		}
 	}
 	return value

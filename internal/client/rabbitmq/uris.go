@@ -1,9 +1,11 @@
 package rabbitmq
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
@@ -40,17 +42,32 @@ func ValidateURI(text string) error {
 	return err
 }
 
+// locate returns the vhost of a URI, and whether it is reached without leaving the node.
+func locate(text, defaultVhost string) (vhost string, local bool) {
+	uri, err := url.Parse(text)
+	if err != nil {
+		return defaultVhost, false
+	}
+	return cmp.Or(strings.TrimPrefix(uri.Path, "/"), defaultVhost), uri.Host == ""
+}
+
+// vhosts returns the vhosts that the URIs name, each once, in whichever cluster they are.
+func (u URIs) vhosts() []string {
+	vhosts := make([]string, len(u))
+	for i, text := range u {
+		vhosts[i], _ = locate(text, DefaultVhost)
+	}
+	slices.Sort(vhosts)
+	return slices.Compact(vhosts)
+}
+
 // localVhosts returns the vhosts that the URIs reach without leaving the node,
 // which the server lets only a user with access to them name.
 func (u URIs) localVhosts() []string {
 	var vhosts []string
 	for _, text := range u {
-		if uri, err := url.Parse(text); err == nil && uri.Host == "" {
-			if vhost := strings.TrimPrefix(uri.Path, "/"); vhost != "" {
-				vhosts = append(vhosts, vhost)
-			} else {
-				vhosts = append(vhosts, DefaultVhost)
-			}
+		if vhost, local := locate(text, DefaultVhost); local {
+			vhosts = append(vhosts, vhost)
 		}
 	}
 	return vhosts

@@ -55,7 +55,8 @@ func (c *Client) UpdateUser(ctx context.Context, user User, password string) err
 	if err != nil {
 		return err
 	}
-	if password != "" || !slices.Equal(slices.Sorted(slices.Values(user.Tags)), slices.Sorted(slices.Values(current.Tags))) {
+	if password != "" ||
+		!slices.Equal(slices.Sorted(slices.Values(user.Tags)), slices.Sorted(slices.Values(current.Tags))) {
 		// A write that leaves out the hash wipes the password.
 		current.Tags = user.Tags
 		if err := c.putUser(ctx, current, password); err != nil {
@@ -65,17 +66,41 @@ func (c *Client) UpdateUser(ctx context.Context, user User, password string) err
 	return c.changeLimits(ctx, "user-limits", user.Name, current.Limits, user.Limits, LimitConnections, LimitChannels)
 }
 
+// ReplaceUser makes a user as CreateUser would, and closes its connections. It is not deleted first, so its
+// permissions stay, and so do its topic permissions, without which every routing key would be allowed.
+func (c *Client) ReplaceUser(ctx context.Context, user User, password string) error {
+	if err := c.CheckUserDeletion(user.Name); err != nil {
+		return err
+	}
+	current, err := c.FindUser(ctx, user.Name)
+	if client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	if err := c.CreateUser(ctx, user, password); err != nil {
+		return err
+	}
+	if err := c.changeLimits(ctx, "user-limits", user.Name, current.Limits, user.Limits, LimitConnections,
+		LimitChannels); err != nil {
+		return err
+	}
+	closing := remove("connections", "username", user.Name)
+	closing.reason = "The user was replaced"
+	return c.do(ctx, closing)
+}
+
 // CheckUserUpdate refuses a change that would end the client's own login.
 func (c *Client) CheckUserUpdate(ctx context.Context, user User, password string) error {
 	if !c.IsSelf(user.Name) {
 		return nil
 	}
 	if !slices.Contains(user.Tags, TagAdministrator) {
-		return lockout("user %q is the provider's own, and would lose the administrator tag", user.Name)
+		return client.Lockout("it would lock the provider out: its own user %q would lose the administrator tag", user.Name).
+			WithRemedy(lockoutRemedy)
 	}
 	own, err := c.settings.PasswordOr(ctx, c.urlPassword)
 	if err == nil && password != "" && password != own {
-		return lockout("user %q is the provider's own, and its password would change", user.Name)
+		return client.Lockout("it would lock the provider out: the password of its own user %q would change", user.Name).
+			WithRemedy(lockoutRemedy)
 	}
 	return err
 }
@@ -83,7 +108,8 @@ func (c *Client) CheckUserUpdate(ctx context.Context, user User, password string
 // CheckUserDeletion refuses to delete the client's own user.
 func (c *Client) CheckUserDeletion(name string) error {
 	if c.IsSelf(name) {
-		return lockout("user %q is the provider's own", name)
+		return client.Lockout("it would lock the provider out: user %q is the provider's own", name).
+			WithRemedy(lockoutRemedy)
 	}
 	return nil
 }
@@ -112,6 +138,5 @@ func hashPassword(password string) string {
 	return base64.StdEncoding.EncodeToString(slices.Concat(salt, digest[:]))
 }
 
-func lockout(format string, args ...any) error {
-	return client.Errorf(client.ErrLockout, format, args...).WithRemedy("Make this change while logged in as another administrator.")
-}
+// lockoutRemedy is for every change that the client refuses to make to its own user.
+const lockoutRemedy = "Make this change while logged in as another administrator."

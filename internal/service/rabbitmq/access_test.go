@@ -57,10 +57,18 @@ func TestAccRabbitMQ_tls(t *testing.T) {
 
 	connect := func(scheme, settings string) *acctest.Workspace {
 		secure.Scheme = scheme
-		return w.Config(fmt.Sprintf("provider \"datatier\" {\n rabbitmq {\n url = %q\n %s\n}\n}", &secure, settings) + testAccQueueConfig_basic("/", name, ""))
+		return w.Config(
+			fmt.Sprintf("provider \"datatier\" {\n rabbitmq {\n url = %q\n %s\n}\n}", &secure,
+				settings) + testAccQueueConfig_basic(
+				"/",
+				name,
+				"",
+			),
+		)
 	}
 	connect("https", "").Fail("apply").Says("unknown authority").Omits("could not be reached")
-	connect("https", fmt.Sprintf("tls {\n ca_certificate = %q\n server_name = \"other\"\n}", authority)).Fail("apply").Says("not other")
+	connect("https", fmt.Sprintf("tls {\n ca_certificate = %q\n server_name = \"other\"\n}", authority)).Fail("apply").
+		Says("not other")
 	connect("http", fmt.Sprintf("tls {\n ca_certificate = %q\n}", authority)).Apply()
 	b.expect(`{"durable": true}`, "queues", "/", name)
 }
@@ -70,8 +78,10 @@ func testAccTopologyConfig(vhost string) string {
 		testAccExchangeConfig_basic(vhost, "orders", "depends_on = [datatier_rabbitmq_vhost.test]") +
 		testAccQueueConfig_basic(vhost, "jobs", "depends_on = [datatier_rabbitmq_vhost.test]") +
 		testAccBindingConfig_basic(vhost, "destination = datatier_rabbitmq_queue.test.name") +
-		testAccPolicyConfig_basic(vhost, "cap", "definition = jsonencode({ max-length = 10 })\ndepends_on = [datatier_rabbitmq_vhost.test]") +
-		testAccShovelConfig_basic(vhost, "drain", localEnds(vhost)+"source_queue = datatier_rabbitmq_queue.test.name\ndestination_exchange = \"amq.direct\"")
+		testAccPolicyConfig_basic(vhost, "cap",
+			"definition = jsonencode({ max-length = 10 })\ndepends_on = [datatier_rabbitmq_vhost.test]") +
+		testAccShovelConfig_basic(vhost, "drain",
+			localEnds(vhost)+"source_queue = datatier_rabbitmq_queue.test.name\ndestination_exchange = \"amq.direct\"")
 }
 
 func TestAccRabbitMQ_secondAdministrator(t *testing.T) {
@@ -112,8 +122,11 @@ func TestAccRabbitMQ_readOnlyPlan(t *testing.T) {
 	w.Env[urlVariable] = front.url
 	w.Settled()
 	w.Succeed("plan", "-destroy").Omits("could not be counted")
-	if i := slices.IndexFunc(front.requests(), func(request string) bool { return !strings.HasPrefix(request, "GET ") }); i >= 0 {
+	if i := slices.IndexFunc(front.requests(),
+		func(request string) bool { return !strings.HasPrefix(request, "GET ") }); i >= 0 {
 		t.Errorf("a plan sent %s", front.requests()[i])
 	}
-	w.Config(testAccUserConfig_basic(reader, "") + acctest.ImportBlock(userAddress, reader)).Fail("plan").Says("needs the administrator tag")
+	w.Config(testAccUserConfig_basic(reader, "") + acctest.ImportBlock(userAddress, reader)).
+		Fail("plan").
+		Says("needs the administrator tag")
 }

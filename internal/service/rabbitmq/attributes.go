@@ -14,7 +14,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 func validName() validator.String { return attribute.Check(rabbitmq.ValidateName) }
@@ -35,7 +35,8 @@ func validRoutingKey() validator.String { return stringvalidator.LengthAtMost(ra
 func validTag() validator.String {
 	return attribute.Check(func(tag string) error {
 		if tag == "" || tag != strings.TrimSpace(tag) || strings.Contains(tag, ",") || len(tag) > rabbitmq.MaxNameBytes {
-			return fmt.Errorf("%q is not one tag of 1 to %d bytes, without commas or white space around it", tag, rabbitmq.MaxNameBytes)
+			return fmt.Errorf("%q is not one tag of 1 to %d bytes, without commas or white space around it", tag,
+				rabbitmq.MaxNameBytes)
 		}
 		return nil
 	})
@@ -57,15 +58,16 @@ func queueTypeAttribute(description string) schema.StringAttribute {
 	return attribute.Keyword(description, rabbitmq.QueueClassic, rabbitmq.QueueQuorum, rabbitmq.QueueStream)
 }
 
-func optionalKeyword(word string) spelling.Keyword {
+func optionalKeyword(word string) semantic.Keyword {
 	if word == "" {
-		return spelling.Keyword{}
+		return semantic.Keyword{}
 	}
-	return spelling.NewKeyword(word)
+	return semantic.NewKeyword(word)
 }
 
 func limitAttribute(description string) schema.Int64Attribute {
-	return attribute.OptionalInt64(description+" `0` allows none. Unset, or `-1`, is no limit.", int64validator.AtLeast(-1))
+	return attribute.OptionalInt64(description+" `0` allows none. Unset, or `-1`, is no limit.",
+		int64validator.AtLeast(-1))
 }
 
 func expandLimits(byName map[string]types.Int64) rabbitmq.Limits {

@@ -11,7 +11,9 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 // @Resource("datatier_rabbitmq_binding")
@@ -31,6 +33,8 @@ func newBindingResource() framework.Type[*rabbitmq.Client] {
 		Delete:      r.delete,
 		List:        r.list,
 		ListFilters: vhostFilter(),
+		Holds:       r.holds,
+		LivesOn:     bindingParents,
 	}
 }
 
@@ -39,7 +43,7 @@ type bindingResource struct{}
 type bindingResourceModel struct {
 	Vhost           types.String     `tfsdk:"vhost"`
 	Source          types.String     `tfsdk:"source"`
-	DestinationType spelling.Keyword `tfsdk:"destination_type"`
+	DestinationType semantic.Keyword `tfsdk:"destination_type"`
 	Destination     types.String     `tfsdk:"destination"`
 	RoutingKey      types.String     `tfsdk:"routing_key"`
 	Arguments       table            `tfsdk:"arguments"`
@@ -48,17 +52,20 @@ type bindingResourceModel struct {
 
 func (bindingResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "A binding from an exchange to a queue or to another exchange.\n\n" +
-			"The server drops a binding with either of its ends. To restore it in the apply that replaces one, name both in " +
-			"`replace_triggered_by`, as the example does. Otherwise that plan warns, and the next one restores the binding.",
+		MarkdownDescription: "A binding from an exchange to a queue or to another exchange. It stays when the provider " +
+			"replaces either end under the same name.",
 		Attributes: map[string]schema.Attribute{
-			attrVhost:       vhostAttribute(),
-			attrSource:      attribute.RequiredString("The exchange that messages come from.", validName(), stringvalidator.NoneOf(rabbitmq.DefaultExchange)),
+			attrVhost: vhostAttribute(),
+			attrSource: attribute.RequiredString("The exchange that messages come from.", validName(),
+				stringvalidator.NoneOf(rabbitmq.DefaultExchange)),
 			attrDestination: attribute.RequiredString("The queue or exchange that they go to.", validName()),
 			attrDestinationType: attribute.WithDefault(
-				attribute.Keyword("What the destination is.", rabbitmq.DestinationQueue, rabbitmq.DestinationExchange), rabbitmq.DestinationQueue),
+				attribute.Keyword("What the destination is.", rabbitmq.DestinationQueue, rabbitmq.DestinationExchange),
+				rabbitmq.DestinationQueue,
+			),
 			attrRoutingKey: attribute.String("The routing key, or for a topic exchange its pattern.", "", validRoutingKey()),
-			attrArguments:  tableAttribute("Optional arguments, such as what a headers exchange matches. Changing them replaces the resource."),
+			attrArguments: tableAttribute(
+				"Optional arguments, such as what a headers exchange matches. Changing them replaces the resource."),
 			"properties_key": schema.StringAttribute{
 				MarkdownDescription: "The management API's name for the routing key and the arguments together.",
 				Computed:            true,
@@ -68,14 +75,22 @@ func (bindingResource) schema() schema.Schema {
 }
 
 func (bindingResource) validate(_ context.Context, config *bindingResourceModel) error {
-	return framework.AttributeError(attrRoutingKey, expandBinding(config).Validate())
+	return report.AttributeError(attrRoutingKey, expandBinding(config).Validate())
 }
 
 func (bindingResource) replaceIf(prior, plan *bindingResourceModel) []string {
 	return replaceIfArgumentsDiffer(prior.Arguments, plan.Arguments)
 }
 
-func (bindingResource) find(ctx context.Context, c *rabbitmq.Client, model *bindingResourceModel) (rabbitmq.Binding, error) {
+// holds does not tell no arguments from an empty table.
+func (bindingResource) holds(m *bindingResourceModel) hold.Set {
+	b := expandBinding(m)
+	return hold.One(typeBinding, b.Vhost, b.Source, b.DestinationType, b.Destination, b.RoutingKey, b.Arguments.String())
+}
+
+func (bindingResource) find(
+	ctx context.Context, c *rabbitmq.Client, model *bindingResourceModel,
+) (rabbitmq.Binding, error) {
 	return findBinding(ctx, c, expandBinding(model))
 }
 
@@ -87,21 +102,18 @@ func (bindingResource) delete(ctx context.Context, c *rabbitmq.Client, state *bi
 	return c.Unbind(ctx, expandBinding(state))
 }
 
-func (bindingResource) list(ctx context.Context, c *rabbitmq.Client, filter framework.Filter) client.Listing[rabbitmq.Binding] {
+func (bindingResource) list(
+	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
+) client.Listing[rabbitmq.Binding] {
 	return client.Filter(c.ListBindings(ctx, filter[attrVhost]), isUserMade)
 }
 
-// warnOfLostBindings is for a queue or an exchange that is about to be replaced.
-func warnOfLostBindings(ctx context.Context, kind string, vhost, name types.String, find func(context.Context, string, string) ([]rabbitmq.Binding, error)) error {
-	bindings, err := find(ctx, vhost.ValueString(), name.ValueString())
-	if len(bindings) > 0 {
-		framework.Warn(ctx, "RabbitMQ Bindings Will Be Dropped",
-			"Replacing %s %s in vhost %s drops %s, such as that from %q to %q with key %q. Messages that find no binding are discarded.\n\n"+
-				"A %s that names the %[1]s in replace_triggered_by is restored by this apply. Any other needs a second apply, or whoever made it.",
-			kind, name, vhost, framework.Count(len(bindings), "binding", "bindings"),
-			bindings[0].Source, bindings[0].Destination, bindings[0].RoutingKey, typeBinding)
+// warnOfOrphans is for the bindings that a replacement could not carry over.
+func warnOfOrphans(ctx context.Context, orphans []rabbitmq.Binding) {
+	for _, binding := range orphans {
+		report.Warn(ctx, "RabbitMQ Binding Not Restored", "In vhost %q, %s is gone, because its other end is. "+
+			"An auto-delete exchange goes with its last binding.", binding.Vhost, binding)
 	}
-	return err
 }
 
 func expandBinding(m *bindingResourceModel) rabbitmq.Binding {
@@ -119,7 +131,7 @@ func expandBinding(m *bindingResourceModel) rabbitmq.Binding {
 func flattenBinding(_ context.Context, binding rabbitmq.Binding, m *bindingResourceModel) error {
 	m.Vhost = types.StringValue(binding.Vhost)
 	m.Source = types.StringValue(binding.Source)
-	m.DestinationType = spelling.NewKeyword(binding.DestinationType)
+	m.DestinationType = semantic.NewKeyword(binding.DestinationType)
 	m.Destination = types.StringValue(binding.Destination)
 	m.RoutingKey = types.StringValue(binding.RoutingKey)
 	m.Arguments = flattenTable(m.Arguments, binding.Arguments)

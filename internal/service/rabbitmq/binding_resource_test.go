@@ -24,12 +24,18 @@ func TestAccRabbitMQBinding_basic(t *testing.T) {
 	b.discard("vhosts", vhost)
 	config := testAccQueueConfig_basic(vhost, queue, "") +
 		testAccBindingConfig_basic(vhost, "destination = datatier_rabbitmq_queue.test.name\nrouting_key = \"order.#\"")
-	runSteps(t, resource.ComposeTestCheckFunc(testAccCheckBindingDestroy(t), testAccCheckQueueDestroy(t)),
-		resource.TestStep{Config: config, Check: b.has(`{"routing_key": "order.#", "arguments": {}}`, "bindings", vhost, "e", "amq.topic", "q", queue)},
+	runSteps(
+		t,
+		resource.ComposeTestCheckFunc(testAccCheckBindingDestroy(t), testAccCheckQueueDestroy(t)),
+		resource.TestStep{
+			Config: config,
+			Check:  b.has(`{"routing_key": "order.#", "arguments": {}}`, "bindings", vhost, "e", "amq.topic", "q", queue),
+		},
 		suite.ImportStep(queueAddress),
 		suite.ImportStep(bindingAddress),
 		acctest.IdentityImportStep(bindingAddress),
-		acctest.ListStep("datatier_rabbitmq_binding", fmt.Sprintf("vhost = %q", vhost), vhost, "amq.topic", "queue", queue, "order.#", ""),
+		acctest.ListStep("datatier_rabbitmq_binding", fmt.Sprintf("vhost = %q", vhost), vhost, "amq.topic", "queue", queue,
+			"order.#", ""),
 	)
 }
 
@@ -47,7 +53,10 @@ func TestAccRabbitMQBinding_keysAndArguments(t *testing.T) {
 	pair := segments{"bindings", vhost, "e", "amq.topic", "e", "amq.headers"}
 	b.must(http.MethodPost, `{"routing_key": "a", "arguments": {"n": "1"}}`, pair...)
 	w.Config(testAccBindingConfig_basic(vhost, `
-  for_each         = { for i, b in setproduct(["", ".", "..", "~", "a", "a~b", "%2E", "ä /+"], ["{}", "{\"n\": 1}"]) : i => b if !can(regex("~.*n", join("", b))) }
+  for_each         = {
+    for i, b in setproduct(["", ".", "..", "~", "a", "a~b", "%2E", "ä /+"], ["{}", "{\"n\": 1}"]) :
+    i => b if !can(regex("~.*n", join("", b)))
+  }
   destination      = "amq.headers"
   destination_type = "Exchange"
   routing_key      = each.value[0]
@@ -60,25 +69,33 @@ func TestAccRabbitMQBinding_keysAndArguments(t *testing.T) {
 	b.expect(`{"routing_key": "a", "arguments": {"n": "1"}}`, pair...)
 }
 
-func TestAccRabbitMQBinding_queueReplaced(t *testing.T) {
+func TestAccRabbitMQBinding_outlivesTheReplacementOfItsEnds(t *testing.T) {
 	b, w := parallelWorkspace(t)
 	vhost := b.newVhost()
-	pair := segments{"bindings", vhost, "e", "amq.topic", "q", "jobs"}
-	apply := func(ttl int, lifecycle string) acctest.Output {
-		return w.Config(testAccQueueConfig_basic(vhost, "jobs", fmt.Sprintf("arguments = jsonencode({ x-message-ttl = %d })", ttl)) +
-			testAccBindingConfig_basic(vhost, "destination = datatier_rabbitmq_queue.test.name\n"+lifecycle)).Apply()
+	configure := func(exchangeType, arguments string) *acctest.Workspace {
+		return w.Config(testAccQueueConfig_basic(vhost, "jobs", "arguments = jsonencode({"+arguments+"})") +
+			testAccExchangeConfig_basic(vhost, "orders", fmt.Sprintf("type = %q", exchangeType)) +
+			testAccBindingConfig_basic(vhost, "destination = datatier_rabbitmq_queue.test.name"))
+	}
+	configure("direct", "x-message-ttl = 60000").Apply()
+	// An application's own bindings.
+	b.must(http.MethodPost, `{"routing_key": "new"}`, "bindings", vhost, "e", "orders", "q", "jobs")
+	b.must(http.MethodPost, "{}", "bindings", vhost, "e", "amq.fanout", "e", "orders")
+	expectBindings := func() {
+		t.Helper()
+		b.expect(`{"routing_key": ""}`, "bindings", vhost, "e", "amq.topic", "q", "jobs")
+		b.expect(`{"routing_key": "new"}`, "bindings", vhost, "e", "orders", "q", "jobs")
+		b.expect(`{"routing_key": ""}`, "bindings", vhost, "e", "amq.fanout", "e", "orders")
 	}
 
-	apply(1000, "")
-	apply(2000, "").Says("Bindings Will Be Dropped", "replace_triggered_by")
-	if b.exists(pair...) {
-		t.Fatal("the binding outlived its queue")
-	}
-	apply(2000, "").Says("1 added, 0 changed, 0 destroyed")
+	configure("topic", "x-message-ttl = 120000").Apply().Says("2 added, . changed, 2 destroyed")
+	b.expect(`{"type": "topic"}`, "exchanges", vhost, "orders")
+	expectBindings()
 
-	apply(3000, "lifecycle {\n replace_triggered_by = [datatier_rabbitmq_queue.test]\n}").Says("2 added, 0 changed, 2 destroyed")
-	b.expect(`{"routing_key": ""}`, pair...)
-	w.Destroy().Omits("Bindings Will Be Dropped")
+	// The server refuses this queue, so the old one comes back.
+	configure("topic", "x-message-ttl = -1").Fail("apply").Says("x-message-ttl")
+	b.expect(`{"arguments": {"x-message-ttl": 120000}}`, "queues", vhost, "jobs")
+	expectBindings()
 }
 
 func TestAccRabbitMQBinding_amongThousands(t *testing.T) {
@@ -95,18 +112,29 @@ func TestAccRabbitMQBinding_amongThousands(t *testing.T) {
 	front := newFront(b, nil)
 	w.Env[urlVariable] = front.url
 	w.Settled()
-	if got, want := front.requests(), []string{"GET /api/whoami", "GET /api/bindings/" + vhost + "/e/amq.topic/q/jobs"}; !slices.Equal(got, want) {
+	if got, want := front.requests(), []string{
+		"GET /api/whoami",
+		"GET /api/bindings/" + vhost + "/e/amq.topic/q/jobs",
+	}; !slices.Equal(got, want) {
 		t.Errorf("the plan sent %q, want %q", got, want)
 	}
 }
 
 func testAccCheckBindingDestroy(t *testing.T) resource.TestCheckFunc {
 	t.Helper()
-	return checkDestroy(t, "datatier_rabbitmq_binding", func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Binding, error) {
-		return tfrabbitmq.FindBinding(ctx, c, rabbitmq.Binding{
-			Vhost: a["vhost"], Source: a["source"], DestinationType: a["destination_type"], Destination: a["destination"], RoutingKey: a["routing_key"],
-		})
-	})
+	return checkDestroy(
+		t,
+		"datatier_rabbitmq_binding",
+		func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Binding, error) {
+			return tfrabbitmq.FindBinding(ctx, c, rabbitmq.Binding{
+				Vhost:           a["vhost"],
+				Source:          a["source"],
+				DestinationType: a["destination_type"],
+				Destination:     a["destination"],
+				RoutingKey:      a["routing_key"],
+			})
+		},
+	)
 }
 
 func testAccBindingConfig_basic(vhost, settings string) string {

@@ -51,6 +51,15 @@ func (b broker) as(user, password string) broker {
 
 func (b broker) send(method, body string, path segments) (status int, answer string) {
 	b.t.Helper()
+	if path[0] == "queues" {
+		// With statistics, the answer may be stale.
+		return b.sendWith("disable_stats=true", method, body, path)
+	}
+	return b.sendWith("", method, body, path)
+}
+
+func (b broker) sendWith(query, method, body string, path segments) (status int, answer string) {
+	b.t.Helper()
 	address := b.login.String() + "/api"
 	for _, segment := range path {
 		address += "/" + url.PathEscape(segment)
@@ -58,10 +67,7 @@ func (b broker) send(method, body string, path segments) (status int, answer str
 	request, err := http.NewRequestWithContext(context.Background(), method, address, strings.NewReader(body))
 	acctest.Must(b.t, err)
 	request.Header.Set("Content-Type", "application/json")
-	if path[0] == "queues" {
-		// With statistics, the answer may be stale.
-		request.URL.RawQuery = "disable_stats=true"
-	}
+	request.URL.RawQuery = query
 	response, err := http.DefaultClient.Do(request)
 	acctest.Must(b.t, err)
 	defer response.Body.Close()
@@ -188,6 +194,36 @@ func (b broker) newQueue(vhost, name, queueType string) {
 	b.put(fmt.Sprintf(`{"durable": true, "arguments": {"x-queue-type": %q}}`, queueType), "queues", vhost, name)
 }
 
+// held returns how many messages, acknowledged or not, those classic queues of a vhost hold whose names have the prefix.
+func (b broker) held(vhost, prefix string) int {
+	b.t.Helper()
+	_, answer := b.sendWith("disable_stats=true&enable_queue_totals=true", http.MethodGet, "", segments{"queues", vhost})
+	total := 0
+	for _, queue := range decode[[]struct {
+		Name     string
+		Messages int
+	}](b.t, answer) {
+		if strings.HasPrefix(queue.Name, prefix) {
+			total += queue.Messages
+		}
+	}
+	return total
+}
+
+// awaitQueue returns the name of the first queue that has the prefix.
+func (b broker) awaitQueue(vhost, prefix string) (name string) {
+	b.t.Helper()
+	acctest.Eventually(b.t, "a queue "+prefix, func() error {
+		for _, name = range b.names("queues", vhost) {
+			if strings.HasPrefix(name, prefix) {
+				return nil
+			}
+		}
+		return errors.New("there is none")
+	})
+	return name
+}
+
 type overview struct {
 	Version   string `json:"rabbitmq_version"`
 	Listeners []struct {
@@ -218,7 +254,8 @@ func (b broker) uri(vhost string) string {
 	b.t.Helper()
 	escape := func(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
 	password, _ := b.login.User.Password()
-	return fmt.Sprintf("amqp://%s:%s@%s/%s", escape(b.login.User.Username()), escape(password), b.address("amqp"), escape(vhost))
+	return fmt.Sprintf("amqp://%s:%s@%s/%s", escape(b.login.User.Username()), escape(password), b.address("amqp"),
+		escape(vhost))
 }
 
 func (b broker) dial(vhost string) (*amqp.Connection, error) {
@@ -247,11 +284,28 @@ type channel struct {
 // publish returns once the server has the message.
 func (c channel) publish(exchange, key, body string) {
 	c.t.Helper()
-	confirmation, err := c.PublishWithDeferredConfirm(exchange, key, false, false, amqp.Publishing{Body: []byte(body), DeliveryMode: amqp.Persistent})
+	confirmation, err := c.PublishWithDeferredConfirm(exchange, key, false, false,
+		amqp.Publishing{Body: []byte(body), DeliveryMode: amqp.Persistent})
 	acctest.Must(c.t, err)
 	if !confirmation.Wait() {
 		c.t.Fatalf("the message %q was refused", body)
 	}
+}
+
+// fill publishes that many messages of five bytes to a queue.
+func (c channel) fill(queue string, messages int) {
+	c.t.Helper()
+	for range messages {
+		c.publish("", queue, "hello")
+	}
+}
+
+// hold fills a queue with messages that its other consumers do not get, as this one outranks them and acknowledges none.
+func (c channel) hold(queue string, messages int) {
+	c.t.Helper()
+	_, err := c.Consume(queue, "", false, false, false, false, amqp.Table{"x-priority": 10})
+	acctest.Must(c.t, err)
+	c.fill(queue, messages)
 }
 
 // receive demands a message with that body, and leaves it unacknowledged.

@@ -16,6 +16,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 const defaultCloseReason = "Closed by Terraform"
@@ -24,11 +26,13 @@ const defaultCloseReason = "Closed by Terraform"
 func newCloseConnectionsAction() framework.Type[*rabbitmq.Client] {
 	var a closeConnectionsAction
 	return framework.Action[*rabbitmq.Client, closeConnectionsActionModel]{
-		Verb:             "Close",
-		Object:           "Connections",
-		Schema:           a.schema(),
-		ConfigValidators: []action.ConfigValidator{actionvalidator.AtLeastOneOf(path.MatchRoot(attrUser), path.MatchRoot(attrVhost))},
-		Invoke:           a.invoke,
+		Verb:   "Close",
+		Object: "Connections",
+		Schema: a.schema(),
+		ConfigValidators: []action.ConfigValidator{
+			actionvalidator.AtLeastOneOf(path.MatchRoot(attrUser), path.MatchRoot(attrVhost)),
+		},
+		Invoke: a.invoke,
 	}
 }
 
@@ -42,19 +46,22 @@ type closeConnectionsActionModel struct {
 
 func (closeConnectionsAction) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Disconnects a user's or a vhost's messaging clients, and waits until they are gone. Their unacknowledged messages " +
-			"are requeued, and their exclusive queues deleted. Use it after a change of password, which open connections outlive. " +
-			"It takes the `administrator` tag, and fails if the vhost is missing.",
+		MarkdownDescription: "Disconnects a user's or a vhost's messaging clients, and waits until they are gone. Their " +
+			"unacknowledged messages are requeued, and their exclusive queues deleted. Use it after a change of password, " +
+			"which open connections outlive. It takes the `administrator` tag, and fails if the vhost is missing.",
 		Attributes: map[string]schema.Attribute{
-			attrUser:  optionalArgument("Closes only this user's connections. Set this, `vhost` or both.", validName()),
-			attrVhost: optionalArgument("Closes only the connections to this vhost.", validName()),
-			"reason": optionalArgument("What the clients are told: up to 200 printable ASCII characters. Defaults to `\""+defaultCloseReason+"\"`.",
+			attrUser:  attribute.OptionalString("Closes only this user's connections. Set this, `vhost` or both.", validName()),
+			attrVhost: attribute.OptionalString("Closes only the connections to this vhost.", validName()),
+			"reason": attribute.OptionalString(
+				"What the clients are told: up to 200 printable ASCII characters. Defaults to `\""+defaultCloseReason+"\"`.",
 				stringvalidator.RegexMatches(regexp.MustCompile(`^[ -~]{1,200}$`), "must be 1 to 200 printable ASCII characters")),
 		},
 	}
 }
 
-func (closeConnectionsAction) invoke(ctx context.Context, c *rabbitmq.Client, config *closeConnectionsActionModel, progress *framework.Progress) error {
+func (closeConnectionsAction) invoke(
+	ctx context.Context, c *rabbitmq.Client, config *closeConnectionsActionModel, progress *framework.Progress,
+) error {
 	// The user is not looked up: one from LDAP or OAuth is not among the server's own.
 	user, vhost := config.User.ValueString(), config.Vhost.ValueString()
 	if vhost != "" {
@@ -67,7 +74,7 @@ func (closeConnectionsAction) invoke(ctx context.Context, c *rabbitmq.Client, co
 		return err
 	}
 
-	count := framework.Count(len(connections), "connection", "connections")
+	count := report.Count(len(connections), "connection", "connections")
 	progress.Report("Closing %s", count)
 	for i, connection := range connections {
 		if err := c.CloseConnection(ctx, connection, cmp.Or(config.Reason.ValueString(), defaultCloseReason)); err != nil {

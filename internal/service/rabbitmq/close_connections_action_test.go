@@ -19,7 +19,10 @@ func TestAccRabbitMQCloseConnectionsAction_basic(t *testing.T) {
 		acctest.Must(t, err)
 		return connection
 	}
-	userHere, userThere, adminHere := dial(b.as(user, acctest.Password), here), dial(b.as(user, acctest.Password), there), dial(b, here)
+	userHere, userThere, adminHere := dial(b.as(user, acctest.Password), here), dial(
+		b.as(user, acctest.Password),
+		there,
+	), dial(b, here)
 	closeConnections := func(config string, closed *amqp.Connection, open ...*amqp.Connection) {
 		t.Helper()
 		progress, err := suite.Invoke(t.Context(), t, "datatier_rabbitmq_close_connections", config)
@@ -35,13 +38,14 @@ func TestAccRabbitMQCloseConnectionsAction_basic(t *testing.T) {
 	}
 
 	told := userHere.NotifyClose(make(chan *amqp.Error, 1))
-	closeConnections(fmt.Sprintf(`{"user": %q, "vhost": %q, "reason": "New password"}`, user, here), userHere, userThere, adminHere)
-	wantError(t, <-told, "New password")
+	closeConnections(fmt.Sprintf(`{"user": %q, "vhost": %q, "reason": "New password"}`, user, here), userHere, userThere,
+		adminHere)
+	acctest.ExpectError(t, <-told, "New password")
 	closeConnections(fmt.Sprintf(`{"vhost": %q}`, here), adminHere, userThere)
 	closeConnections(fmt.Sprintf(`{"user": %q}`, user), userThere)
 
 	for config, want := range map[string]string{`{}`: "At least one", `{"vhost": "tf-acc-missing"}`: "tf-acc-missing"} {
 		_, err := suite.Invoke(t.Context(), t, "datatier_rabbitmq_close_connections", config)
-		wantError(t, err, want)
+		acctest.ExpectError(t, err, want)
 	}
 }

@@ -3,6 +3,7 @@ package rabbitmq_test
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,7 +17,11 @@ func TestAccRabbitMQ_conformance(t *testing.T) { conformanceService().Run(t) }
 func BenchmarkWorkload(b *testing.B) { conformanceService().Benchmark(b) }
 
 func conformanceService() conformance.Service {
-	return conformance.Service{Suite: suite, Workload: workload, Count: countWorkload, Damage: damageWorkload, Reader: workloadReader, Crowd: crowd, Names: nameCases}
+	return conformance.Service{
+		Suite: suite, Workload: workload, Count: countWorkload, Damage: damageWorkload, Reader: workloadReader, Crowd: crowd,
+		Names: nameCases, Data: dataCases(), Unrelated: unrelatedToData, Upgrade: upgradeCase, Lockout: lockoutCase,
+		Model: rabbitmqModel,
+	}
 }
 
 // workload is a vhost and an exchange, and queues with their bindings for the rest.
@@ -122,7 +127,9 @@ func nameCases(t *testing.T) []conformance.NameCase {
 	}
 	const policy = `, "pattern": "^none$", "definition": "{\"max-length\": 1}"`
 	// The shovels' own queues are in another vhost, where they are not counted.
-	shovel := fmt.Sprintf(`, "source_uris": ["amqp:///%[1]s"], "destination_uris": ["amqp:///%[1]s"], "source_queue": "a", "destination_queue": "b"`, b.newVhost())
+	shovel := fmt.Sprintf(
+		`, "source_uris": ["amqp:///%[1]s"], "destination_uris": ["amqp:///%[1]s"], "source_queue": "a", "destination_queue": "b"`,
+		b.newVhost())
 	return []conformance.NameCase{
 		global("vhost", "{}", "vhosts"),
 		global("user", "{}", "users"),
@@ -133,5 +140,141 @@ func nameCases(t *testing.T) []conformance.NameCase {
 		inVhost("operator_policy", policy, "operator-policies"),
 		inVhost("federation_upstream", `, "uris": ["amqp://"]`, "parameters", "federation-upstream"),
 		inVhost("shovel", shovel, "parameters", "shovel"),
+	}
+}
+
+func upgradeCase(t *testing.T) conformance.UpgradeCase {
+	t.Helper()
+	b, name := newBroker(t), acctest.Name()
+	for _, collection := range []string{"vhosts", "users", "global-parameters"} {
+		b.discard(collection, name)
+	}
+	return conformance.UpgradeCase{
+		Config: strings.ReplaceAll(everyType, conformance.NamePlaceholder, name),
+		Drift: func() []string {
+			b.put(`{"password": "by-hand", "tags": ""}`, "users", name)
+			b.put(`{"value": {"uri": "amqp:///by-hand"}}`, "parameters", "federation-upstream", name, "west")
+			return []string{userAddress, federationUpstreamAddress}
+		},
+		AfterDestroy: func() {
+			if b.exists("vhosts", name) {
+				t.Error("the vhost outlived the destroy of all that was in it")
+			}
+		},
+	}
+}
+
+const everyType = `
+resource "datatier_rabbitmq_vhost" "test" {
+  name        = "<name>"
+  description = "verbatim:{\"team\": \"shop\"}"
+}
+
+locals {
+  vhost = datatier_rabbitmq_vhost.test.name
+}
+
+resource "datatier_rabbitmq_user" "test" {
+  name                = "<name>"
+  password_wo         = local.password
+  password_wo_version = 1
+}
+
+resource "datatier_rabbitmq_permission" "test" {
+  vhost = local.vhost
+  user  = datatier_rabbitmq_user.test.name
+  read  = ".*"
+}
+
+resource "datatier_rabbitmq_topic_permission" "test" {
+  vhost    = local.vhost
+  user     = datatier_rabbitmq_user.test.name
+  exchange = datatier_rabbitmq_exchange.test.name
+}
+
+resource "datatier_rabbitmq_exchange" "test" {
+  vhost = local.vhost
+  name  = "orders"
+  type  = "Topic"
+}
+
+resource "datatier_rabbitmq_queue" "test" {
+  vhost     = local.vhost
+  name      = "jobs"
+  type      = "classic"
+  arguments = "verbatim:{\"for\": 1}"
+}
+
+resource "datatier_rabbitmq_binding" "test" {
+  vhost       = local.vhost
+  source      = datatier_rabbitmq_exchange.test.name
+  destination = datatier_rabbitmq_queue.test.name
+  arguments   = jsonencode({ n = 1 })
+}
+
+resource "datatier_rabbitmq_policy" "test" {
+  vhost      = local.vhost
+  name       = "cap"
+  pattern    = "^jobs"
+  definition = jsonencode({ max-length = 10 })
+}
+
+resource "datatier_rabbitmq_operator_policy" "test" {
+  vhost      = local.vhost
+  name       = "cap"
+  pattern    = ""
+  definition = jsonencode({ max-length = 20 })
+}
+
+resource "datatier_rabbitmq_federation_upstream" "test" {
+  vhost           = local.vhost
+  name            = "west"
+  uris_wo         = ["amqp:///<name>"]
+  uris_wo_version = 1
+}
+
+resource "datatier_rabbitmq_shovel" "test" {
+  vhost                       = local.vhost
+  name                        = "drain"
+  source_uris                 = ["amqp:///<name>"]
+  source_queue                = datatier_rabbitmq_queue.test.name
+  source_delete_after         = 1000
+  destination_uris_wo         = ["amqp:///<name>"]
+  destination_uris_wo_version = 1
+  destination_exchange        = "amq.fanout"
+}
+
+resource "datatier_rabbitmq_global_parameter" "test" {
+  name  = "<name>"
+  value = jsonencode({ a = 1 })
+}
+`
+
+func lockoutCase(t *testing.T) conformance.LockoutCase {
+	t.Helper()
+	b := newBroker(t)
+	vhost, name := b.newVhost(), b.newUser("administrator")
+	own := b.as(name, acctest.Password)
+	user := func(tag, password string) string {
+		return testAccUserConfig_basic(name,
+			fmt.Sprintf("adopt_existing = true\ntags = [%q]\npassword = %s", tag, acctest.Quote(password)))
+	}
+	config := user("administrator", acctest.Password)
+	return conformance.LockoutCase{
+		Suite: suite.At(own.login.String()), Config: config,
+		Edits: map[string]string{
+			"destroy":          "",
+			"rename":           strings.Replace(config, name, name+"-renamed", 1),
+			"demote":           user("monitoring", acctest.Password),
+			"password":         user("administrator", "second-secret"),
+			"permission":       config + testAccPermissionConfig_basic(vhost, name, ""),
+			"topic permission": config + testAccTopicPermissionConfig_basic(vhost, name, ""),
+		},
+		LogIn: func() error {
+			if status, answer := own.send(http.MethodGet, "", segments{"users", name}); status != http.StatusOK {
+				return fmt.Errorf("%d %s", status, answer)
+			}
+			return nil
+		},
 	}
 }

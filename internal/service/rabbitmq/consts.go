@@ -2,10 +2,12 @@ package rabbitmq
 
 const (
 	attrAckMode             = "ack_mode"
+	attrApplyTo             = "apply_to"
 	attrArguments           = "arguments"
 	attrAutoDelete          = "auto_delete"
 	attrConfigure           = "configure"
 	attrDefaultQueueType    = "default_queue_type"
+	attrDefinition          = "definition"
 	attrDestination         = "destination"
 	attrDestinationAddress  = "destination_address"
 	attrDestinationExchange = "destination_exchange"
@@ -18,6 +20,8 @@ const (
 	attrMaxConnections      = "max_connections"
 	attrMaxQueues           = "max_queues"
 	attrNames               = "names"
+	attrPattern             = "pattern"
+	attrPriority            = "priority"
 	attrQueue               = "queue"
 	attrRead                = "read"
 	attrReconnectDelay      = "reconnect_delay"

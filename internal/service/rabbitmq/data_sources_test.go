@@ -32,15 +32,21 @@ func TestAccRabbitMQDataSources_basic(t *testing.T) {
 	type fields = map[string]knownvalue.Check
 	var checks []statecheck.StateCheck
 	for address, attributes := range map[string]fields{
-		"server.test":   {"version": text(b.overview().Version), "username": text(b.login.User.Username()), "user_tags": knownvalue.SetExact(texts("administrator"))},
-		"vhost.test":    {"max_queues": knownvalue.Int64Exact(9), "max_connections": knownvalue.Null(), "tags": knownvalue.SetExact(texts())},
-		"vhosts.test":   {"names": knownvalue.ListExact(texts(vhost)), "vhosts": knownvalue.ListExact([]knownvalue.Check{knownvalue.ObjectPartial(fields{"max_queues": knownvalue.Int64Exact(9)})})},
+		"server.test": {
+			"version": text(b.overview().Version), "username": text(b.login.User.Username()),
+			"user_tags": knownvalue.SetExact(texts("administrator")),
+		},
+		"vhost.test": {"max_queues": knownvalue.Int64Exact(9), "max_connections": knownvalue.Null(), "tags": knownvalue.SetExact(texts())},
+		"vhosts.test": {"names": knownvalue.ListExact(texts(vhost)), "vhosts": knownvalue.ListExact([]knownvalue.Check{
+			knownvalue.ObjectPartial(fields{"max_queues": knownvalue.Int64Exact(9)}),
+		})},
 		"vhosts.none":   {"names": knownvalue.ListSizeExact(0), "vhosts": knownvalue.ListSizeExact(0)},
 		"user.test":     {"tags": knownvalue.SetExact(texts("monitoring")), "max_channels": knownvalue.Int64Exact(4)},
 		"exchange.test": {"vhost": text("/"), "type": text("topic"), "durable": knownvalue.Bool(true), "arguments": text("{}")},
 		"queue.test":    {"type": text("classic"), "arguments": text(`{"x-max-length":5}`)},
 		"queues.test": {"names": knownvalue.ListExact(texts("jobs.a", "jobs.b")), "queues": knownvalue.ListExact([]knownvalue.Check{
-			knownvalue.ObjectPartial(fields{"type": text("quorum"), "arguments": text("{}")}), knownvalue.ObjectPartial(fields{"type": text("classic")}),
+			knownvalue.ObjectPartial(fields{"type": text("quorum"), "arguments": text("{}")}),
+			knownvalue.ObjectPartial(fields{"type": text("classic")}),
 		})},
 	} {
 		checks = append(checks, acctest.Expect("data.datatier_rabbitmq_"+address, attributes)...)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -30,12 +30,12 @@ func (exchangeDataSource) schema() schema.Schema {
 		MarkdownDescription: "An exchange, which may be a built-in one such as `amq.topic`.",
 		Attributes: map[string]schema.Attribute{
 			attrVhost:      lookupVhost(),
-			names.AttrName: lookup.RequiredString("The exchange's name.", validName()),
-			attrType:       computedSpelling[spelling.Caseless]("How it routes."),
-			attrDurable:    lookup.Bool("Whether it survives a restart."),
-			attrAutoDelete: lookup.Bool("Whether the server deletes it when its last binding goes."),
-			attrInternal:   lookup.Bool("Whether only other exchanges may publish to it."),
-			attrArguments:  computedSpelling[tableRule]("Its arguments, as a JSON object."),
+			names.AttrName: attribute.RequiredString("The exchange's name.", validName()),
+			attrType:       computedSemantic[semantic.Caseless]("How it routes."),
+			attrDurable:    attribute.ComputedBool("Whether it survives a restart."),
+			attrAutoDelete: attribute.ComputedBool("Whether the server deletes it when its last binding goes."),
+			attrInternal:   attribute.ComputedBool("Whether only other exchanges may publish to it."),
+			attrArguments:  computedSemantic[tableRule]("Its arguments, as a JSON object."),
 		},
 	}
 }
@@ -47,6 +47,6 @@ func (exchangeDataSource) read(ctx context.Context, c *rabbitmq.Client, m *excha
 	}
 	// The server calls amq.default by its real name, which is empty.
 	exchange.Name = m.Name.ValueString()
-	m.Arguments = spelling.New[tableRule]("{}")
+	m.Arguments = semantic.New[tableRule]("{}")
 	return flattenExchange(ctx, exchange, (*exchangeResourceModel)(m))
 }

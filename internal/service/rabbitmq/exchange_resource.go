@@ -13,7 +13,9 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -31,7 +33,10 @@ func newExchangeResource() framework.Type[*rabbitmq.Client] {
 		Delete:      r.delete,
 		List:        r.list,
 		ListFilters: vhostFilter(),
-		CheckPlan:   r.checkPlan,
+		LivesOn:     func(m *exchangeResourceModel) []hold.Path { return inVhost(m.Vhost) },
+		Contents:    r.contents,
+		Swap:        r.swap,
+		Opaque:      []string{attrArguments},
 	}
 }
 
@@ -40,7 +45,7 @@ type exchangeResource struct{}
 type exchangeResourceModel struct {
 	Vhost      types.String     `tfsdk:"vhost"`
 	Name       types.String     `tfsdk:"name"`
-	Type       spelling.Keyword `tfsdk:"type"`
+	Type       semantic.Keyword `tfsdk:"type"`
 	Durable    types.Bool       `tfsdk:"durable"`
 	AutoDelete types.Bool       `tfsdk:"auto_delete"`
 	Internal   types.Bool       `tfsdk:"internal"`
@@ -48,13 +53,17 @@ type exchangeResourceModel struct {
 }
 
 func (exchangeResource) schema() schema.Schema {
-	exchangeType := attribute.String("How it routes: `direct`, `fanout`, `topic`, `headers`, or a plugin's type such as `x-consistent-hash`.",
-		"direct", attribute.Check(checkExchangeType))
-	exchangeType.CustomType = spelling.Type[spelling.Caseless]{}
+	exchangeType := attribute.String(
+		"How it routes: `direct`, `fanout`, `topic`, `headers`, or a plugin's type such as `x-consistent-hash`.", "direct",
+		attribute.Check(checkExchangeType))
+	exchangeType.CustomType = semantic.Type[semantic.Caseless]{}
 
 	return schema.Schema{
-		MarkdownDescription: "An exchange. The server changes nothing about one in place, and drops all its bindings, applications' too, when it is destroyed or replaced: " +
-			"see `datatier_rabbitmq_binding` for how to restore them in the same apply.",
+		MarkdownDescription: "An exchange. The server changes nothing about one in place. A replacement under the same " +
+			"name keeps its bindings, applications' too; a message published in that instant is not routed. A destroy drops " +
+			"its bindings, and leaves the topic permissions on it.\n\n" +
+			"Without `force_destroy`, an exchange is neither destroyed nor replaced while it delays messages, or while " +
+			"messages wait for one of its federation links.",
 		Attributes: map[string]schema.Attribute{
 			attrVhost:      vhostAttribute(),
 			names.AttrName: attribute.RequiredString("The exchange's name.", validDeclaredName()),
@@ -62,7 +71,8 @@ func (exchangeResource) schema() schema.Schema {
 			attrDurable:    attribute.Bool("Whether it survives a restart.", true),
 			attrAutoDelete: attribute.Bool("Whether the server deletes it when its last binding goes.", false),
 			attrInternal:   attribute.Bool("Whether only other exchanges may publish to it.", false),
-			attrArguments:  tableAttribute("Optional arguments, such as `alternate-exchange`. Changing them replaces the resource."),
+			attrArguments: tableAttribute(
+				"Optional arguments, such as `alternate-exchange`. Changing them replaces the resource."),
 		},
 	}
 }
@@ -71,37 +81,46 @@ func (exchangeResource) replaceIf(prior, plan *exchangeResourceModel) []string {
 	return replaceIfArgumentsDiffer(prior.Arguments, plan.Arguments)
 }
 
-func (exchangeResource) checkPlan(ctx context.Context, c *rabbitmq.Client, prior, plan *exchangeResourceModel) error {
-	if plan == nil && prior.Type.Canonical() == "x-delayed-message" {
-		framework.Warn(ctx, "RabbitMQ Exchange May Hold Messages", "Exchange %s delays messages. Those that are not due yet are lost with it.", prior.Name)
+func (exchangeResource) contents(
+	ctx context.Context, c *rabbitmq.Client, change framework.Change[exchangeResourceModel],
+) (framework.Contents, error) {
+	exchange, err := findExchange(ctx, c, change.Prior.Vhost.ValueString(), change.Prior.Name.ValueString())
+	if err != nil {
+		return framework.Contents{}, err
 	}
-	if !framework.Replacing(ctx) {
-		return nil
+	if held, err := describeDelayedMessages(ctx, c, exchange); held != "" || err != nil {
+		return framework.Contents{Held: held}, err
 	}
-	return warnOfLostBindings(ctx, attrExchange, prior.Vhost, prior.Name, c.ExchangeBindings)
+	discards, err := c.ListExchangeDiscards(ctx, exchange)
+	if len(discards) == 0 {
+		return framework.Contents{}, err
+	}
+	return framework.Contents{Held: describeMessages(discards[0])}, nil
 }
 
-func (exchangeResource) find(ctx context.Context, c *rabbitmq.Client, model *exchangeResourceModel) (rabbitmq.Exchange, error) {
+func (exchangeResource) find(
+	ctx context.Context, c *rabbitmq.Client, model *exchangeResourceModel,
+) (rabbitmq.Exchange, error) {
 	return findExchange(ctx, c, model.Vhost.ValueString(), model.Name.ValueString())
 }
 
 func (exchangeResource) create(ctx context.Context, c *rabbitmq.Client, plan *exchangeResourceModel) error {
-	return c.DeclareExchange(ctx, rabbitmq.Exchange{
-		Vhost:      plan.Vhost.ValueString(),
-		Name:       plan.Name.ValueString(),
-		Type:       plan.Type.Canonical(),
-		Durable:    plan.Durable.ValueBool(),
-		AutoDelete: plan.AutoDelete.ValueBool(),
-		Internal:   plan.Internal.ValueBool(),
-		Arguments:  expandTable(plan.Arguments),
-	})
+	return c.DeclareExchange(ctx, expandExchange(plan))
+}
+
+func (exchangeResource) swap(ctx context.Context, c *rabbitmq.Client, prior, plan *exchangeResourceModel) error {
+	orphans, err := c.ReplaceExchange(ctx, expandExchange(prior), expandExchange(plan))
+	warnOfOrphans(ctx, orphans)
+	return err
 }
 
 func (exchangeResource) delete(ctx context.Context, c *rabbitmq.Client, state *exchangeResourceModel) error {
 	return c.DeleteExchange(ctx, state.Vhost.ValueString(), state.Name.ValueString())
 }
 
-func (exchangeResource) list(ctx context.Context, c *rabbitmq.Client, filter framework.Filter) client.Listing[rabbitmq.Exchange] {
+func (exchangeResource) list(
+	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
+) client.Listing[rabbitmq.Exchange] {
 	return client.Filter(c.ListExchanges(ctx, filter[attrVhost]), isUserMade)
 }
 
@@ -114,10 +133,31 @@ func checkExchangeType(word string) error {
 	return fmt.Errorf(`%q is not direct, fanout, topic or headers, nor a plugin's type, which starts with "x-"`, word)
 }
 
+func describeDelayedMessages(ctx context.Context, c *rabbitmq.Client, exchange rabbitmq.Exchange) (string, error) {
+	messages, err := c.CountDelayedMessages(ctx, exchange)
+	if messages == 0 {
+		return "", err
+	}
+	return fmt.Sprintf("%s in exchange %q", report.Count(messages, "delayed message", "delayed messages"),
+		exchange.Name), nil
+}
+
+func expandExchange(m *exchangeResourceModel) rabbitmq.Exchange {
+	return rabbitmq.Exchange{
+		Vhost:      m.Vhost.ValueString(),
+		Name:       m.Name.ValueString(),
+		Type:       m.Type.Canonical(),
+		Durable:    m.Durable.ValueBool(),
+		AutoDelete: m.AutoDelete.ValueBool(),
+		Internal:   m.Internal.ValueBool(),
+		Arguments:  expandTable(m.Arguments),
+	}
+}
+
 func flattenExchange(_ context.Context, exchange rabbitmq.Exchange, m *exchangeResourceModel) error {
 	m.Vhost = types.StringValue(exchange.Vhost)
 	m.Name = types.StringValue(exchange.Name)
-	m.Type = spelling.NewKeyword(exchange.Type)
+	m.Type = semantic.NewKeyword(exchange.Type)
 	m.Durable = types.BoolValue(exchange.Durable)
 	m.AutoDelete = types.BoolValue(exchange.AutoDelete)
 	m.Internal = types.BoolValue(exchange.Internal)

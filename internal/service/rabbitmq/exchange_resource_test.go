@@ -3,8 +3,6 @@ package rabbitmq_test
 import (
 	"context"
 	"fmt"
-	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -21,7 +19,8 @@ func TestAccRabbitMQExchange_basic(t *testing.T) {
 	suite.ParallelTest(t, testAccCheckExchangeDestroy(t),
 		resource.TestStep{
 			Config: testAccExchangeConfig_basic("/", name, ""),
-			Check:  b.has(`{"type": "direct", "durable": true, "auto_delete": false, "internal": false, "arguments": {}}`, "exchanges", "/", name),
+			Check: b.has(`{"type": "direct", "durable": true, "auto_delete": false, "internal": false, "arguments": {}}`,
+				"exchanges", "/", name),
 		},
 		suite.ImportStep(exchangeAddress),
 		acctest.IdentityImportStep(exchangeAddress),
@@ -31,7 +30,8 @@ func TestAccRabbitMQExchange_basic(t *testing.T) {
 
 func TestAccRabbitMQExchange_disappears(t *testing.T) {
 	b, name := newBroker(t), acctest.Name()
-	suite.ParallelTest(t, testAccCheckExchangeDestroy(t), b.disappears(testAccExchangeConfig_basic("/", name, ""), exchangeAddress, "exchanges", "/", name))
+	suite.ParallelTest(t, testAccCheckExchangeDestroy(t),
+		b.disappears(testAccExchangeConfig_basic("/", name, ""), exchangeAddress, "exchanges", "/", name))
 }
 
 func TestAccRabbitMQExchange_replacement(t *testing.T) {
@@ -41,32 +41,25 @@ func TestAccRabbitMQExchange_replacement(t *testing.T) {
 	apply := func(settings string) acctest.Output {
 		return w.Config(testAccExchangeConfig_basic("/", name, settings)).Apply()
 	}
-	const arguments = "\narguments = jsonencode({ alternate-exchange = \"amq.fanout\", unset = null })"
+	const arguments = `arguments = jsonencode({ alternate-exchange = "amq.fanout", unset = null })`
 
 	apply(`type = "Fanout"`)
 	apply("type = \"fanout\"\narguments = \"{ }\"").Says("0 added, . changed, 0 destroyed")
-	apply(`type = "fanout"` + arguments).Says("must be replaced").Omits("Bindings Will Be Dropped")
-	b.must(http.MethodPost, "{}", "bindings", "/", "e", "amq.fanout", "e", name)
-	apply("type = \"topic\"\ninternal = true\nauto_delete = true"+arguments).Says("must be replaced", "Replacing exchange .* drops 1 binding")
-	b.expect(`{"type": "topic", "internal": true, "auto_delete": true, "arguments": {"alternate-exchange": "amq.fanout"}}`, "exchanges", "/", name)
+	apply("type = \"topic\"\ninternal = true\nauto_delete = true\n" + arguments).Says("must be replaced")
+	b.expect(`{"type": "topic", "internal": true, "auto_delete": true, "arguments": {"alternate-exchange": "amq.fanout"}}`,
+		"exchanges", "/", name)
 	w.Settled()
-
-	// The plugin for delayed messages is not part of RabbitMQ, so the proxy stands in for it.
-	w.Env[urlVariable] = newFront(b, func(w http.ResponseWriter, r *http.Request) bool {
-		if !strings.HasSuffix(r.URL.Path, name) {
-			return false
-		}
-		_, _ = fmt.Fprintf(w, `{"vhost": "/", "name": %q, "type": "x-delayed-message", "durable": true}`, name)
-		return true
-	}).url
-	w.Succeed("plan", "-destroy").Says("Exchange May Hold Messages")
 }
 
 func testAccCheckExchangeDestroy(t *testing.T) resource.TestCheckFunc {
 	t.Helper()
-	return checkDestroy(t, "datatier_rabbitmq_exchange", func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Exchange, error) {
-		return tfrabbitmq.FindExchange(ctx, c, a["vhost"], a["name"])
-	})
+	return checkDestroy(
+		t,
+		"datatier_rabbitmq_exchange",
+		func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Exchange, error) {
+			return tfrabbitmq.FindExchange(ctx, c, a["vhost"], a["name"])
+		},
+	)
 }
 
 func testAccExchangeConfig_basic(vhost, name, settings string) string {

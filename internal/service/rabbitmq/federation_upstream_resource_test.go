@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
+	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
@@ -26,8 +29,9 @@ func TestAccRabbitMQFederationUpstream_basic(t *testing.T) {
 	identityImport.ExpectNonEmptyPlan = true
 	runSteps(t, testAccCheckFederationUpstreamDestroy(t),
 		resource.TestStep{
-			Config: testAccFederationUpstreamConfig_basic(vhost, "west", "uris = [\"amqp:///a\", \"amqp:///b\"]\nqueue_type = \"quorum\""),
-			Check:  b.has(`{"value": {"uri": ["amqp:///a", "amqp:///b"], "queue-type": "quorum"}}`, parameter...),
+			Config: testAccFederationUpstreamConfig_basic(vhost, "west",
+				"uris = [\"amqp:///a\", \"amqp:///b\"]\nqueue_type = \"quorum\""),
+			Check: b.has(`{"value": {"uri": ["amqp:///a", "amqp:///b"], "queue-type": "quorum"}}`, parameter...),
 		},
 		resource.TestStep{
 			// The apply repairs the URI, and keeps the key that has no attribute.
@@ -45,9 +49,11 @@ func TestAccRabbitMQFederationUpstream_basic(t *testing.T) {
   queue           = "their-queue"
   consumer_tag    = "link"`),
 			ConfigPlanChecks: acctest.Plans(plancheck.ResourceActionUpdate, federationUpstreamAddress),
-			Check: b.has(`{"value": {"uri": ["amqp:///a", "amqp:///b"], "bind-nowait": true, "ack-mode": "on-publish", "prefetch-count": 10,
+			Check: b.has(
+				`{"value": {"uri": ["amqp:///a", "amqp:///b"], "bind-nowait": true, "ack-mode": "on-publish", "prefetch-count": 10,
 				"reconnect-delay": 60, "trust-user-id": true, "exchange": "theirs", "max-hops": 2, "expires": 3600000, "message-ttl": 1500,
-				"queue": "their-queue", "consumer-tag": "link"}}`, parameter...),
+				"queue": "their-queue", "consumer-tag": "link"}}`,
+				parameter...),
 		},
 		suite.ImportStep(federationUpstreamAddress, "uris"),
 		identityImport,
@@ -58,14 +64,21 @@ func TestAccRabbitMQFederationUpstream_basic(t *testing.T) {
 func TestAccRabbitMQFederationUpstream_disappears(t *testing.T) {
 	b, name := newBroker(t), acctest.Name()
 	suite.ParallelTest(t, testAccCheckFederationUpstreamDestroy(t), b.disappears(
-		testAccFederationUpstreamConfig_basic("/", name, `uris = ["amqp:///a"]`), federationUpstreamAddress, "parameters", "federation-upstream", "/", name))
+		testAccFederationUpstreamConfig_basic("/", name, `uris = ["amqp:///a"]`),
+		federationUpstreamAddress,
+		"parameters",
+		"federation-upstream",
+		"/",
+		name,
+	))
 }
 
 func TestAccRabbitMQFederationUpstream_carriesMessages(t *testing.T) {
 	b, w := parallelWorkspace(t)
 	upstream, downstream := b.newVhost(), b.newVhost()
 	b.newQueue(downstream, "jobs", "classic")
-	w.Config(testAccFederationUpstreamConfig_basic(downstream, "west", fmt.Sprintf("uris_wo = [%q]\nuris_wo_version = 1", b.uri(upstream))) +
+	uris := fmt.Sprintf("uris_wo = [%q]\nuris_wo_version = 1", b.uri(upstream))
+	w.Config(testAccFederationUpstreamConfig_basic(downstream, upstream, uris) +
 		testAccExchangeConfig_basic(downstream, "jobs", `type = "topic"`) +
 		testAccPolicyConfig_basic(downstream, "federate", `
   apply_to   = "exchanges"
@@ -75,16 +88,24 @@ resource "datatier_rabbitmq_binding" "test" {
   source      = datatier_rabbitmq_exchange.test.name
   destination = "jobs"
   routing_key = "order.#"
-}`, downstream)).Apply()
+}`, downstream)).
+		Apply()
 
 	acctest.Eventually(t, "the link to bind upstream", func() error {
-		if !slices.ContainsFunc(b.objects("bindings", upstream), func(binding map[string]any) bool { return binding["routing_key"] == "order.#" }) {
+		if !slices.ContainsFunc(b.objects("bindings", upstream),
+			func(binding map[string]any) bool { return binding["routing_key"] == "order.#" }) {
 			return errors.New("it has not")
 		}
 		return nil
 	})
 	b.channel(upstream).publish("jobs", "order.created", "from the west")
 	b.channel(downstream).receive("jobs", "from the west", nil)
+	acctest.Eventually(t, "the link to acknowledge it", func() error {
+		if b.held(upstream, "") > 0 {
+			return errors.New("it has not")
+		}
+		return nil
+	})
 
 	// The link's own queue is nobody's to manage.
 	w.Config(w.Read("main.tf")+fmt.Sprintf(`
@@ -97,25 +118,59 @@ output "queues" {
 }`, upstream)).Apply().Says("0 added, 0 changed, 0 destroyed", "queues = 0")
 
 	// Only a link that never cleans up leaves its queue, with any backlog, on the upstream.
-	w.Config(strings.Replace(w.Read("main.tf"), "uris_wo_version = 1", "uris_wo_version = 1\nresource_cleanup_mode = \"never\"", 1))
-	w.Apply().Says("Federation May Discard Messages")
+	w.Config(
+		strings.Replace(w.Read("main.tf"), "uris_wo_version = 1", "uris_wo_version = 1\nresource_cleanup_mode = \"never\"",
+			1),
+	)
+	w.Apply().Omits("discard")
 	acctest.Eventually(t, "the link to run again", func() error {
 		if links := b.objects("federation-links", downstream); len(links) != 1 || links[0]["status"] != "running" {
 			return fmt.Errorf("the links are %v", links)
 		}
 		return nil
 	})
-	w.Destroy().Omits("Federation May Discard Messages")
+	w.Destroy()
 	if queues := b.names("queues", upstream); len(queues) != 1 {
 		t.Errorf("the upstream has the queues %q, want the link's", queues)
 	}
 }
 
+func TestAccRabbitMQFederationUpstream_linkToAnotherClusterMustBeIdle(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	upstream, downstream := b.newVhost(), b.newVhost()
+	b.federate(downstream, "orders", upstream)
+	w.Config(testAccFederationUpstreamConfig_basic(downstream, upstream, fmt.Sprintf("uris = [%q]", b.uri(upstream)))).
+		Apply()
+	queue := b.awaitLink(upstream, downstream, "orders")
+
+	// The proxy hides the upstream's vhost, as if it were on another cluster.
+	w.Env[urlVariable] = newFront(b, func(_ http.ResponseWriter, r *http.Request) bool {
+		r.URL.Path, r.URL.RawPath = strings.Replace(r.URL.Path, "/queues/"+upstream, "/queues/absent", 1), ""
+		return false
+	}).url
+	w.Succeed("plan", "-destroy").Omits("discard")
+
+	messages := b.channel(upstream)
+	go func() {
+		for range time.Tick(100 * time.Millisecond) {
+			if messages.Publish("", queue, false, false, amqp.Publishing{}) != nil {
+				return
+			}
+		}
+	}()
+	w.Fail("plan", "-destroy").
+		Says(`would discard an unknown number of messages in the queue that federates exchange "orders"`)
+}
+
 func testAccCheckFederationUpstreamDestroy(t *testing.T) resource.TestCheckFunc {
 	t.Helper()
-	return checkDestroy(t, "datatier_rabbitmq_federation_upstream", func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Upstream, error) {
-		return tfrabbitmq.FindUpstream(ctx, c, a["vhost"], a["name"])
-	})
+	return checkDestroy(
+		t,
+		"datatier_rabbitmq_federation_upstream",
+		func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Upstream, error) {
+			return tfrabbitmq.FindUpstream(ctx, c, a["vhost"], a["name"])
+		},
+	)
 }
 
 func testAccFederationUpstreamConfig_basic(vhost, name, settings string) string {

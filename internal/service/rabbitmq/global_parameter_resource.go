@@ -13,7 +13,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -23,7 +23,9 @@ func newGlobalParameterResource() framework.Type[*rabbitmq.Client] {
 	return framework.Resource[*rabbitmq.Client, globalParameterResourceModel, rabbitmq.GlobalParameter]{
 		Schema:  r.schema(),
 		Kind:    framework.Statement,
+		NoGap:   true,
 		Key:     []string{names.AttrName},
+		Opaque:  []string{"value"},
 		Find:    r.find,
 		Flatten: flattenGlobalParameter,
 		Create:  r.create,
@@ -37,40 +39,53 @@ type globalParameterResource struct{}
 
 type globalParameterResourceModel struct {
 	Name  types.String                       `tfsdk:"name"`
-	Value spelling.Value[parameterValueRule] `tfsdk:"value"`
+	Value semantic.Value[parameterValueRule] `tfsdk:"value"`
 }
 
 func (globalParameterResource) schema() schema.Schema {
 	value := attribute.RequiredString("Any JSON value. Write a string as `jsonencode(\"text\")`.")
-	value.CustomType = spelling.Type[parameterValueRule]{}
+	value.CustomType = semantic.Type[parameterValueRule]{}
 
 	return schema.Schema{
-		MarkdownDescription: "A runtime parameter of the whole cluster, such as `cluster_name` or `mqtt_port_to_vhost_mapping`. " +
-			"Creating it overwrites the value that the server has, and destroying it clears the parameter.",
+		MarkdownDescription: "A runtime parameter of the whole cluster, such as `cluster_name` or " +
+			"`mqtt_port_to_vhost_mapping`. Creating it overwrites the value that the server has, and destroying it clears the " +
+			"parameter.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrName: attribute.RequiredString("The parameter's name.", validName(), stringvalidator.NoneOf(rabbitmq.ParameterClusterID)),
-			"value":        value,
+			names.AttrName: attribute.RequiredString("The parameter's name.", validName(),
+				stringvalidator.NoneOf(rabbitmq.ParameterClusterID)),
+			"value": value,
 		},
 	}
 }
 
-func (globalParameterResource) find(ctx context.Context, c *rabbitmq.Client, model *globalParameterResourceModel) (rabbitmq.GlobalParameter, error) {
+func (globalParameterResource) find(
+	ctx context.Context, c *rabbitmq.Client, model *globalParameterResourceModel,
+) (rabbitmq.GlobalParameter, error) {
 	return findGlobalParameter(ctx, c, model.Name.ValueString())
 }
 
-func (globalParameterResource) create(ctx context.Context, c *rabbitmq.Client, plan *globalParameterResourceModel) error {
-	return c.PutGlobalParameter(ctx, rabbitmq.GlobalParameter{Name: plan.Name.ValueString(), Value: json.RawMessage(plan.Value.ValueString())})
+func (globalParameterResource) create(
+	ctx context.Context, c *rabbitmq.Client, plan *globalParameterResourceModel,
+) error {
+	return c.PutGlobalParameter(ctx,
+		rabbitmq.GlobalParameter{Name: plan.Name.ValueString(), Value: json.RawMessage(plan.Value.ValueString())})
 }
 
-func (r globalParameterResource) update(ctx context.Context, c *rabbitmq.Client, _, plan *globalParameterResourceModel) error {
+func (r globalParameterResource) update(
+	ctx context.Context, c *rabbitmq.Client, _, plan *globalParameterResourceModel,
+) error {
 	return r.create(ctx, c, plan)
 }
 
-func (globalParameterResource) delete(ctx context.Context, c *rabbitmq.Client, state *globalParameterResourceModel) error {
+func (globalParameterResource) delete(
+	ctx context.Context, c *rabbitmq.Client, state *globalParameterResourceModel,
+) error {
 	return c.DeleteGlobalParameter(ctx, state.Name.ValueString())
 }
 
-func (globalParameterResource) list(ctx context.Context, c *rabbitmq.Client, _ framework.Filter) client.Listing[rabbitmq.GlobalParameter] {
+func (globalParameterResource) list(
+	ctx context.Context, c *rabbitmq.Client, _ framework.Filter,
+) client.Listing[rabbitmq.GlobalParameter] {
 	return client.Filter(c.ListGlobalParameters(ctx), isUserMade)
 }
 
@@ -88,8 +103,10 @@ func (parameterValueRule) Canonical(text string) (string, error) {
 	return canonical, nil
 }
 
-func flattenGlobalParameter(_ context.Context, parameter rabbitmq.GlobalParameter, m *globalParameterResourceModel) error {
+func flattenGlobalParameter(
+	_ context.Context, parameter rabbitmq.GlobalParameter, m *globalParameterResourceModel,
+) error {
 	m.Name = types.StringValue(parameter.Name)
-	m.Value = spelling.New[parameterValueRule](string(parameter.Value))
+	m.Value = semantic.New[parameterValueRule](string(parameter.Value))
 	return nil
 }

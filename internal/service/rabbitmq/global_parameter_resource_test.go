@@ -20,7 +20,8 @@ func TestAccRabbitMQGlobalParameter_basic(t *testing.T) {
 	suite.ParallelTest(t, testAccCheckGlobalParameterDestroy(t),
 		resource.TestStep{Config: testAccGlobalParameterConfig_basic(name, "value = jsonencode({})")},
 		resource.TestStep{
-			Config:           testAccGlobalParameterConfig_basic(name, `value = jsonencode({ "1883" = "mqtt", more = [1, 2.5, { a = true }] })`),
+			Config: testAccGlobalParameterConfig_basic(name,
+				`value = jsonencode({ "1883" = "mqtt", more = [1, 2.5, { a = true }] })`),
 			ConfigPlanChecks: acctest.Plans(plancheck.ResourceActionUpdate, globalParameterAddress),
 			Check:            b.has(`{"value": {"1883": "mqtt", "more": [1, 2.5, {"a": true}]}}`, "global-parameters", name),
 		},
@@ -32,15 +33,23 @@ func TestAccRabbitMQGlobalParameter_basic(t *testing.T) {
 
 func TestAccRabbitMQGlobalParameter_disappears(t *testing.T) {
 	b, name := newBroker(t), acctest.Name()
-	suite.ParallelTest(t, testAccCheckGlobalParameterDestroy(t),
-		b.disappears(testAccGlobalParameterConfig_basic(name, `value = jsonencode("text")`), globalParameterAddress, "global-parameters", name))
+	suite.ParallelTest(
+		t,
+		testAccCheckGlobalParameterDestroy(t),
+		b.disappears(testAccGlobalParameterConfig_basic(name, `value = jsonencode("text")`), globalParameterAddress,
+			"global-parameters", name),
+	)
 }
 
 func testAccCheckGlobalParameterDestroy(t *testing.T) resource.TestCheckFunc {
 	t.Helper()
-	return checkDestroy(t, "datatier_rabbitmq_global_parameter", func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.GlobalParameter, error) {
-		return tfrabbitmq.FindGlobalParameter(ctx, c, a["name"])
-	})
+	return checkDestroy(
+		t,
+		"datatier_rabbitmq_global_parameter",
+		func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.GlobalParameter, error) {
+			return tfrabbitmq.FindGlobalParameter(ctx, c, a["name"])
+		},
+	)
 }
 
 func testAccGlobalParameterConfig_basic(name, settings string) string {

@@ -2,7 +2,9 @@ package rabbitmq_test
 
 import (
 	"fmt"
+	"io"
 	"net/http"
+	"strings"
 	"testing"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -56,7 +58,8 @@ func TestAccRabbitMQGuard_messagesSurvive(t *testing.T) {
 	refused := w.Fail("apply")
 	for _, queueType := range queueTypes {
 		vhost := prefix + "-" + queueType
-		refused.Says(vhost+`,`+queueType+`-ready" on server "default": it holds 1 message`, vhost+`,`+queueType+`-unacked" on server "default": it holds 1 message`,
+		refused.Says(vhost+`,`+queueType+`-ready" on server "default": it holds 1 message`,
+			vhost+`,`+queueType+`-unacked" on server "default": it holds 1 message`,
 			vhost+`" on server "default": it holds 1 message in queue "[a-z-]+", and more in 1 other queue`)
 		b.expect(`{"source": "amq.fanout"}`, "bindings", vhost, "e", "amq.fanout", "q", queueType+"-ready")
 	}
@@ -86,15 +89,59 @@ func TestAccRabbitMQGuard_emptyQuorumQueuesGo(t *testing.T) {
 	}
 }
 
-func TestAccRabbitMQGuard_replacement(t *testing.T) {
+func TestAccRabbitMQGuard_messageAfterTheLastReport(t *testing.T) {
 	b, w := parallelWorkspace(t)
 	vhost := b.newVhost()
-	w.Config(testAccQueueConfig_basic(vhost, "jobs", "")).Apply()
+	w.Config(testAccQueueConfig_basic(vhost, "jobs", `type = "quorum"`)).Apply()
 	messages := b.channel(vhost)
 	messages.publish("", "jobs", "precious")
-	w.Fail("apply", "-replace="+queueAddress).Says("it holds 1 message")
-	w.Config(testAccQueueConfig_basic(vhost, "jobs", `type = "quorum"`)).Fail("plan").Says("changing type replaces it, and it holds 1 message")
+
+	// The proxy has every report say what one from before the message would.
+	w.Env[urlVariable] = newFront(b, func(w http.ResponseWriter, r *http.Request) bool {
+		isReport := strings.Contains(r.URL.Query().Get("columns"), "messages")
+		if isReport {
+			_, _ = fmt.Fprintf(w, `{"vhost": %q, "name": "jobs", "type": "quorum", "state": "running", "messages": 0}`, vhost)
+		}
+		return isReport
+	}).url
+	w.Fail("destroy").Says("it holds 1 message")
 	messages.receive("jobs", "precious", nil)
+}
+
+func TestAccRabbitMQGuard_delayedMessages(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	vhost := acctest.Name()
+	b.discard("vhosts", vhost)
+	w.Config(testAccVhostConfig_basic(vhost, "") +
+		testAccExchangeConfig_basic(vhost, "later", "depends_on = [datatier_rabbitmq_vhost.test]")).Apply()
+
+	// The plugin for delayed messages is not part of RabbitMQ, so the proxy stands in for it.
+	w.Env[urlVariable] = newFront(b, func(w http.ResponseWriter, r *http.Request) bool {
+		exchange := fmt.Sprintf(`{"vhost": %q, "name": "later", "type": "x-delayed-message", "messages_delayed": 3}`, vhost)
+		answer := map[string]string{
+			"/api/exchanges/" + vhost:            "[" + exchange + "]",
+			"/api/exchanges/" + vhost + "/later": exchange,
+		}
+		body, intercepted := answer[r.URL.Path]
+		if intercepted {
+			_, _ = io.WriteString(w, body)
+		}
+		return intercepted
+	}).url
+	const held = `" on server "default": it holds 3 delayed messages in exchange "later"`
+	w.Config("").Fail("plan").Says(vhost+held, vhost+",later"+held)
+}
+
+func TestAccRabbitMQGuard_vhostIsRenamedWithItsOwnTopology(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	first, second := acctest.Name(), acctest.Name()
+	for _, vhost := range []string{first, second} {
+		b.discard("vhosts", vhost)
+		w.Config(testAccTopologyConfig(vhost)).Apply()
+	}
+	if b.exists("vhosts", first) || !b.exists("bindings", second, "e", "amq.topic", "q", "jobs") {
+		t.Error("the topology has not moved to the second vhost")
+	}
 }
 
 func TestAccRabbitMQGuard_unhealthyQueue(t *testing.T) {
@@ -107,11 +154,15 @@ func TestAccRabbitMQGuard_unhealthyQueue(t *testing.T) {
 		if r.Method != http.MethodGet || r.URL.Path != "/api/queues/"+vhost+"/jobs" {
 			return false
 		}
-		_, _ = fmt.Fprintf(w, `{"vhost": %q, "name": "jobs", "type": "quorum", "durable": true, "auto_delete": false, "exclusive": null,
-			"arguments": {"x-queue-type": "quorum"}, "state": "minority", "garbage_collection": [], "effective_policy_definition": []}`, vhost)
+		_, _ = fmt.Fprintf(
+			w,
+			`{"vhost": %q, "name": "jobs", "type": "quorum", "durable": true, "auto_delete": false, "exclusive": null,
+			"arguments": {"x-queue-type": "quorum"}, "state": "minority", "garbage_collection": [], "effective_policy_definition": []}`,
+			vhost,
+		)
 		return true
 	}).url
 	w.Settled()
-	w.Fail("destroy").Says("Data May Block This Change", "it may hold data", `state "minority"`)
+	w.Fail("plan", "-destroy").Says("could not be counted", `state "minority"`)
 	b.expect(`{"type": "quorum"}`, "queues", vhost, "jobs")
 }

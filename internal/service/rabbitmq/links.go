@@ -12,9 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
 )
 
 // The server's defaults for shovels and federation upstreams, which it stores only if they are sent.
@@ -24,16 +24,17 @@ const (
 )
 
 // urisSecret is a list of AMQP URIs. The server keeps them in clear, so drift always shows.
-func urisSecret[O any](name, description string, stored func(O) rabbitmq.URIs) framework.Secret[O] {
-	return framework.Secret[O]{
+func urisSecret[O any](name, description string, stored func(O) rabbitmq.URIs) secret.Secret[O] {
+	return secret.Secret[O]{
 		Name: name,
-		Description: description + " The server picks one of several. `amqp:///<vhost>` is a vhost of the same cluster, and needs no password. " +
-			"Percent-encode the user, the password and the vhost. With neither form set, those of an imported resource stay as they are.",
+		Description: description + " The server picks one of several. `amqp:///<vhost>` is a vhost of the same cluster, " +
+			"and needs no password. Percent-encode the user, the password and the vhost. With neither form set, those of an " +
+			"imported resource stay as they are.",
 		Validators: []validator.String{attribute.Check(rabbitmq.ValidateURI)},
 		List:       true,
 		Required:   true,
-		Stored: func(object O) framework.StoredSecret {
-			return framework.StoredSecret{Hash: strings.Join(stored(object), "\n")}
+		Stored: func(object O) secret.Stored {
+			return secret.Stored{Hash: strings.Join(stored(object), "\n")}
 		},
 	}
 }
@@ -47,8 +48,11 @@ func urisToKeep(prior, plan types.List, stored rabbitmq.URIs) rabbitmq.URIs {
 }
 
 func ackModeAttribute() schema.StringAttribute {
-	return attribute.WithDefault(attribute.Keyword("When a message is acknowledged at its source. Only `on-confirm` loses none in a failure.",
-		defaultAckMode, "on-publish", "no-ack"), defaultAckMode)
+	return attribute.WithDefault(
+		attribute.Keyword("When a message is acknowledged at its source. Only `on-confirm` loses none in a failure.",
+			defaultAckMode, "on-publish", "no-ack"),
+		defaultAckMode,
+	)
 }
 
 func prefetchCountAttribute() schema.Int64Attribute {

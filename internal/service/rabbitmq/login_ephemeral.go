@@ -12,13 +12,16 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/login"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Ephemeral("datatier_rabbitmq_login")
 func newLoginEphemeral() framework.Type[*rabbitmq.Client] {
 	var l loginEphemeral
-	return framework.Login[*rabbitmq.Client, loginEphemeralModel]{
+	return login.Login[*rabbitmq.Client, loginEphemeralModel]{
 		Schema: l.schema(),
 		Create: l.create,
 		Renew:  l.renew,
@@ -43,11 +46,15 @@ type loginPermissionModel struct {
 
 func (loginEphemeral) schema() schema.Schema {
 	pattern := func(description string) schema.StringAttribute {
-		return schema.StringAttribute{MarkdownDescription: description + " A regular expression; unset, it matches nothing.", Optional: true}
+		return schema.StringAttribute{
+			MarkdownDescription: description + " A regular expression; unset, it matches nothing.",
+			Optional:            true,
+		}
 	}
 	return schema.Schema{
-		MarkdownDescription: "A user that lasts for one Terraform run. Closing it deletes the user, which ends its connections. " +
-			"RabbitMQ expires no user: one that a killed run left behind works until the next login is opened after its expiry, which a tag records.",
+		MarkdownDescription: "A user that lasts for one Terraform run. Closing it deletes the user, which ends its " +
+			"connections. RabbitMQ expires no user: one that a killed run left behind works until the next login is opened " +
+			"after its expiry, which a tag records.",
 		Attributes: map[string]schema.Attribute{
 			attrTags: schema.SetAttribute{
 				MarkdownDescription: "The user's tags, such as `management` or `monitoring`.",
@@ -58,9 +65,10 @@ func (loginEphemeral) schema() schema.Schema {
 		},
 		Blocks: map[string]schema.Block{
 			"permission": schema.ListNestedBlock{
-				MarkdownDescription: "Access to one vhost. One that does not exist yet is passed over with a warning, as a login is opened at plan too.",
+				MarkdownDescription: "Access to one vhost. One that does not exist yet is passed over with a warning, as a login " +
+					"is opened at plan too.",
 				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
-					attrVhost:     schema.StringAttribute{MarkdownDescription: optionalVhostDescription, Optional: true, Validators: []validator.String{validName()}},
+					attrVhost:     attribute.OptionalString(optionalVhostDescription, validName()),
 					attrConfigure: pattern(configureDescription),
 					attrWrite:     pattern(writeDescription),
 					attrRead:      pattern(readDescription),
@@ -70,12 +78,17 @@ func (loginEphemeral) schema() schema.Schema {
 	}
 }
 
-func (loginEphemeral) create(ctx context.Context, c *rabbitmq.Client, config *loginEphemeralModel, account framework.Account) error {
+func (loginEphemeral) create(
+	ctx context.Context, c *rabbitmq.Client, config *loginEphemeralModel, account login.Account,
+) error {
 	permissions, err := convert.Objects[loginPermissionModel](ctx, config.Permissions)
 	if err != nil {
 		return err
 	}
-	user := rabbitmq.User{Name: account.Username, Tags: append(convert.Strings(config.Tags), rabbitmq.ExpiryTag(account.ExpiresAt))}
+	user := rabbitmq.User{
+		Name: account.Username,
+		Tags: append(convert.Strings(config.Tags), rabbitmq.ExpiryTag(account.ExpiresAt)),
+	}
 	if err := c.CreateUser(ctx, user, account.Password); err != nil {
 		return err
 	}
@@ -89,7 +102,8 @@ func (loginEphemeral) create(ctx context.Context, c *rabbitmq.Client, config *lo
 			Read:      permission.Read.ValueString(),
 		})
 		if errors.Is(err, client.ErrNotFound) {
-			framework.Warn(ctx, "RabbitMQ Login Lacks a Permission", "Vhost %q does not exist. If this plan creates it, the login that the apply opens will have the permission.", vhost)
+			report.Warn(ctx, "RabbitMQ Login Lacks a Permission",
+				"Vhost %q does not exist. If this plan creates it, the login that the apply opens will have the permission.", vhost)
 		} else if err != nil {
 			return err
 		}
@@ -97,18 +111,18 @@ func (loginEphemeral) create(ctx context.Context, c *rabbitmq.Client, config *lo
 	return nil
 }
 
-func (loginEphemeral) renew(ctx context.Context, c *rabbitmq.Client, account framework.Account) error {
+func (loginEphemeral) renew(ctx context.Context, c *rabbitmq.Client, account login.Account) error {
 	return c.SetUserExpiry(ctx, account.Username, account.ExpiresAt)
 }
 
-func (loginEphemeral) drop(ctx context.Context, c *rabbitmq.Client, account framework.Account) error {
+func (loginEphemeral) drop(ctx context.Context, c *rabbitmq.Client, account login.Account) error {
 	return c.DeleteUser(ctx, account.Username)
 }
 
-func (loginEphemeral) list(ctx context.Context, c *rabbitmq.Client) client.Listing[framework.Account] {
-	return client.Stream(func(yield func(framework.Account) bool) error {
+func (loginEphemeral) list(ctx context.Context, c *rabbitmq.Client) client.Listing[login.Account] {
+	return client.Stream(func(yield func(login.Account) bool) error {
 		for user, err := range c.ListUsers(ctx) {
-			if err != nil || !yield(framework.Account{Username: user.Name, ExpiresAt: user.ExpiresAt()}) {
+			if err != nil || !yield(login.Account{Username: user.Name, ExpiresAt: user.ExpiresAt()}) {
 				return err
 			}
 		}

@@ -30,7 +30,9 @@ func TestAccRabbitMQLogin_basic(t *testing.T) {
 	b.put(fmt.Sprintf(`{"password": %q, "tags": ["management", %q]}`, login.Password, stale), "users", login.Username)
 	acctest.Must(t, login.Renew())
 	self := b.as(login.Username, login.Password)
-	if tags := self.must(http.MethodGet, "", "whoami"); !regexp.MustCompile(`\["management","expires:[^"]+"]`).MatchString(tags) || strings.Contains(tags, stale) {
+	if tags := self.must(http.MethodGet, "",
+		"whoami"); !regexp.MustCompile(`\["management","expires:[^"]+"]`).MatchString(tags) ||
+		strings.Contains(tags, stale) {
 		t.Errorf("after a renewal the user is %s", tags)
 	}
 

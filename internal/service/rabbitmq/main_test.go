@@ -2,7 +2,6 @@ package rabbitmq_test
 
 import (
 	"context"
-	"regexp"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -19,7 +18,9 @@ var suite = acctest.NewSuite(tfrabbitmq.ServicePackage(), rabbitmqsandbox.Servic
 func TestMain(m *testing.M) { suite.Main(m) }
 
 // checkDestroy demands that find, given a resource's attributes, finds none of that type.
-func checkDestroy[O any](t *testing.T, resourceType string, find func(context.Context, *rabbitmq.Client, acctest.Attributes) (O, error)) resource.TestCheckFunc {
+func checkDestroy[O any](
+	t *testing.T, resourceType string, find func(context.Context, *rabbitmq.Client, acctest.Attributes) (O, error),
+) resource.TestCheckFunc {
 	t.Helper()
 	return acctest.CheckDestroy(resourceType, func(attributes acctest.Attributes) error {
 		c, err := rabbitmq.New(client.NewSettings(suite.URL(t)))
@@ -53,11 +54,4 @@ func runSteps(t *testing.T, checkDestroy resource.TestCheckFunc, steps ...resour
 func parallelWorkspace(t *testing.T) (broker, *acctest.Workspace) {
 	t.Helper()
 	return parallelBroker(t), suite.Workspace(t)
-}
-
-func wantError(t *testing.T, err error, pattern string) {
-	t.Helper()
-	if err == nil || !regexp.MustCompile("(?s)"+pattern).MatchString(err.Error()) {
-		t.Errorf("got %v, want an error that matches %q", err, pattern)
-	}
 }

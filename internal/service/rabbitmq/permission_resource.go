@@ -11,6 +11,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 )
 
 // @Resource("datatier_rabbitmq_permission")
@@ -27,7 +28,8 @@ func newPermissionResource() framework.Type[*rabbitmq.Client] {
 		Delete:      r.delete,
 		List:        r.list,
 		ListFilters: vhostFilter(),
-		CheckPlan:   r.checkPlan,
+		LivesOn:     func(m *permissionResourceModel) []hold.Path { return inVhostOfUser(m.Vhost, m.User) },
+		Check:       r.check,
 	}
 }
 
@@ -43,8 +45,9 @@ type permissionResourceModel struct {
 
 func (permissionResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "A user's access to a vhost. Each right is a regular expression that is sought anywhere in the names of " +
-			"queues and exchanges, so anchor it with `^` and `$`. The empty one matches nothing. The provider refuses to restrict its own user.",
+		MarkdownDescription: "A user's access to a vhost. Each right is a regular expression that is sought anywhere in " +
+			"the names of queues and exchanges, so anchor it with `^` and `$`. The empty one matches nothing. The provider " +
+			"refuses to restrict its own user.",
 		Attributes: map[string]schema.Attribute{
 			attrVhost:     vhostAttribute(),
 			attrUser:      attribute.RequiredString("The user.", validName()),
@@ -55,14 +58,19 @@ func (permissionResource) schema() schema.Schema {
 	}
 }
 
-func (permissionResource) checkPlan(_ context.Context, c *rabbitmq.Client, _, plan *permissionResourceModel) error {
+func (permissionResource) check(
+	_ context.Context, c *rabbitmq.Client, change framework.Change[permissionResourceModel],
+) error {
+	plan := change.Planned
 	if plan == nil || !convert.Known(plan.Configure, plan.Write, plan.Read) {
 		return nil
 	}
 	return c.CheckPermission(expandPermission(plan))
 }
 
-func (permissionResource) find(ctx context.Context, c *rabbitmq.Client, model *permissionResourceModel) (rabbitmq.Permission, error) {
+func (permissionResource) find(
+	ctx context.Context, c *rabbitmq.Client, model *permissionResourceModel,
+) (rabbitmq.Permission, error) {
 	return findPermission(ctx, c, model.Vhost.ValueString(), model.User.ValueString())
 }
 
@@ -78,8 +86,11 @@ func (permissionResource) delete(ctx context.Context, c *rabbitmq.Client, state 
 	return c.DeletePermission(ctx, state.Vhost.ValueString(), state.User.ValueString())
 }
 
-func (permissionResource) list(ctx context.Context, c *rabbitmq.Client, filter framework.Filter) client.Listing[rabbitmq.Permission] {
-	return client.Filter(c.ListPermissions(ctx, filter[attrVhost]), func(p rabbitmq.Permission) bool { return !isBuiltInUser(c, p.User) })
+func (permissionResource) list(
+	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
+) client.Listing[rabbitmq.Permission] {
+	return client.Filter(c.ListPermissions(ctx, filter[attrVhost]),
+		func(p rabbitmq.Permission) bool { return !isBuiltInUser(c, p.User) })
 }
 
 const (

@@ -19,7 +19,9 @@ const permissionAddress = "datatier_rabbitmq_permission.test"
 func TestAccRabbitMQPermission_basic(t *testing.T) {
 	b := parallelBroker(t)
 	vhost, user := b.newVhost(), b.newUser("")
-	runSteps(t, testAccCheckPermissionDestroy(t),
+	runSteps(
+		t,
+		testAccCheckPermissionDestroy(t),
 		resource.TestStep{
 			Config: testAccPermissionConfig_basic(vhost, user, ""),
 			Check:  b.has(`{"configure": "", "write": "", "read": ""}`, "permissions", vhost, user),
@@ -33,21 +35,29 @@ func TestAccRabbitMQPermission_basic(t *testing.T) {
 		suite.ImportStep(permissionAddress),
 		acctest.IdentityImportStep(permissionAddress),
 		acctest.ListStep("datatier_rabbitmq_permission", fmt.Sprintf("vhost = %q", vhost), vhost, user),
-		resource.TestStep{Config: testAccPermissionConfig_basic(vhost, user, `read = "("`), ExpectError: regexp.MustCompile(`regular\s+expression`)},
+		resource.TestStep{
+			Config:      testAccPermissionConfig_basic(vhost, user, `read = "("`),
+			ExpectError: regexp.MustCompile(`regular\s+expression`),
+		},
 	)
 }
 
 func TestAccRabbitMQPermission_disappears(t *testing.T) {
 	b := parallelBroker(t)
 	user := b.newUser("")
-	runSteps(t, testAccCheckPermissionDestroy(t), b.disappears(testAccPermissionConfig_basic("/", user, ""), permissionAddress, "users", user))
+	runSteps(t, testAccCheckPermissionDestroy(t),
+		b.disappears(testAccPermissionConfig_basic("/", user, ""), permissionAddress, "users", user))
 }
 
 func testAccCheckPermissionDestroy(t *testing.T) resource.TestCheckFunc {
 	t.Helper()
-	return checkDestroy(t, "datatier_rabbitmq_permission", func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Permission, error) {
-		return tfrabbitmq.FindPermission(ctx, c, a["vhost"], a["user"])
-	})
+	return checkDestroy(
+		t,
+		"datatier_rabbitmq_permission",
+		func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Permission, error) {
+			return tfrabbitmq.FindPermission(ctx, c, a["vhost"], a["user"])
+		},
+	)
 }
 
 func testAccPermissionConfig_basic(vhost, user, settings string) string {

@@ -1,9 +1,9 @@
 package rabbitmq
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -13,7 +13,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -21,8 +22,8 @@ import (
 func newPolicyResource() framework.Type[*rabbitmq.Client] {
 	return policyResource{
 		kind: rabbitmq.UserPolicy,
-		description: "A policy, which gives settings to the queues and exchanges that it matches, and changes them in place. " +
-			"Of the policies that match, only the one with the highest priority applies.",
+		description: "A policy, which gives settings to the queues and exchanges that it matches, and changes them in " +
+			"place. Of the policies that match, only the one with the highest priority applies.",
 		targets: []string{"all", "exchanges", "queues", "classic_queues", "quorum_queues", "streams"},
 	}.definition()
 }
@@ -38,7 +39,10 @@ func (r policyResource) definition() framework.Type[*rabbitmq.Client] {
 		Delete:      r.delete,
 		List:        r.list,
 		ListFilters: vhostFilter(),
-		CheckPlan:   r.checkPlan,
+		LivesOn:     func(m *policyResourceModel) []hold.Path { return inVhost(m.Vhost) },
+		Discards:    r.discards,
+		Swap:        r.swap,
+		Opaque:      []string{attrDefinition},
 	}
 }
 
@@ -54,46 +58,51 @@ type policyResourceModel struct {
 	Vhost      types.String     `tfsdk:"vhost"`
 	Name       types.String     `tfsdk:"name"`
 	Pattern    types.String     `tfsdk:"pattern"`
-	ApplyTo    spelling.Keyword `tfsdk:"apply_to"`
+	ApplyTo    semantic.Keyword `tfsdk:"apply_to"`
 	Priority   types.Int64      `tfsdk:"priority"`
 	Definition table            `tfsdk:"definition"`
 }
 
 func (r policyResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: r.description + " The plan warns of a new or lower limit that may discard messages from existing queues.",
+		MarkdownDescription: r.description + "\n\nWithout `allow_data_loss`, the plan fails if creating, changing or " +
+			"destroying it would cost a queue messages that it holds, or restart a federation link for which messages wait.",
 		Attributes: map[string]schema.Attribute{
 			attrVhost:      vhostAttribute(),
 			names.AttrName: attribute.RequiredString("The policy's name.", validName()),
-			"pattern":      attribute.RequiredString("A regular expression that is sought anywhere in the names."),
-			"apply_to":     attribute.WithDefault(attribute.Keyword("What it can match.", r.targets...), r.targets[0]),
-			"priority":     attribute.Int64("Its rank among the policies that match.", 0),
-			"definition": attribute.Required(tableAttribute("The settings, at least one, such as `max-length`.",
-				wholeNumbers("max-length", "max-length-bytes", "message-ttl", "expires", "delivery-limit"), attribute.Check(checkDefinition))),
+			attrPattern:    attribute.RequiredString("A regular expression (PCRE) that is sought anywhere in the names."),
+			attrApplyTo:    attribute.WithDefault(attribute.Keyword("What it can match.", r.targets...), r.targets[0]),
+			attrPriority:   attribute.Int64("Its rank among the policies that match.", 0),
+			attrDefinition: attribute.Required(tableAttribute(
+				"The settings, at least one, such as `max-length`.",
+				wholeNumbers("max-length", "max-length-bytes", "message-ttl", "expires", "delivery-limit"),
+				attribute.CheckOpaque(checkDefinition),
+			)),
 		},
 	}
 }
 
-func (r policyResource) checkPlan(ctx context.Context, c *rabbitmq.Client, prior, plan *policyResourceModel) error {
-	var changed rabbitmq.Policy
-	switch {
-	case plan == nil && framework.AtPlan(ctx):
-		changed = rabbitmq.Policy{Vhost: prior.Vhost.ValueString(), Name: prior.Name.ValueString()}
-	case plan != nil && convert.Known(plan.Vhost, plan.Name, plan.Pattern, plan.ApplyTo, plan.Priority, plan.Definition):
-		changed = expandPolicy(plan)
-	default:
-		return nil
+func (r policyResource) discards(
+	ctx context.Context, c *rabbitmq.Client, change framework.Change[policyResourceModel],
+) ([]framework.Loss, error) {
+	old, plan := cmp.Or(change.Prior, change.Counterpart), change.Planned
+	if plan != nil && !convert.Known(plan.Vhost, plan.Name, plan.Pattern, plan.ApplyTo, plan.Priority, plan.Definition) {
+		return undecidedPolicyLosses(ctx, c, plan.Vhost)
 	}
-	discard, err := c.FindDiscard(ctx, r.kind, changed)
-	if err == nil {
-		framework.Warn(ctx, "RabbitMQ Policy May Discard Messages",
-			"After this change, policy %q sets or lowers %s for existing queues in vhost %q, such as %q. Messages beyond the limit are dropped or dead-lettered.",
-			discard.Policy, strings.Join(discard.Keys, " and "), changed.Vhost, discard.Queue)
+	var discards []rabbitmq.Discard
+	for _, step := range policyChanges(r.kind, old, plan) {
+		found, err := c.ListPolicyDiscards(ctx, step)
+		if client.IgnoreNotFound(err) != nil {
+			return nil, err
+		}
+		discards = append(discards, found...)
 	}
-	return client.IgnoreNotFound(err)
+	return lossesOf(cmp.Or(changedPolicyAttribute(old, plan), anyChanged(change)), discards), nil
 }
 
-func (r policyResource) find(ctx context.Context, c *rabbitmq.Client, model *policyResourceModel) (rabbitmq.Policy, error) {
+func (r policyResource) find(
+	ctx context.Context, c *rabbitmq.Client, model *policyResourceModel,
+) (rabbitmq.Policy, error) {
 	return findPolicy(ctx, c, r.kind, model.Vhost.ValueString(), model.Name.ValueString())
 }
 
@@ -105,12 +114,74 @@ func (r policyResource) update(ctx context.Context, c *rabbitmq.Client, _, plan 
 	return r.create(ctx, c, plan)
 }
 
+// swap writes first, so that no queue falls to another policy in between.
+func (r policyResource) swap(ctx context.Context, c *rabbitmq.Client, prior, plan *policyResourceModel) error {
+	if err := r.create(ctx, c, plan); err != nil || prior.Vhost.Equal(plan.Vhost) && prior.Name.Equal(plan.Name) {
+		return err
+	}
+	return client.IgnoreNotFound(r.delete(ctx, c, prior))
+}
+
 func (r policyResource) delete(ctx context.Context, c *rabbitmq.Client, state *policyResourceModel) error {
 	return c.DeletePolicy(ctx, r.kind, state.Vhost.ValueString(), state.Name.ValueString())
 }
 
-func (r policyResource) list(ctx context.Context, c *rabbitmq.Client, filter framework.Filter) client.Listing[rabbitmq.Policy] {
+func (r policyResource) list(
+	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
+) client.Listing[rabbitmq.Policy] {
 	return c.ListPolicies(ctx, r.kind, filter[attrVhost])
+}
+
+// policyChanges returns, for each vhost, what it takes to get from old to plan. Either may be nil.
+func policyChanges(kind rabbitmq.PolicyKind, old, plan *policyResourceModel) []rabbitmq.PolicyChange {
+	var changes []rabbitmq.PolicyChange
+	if old != nil {
+		changes = append(changes,
+			rabbitmq.PolicyChange{Kind: kind, Vhost: old.Vhost.ValueString(), Deleted: old.Name.ValueString()})
+	}
+	if plan != nil {
+		if old == nil || !old.Vhost.Equal(plan.Vhost) {
+			changes = append(changes, rabbitmq.PolicyChange{Kind: kind, Vhost: plan.Vhost.ValueString()})
+		}
+		changes[len(changes)-1].Written = new(expandPolicy(plan))
+	}
+	return changes
+}
+
+// changedPolicyAttribute names the attribute to blame for a loss.
+func changedPolicyAttribute(old, plan *policyResourceModel) string {
+	switch {
+	case plan == nil:
+		return ""
+	case old == nil || old.Definition.Canonical() != plan.Definition.Canonical():
+		return attrDefinition
+	case !old.Pattern.Equal(plan.Pattern):
+		return attrPattern
+	case old.ApplyTo.Canonical() != plan.ApplyTo.Canonical():
+		return attrApplyTo
+	case !old.Priority.Equal(plan.Priority):
+		return attrPriority
+	case !old.Vhost.Equal(plan.Vhost):
+		return attrVhost
+	}
+	return names.AttrName
+}
+
+func undecidedPolicyLosses(ctx context.Context, c *rabbitmq.Client, vhost types.String) ([]framework.Loss, error) {
+	if vhost.IsUnknown() {
+		return nil, nil
+	}
+	held, err := describeQueuedMessages(ctx, c, vhost.ValueString())
+	if held == "" {
+		// A queue that cannot be counted may be one that the policy turns out not to match.
+		if errors.Is(err, rabbitmq.ErrUncounted) {
+			return nil, nil
+		}
+		return nil, err
+	}
+	return []framework.Loss{
+		{What: "messages, as the policy is not known yet and its vhost has " + held, Undecided: true},
+	}, nil
 }
 
 func checkDefinition(text string) error {
@@ -135,7 +206,7 @@ func flattenPolicy(_ context.Context, policy rabbitmq.Policy, m *policyResourceM
 	m.Vhost = types.StringValue(policy.Vhost)
 	m.Name = types.StringValue(policy.Name)
 	m.Pattern = types.StringValue(policy.Pattern)
-	m.ApplyTo = spelling.NewKeyword(policy.ApplyTo)
+	m.ApplyTo = semantic.NewKeyword(policy.ApplyTo)
 	m.Priority = types.Int64Value(policy.Priority)
 	m.Definition = flattenTable(m.Definition, policy.Definition)
 	return nil

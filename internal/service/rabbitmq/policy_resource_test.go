@@ -21,12 +21,15 @@ func TestAccRabbitMQPolicy_basic(t *testing.T) {
 	runSteps(t, testAccCheckPolicyDestroy(t),
 		resource.TestStep{
 			Config: testAccPolicyConfig_basic(vhost, "cap", "definition = jsonencode({ max-length = 10 })"),
-			Check:  b.has(`{"pattern": "^jobs", "apply-to": "all", "priority": 0, "definition": {"max-length": 10}}`, "policies", vhost, "cap"),
+			Check: b.has(`{"pattern": "^jobs", "apply-to": "all", "priority": 0, "definition": {"max-length": 10}}`, "policies",
+				vhost, "cap"),
 		},
 		resource.TestStep{
-			Config:           testAccPolicyConfig_basic(vhost, "cap", "definition = jsonencode({ delivery-limit = 5 })\napply_to = \"quorum_queues\"\npriority = 3"),
+			Config: testAccPolicyConfig_basic(vhost, "cap",
+				"definition = jsonencode({ delivery-limit = 5 })\napply_to = \"quorum_queues\"\npriority = 3"),
 			ConfigPlanChecks: acctest.Plans(plancheck.ResourceActionUpdate, policyAddress),
-			Check:            b.has(`{"apply-to": "quorum_queues", "priority": 3, "definition": {"delivery-limit": 5}}`, "policies", vhost, "cap"),
+			Check: b.has(`{"apply-to": "quorum_queues", "priority": 3, "definition": {"delivery-limit": 5}}`, "policies", vhost,
+				"cap"),
 		},
 		suite.ImportStep(policyAddress),
 		acctest.IdentityImportStep(policyAddress),
@@ -37,31 +40,52 @@ func TestAccRabbitMQPolicy_basic(t *testing.T) {
 func TestAccRabbitMQPolicy_disappears(t *testing.T) {
 	b := parallelBroker(t)
 	vhost := b.newVhost()
-	runSteps(t, testAccCheckPolicyDestroy(t),
-		b.disappears(testAccPolicyConfig_basic(vhost, "cap", "definition = jsonencode({ max-length = 10 })"), policyAddress, "vhosts", vhost))
+	runSteps(
+		t,
+		testAccCheckPolicyDestroy(t),
+		b.disappears(testAccPolicyConfig_basic(vhost, "cap", "definition = jsonencode({ max-length = 10 })"), policyAddress,
+			"vhosts", vhost),
+	)
 }
 
-func TestAccRabbitMQPolicy_lowerLimitWarns(t *testing.T) {
+func TestAccRabbitMQPolicy_savedPlanIsCheckedAgain(t *testing.T) {
 	b, w := parallelWorkspace(t)
 	vhost := b.newVhost()
-	limit := func(length int) *acctest.Workspace {
-		return w.Config(testAccPolicyConfig_basic(vhost, "bounded", fmt.Sprintf("definition = jsonencode({ max-length = %d })", length)))
-	}
-	limit(100).Apply().Omits("May Discard")
 	b.newQueue(vhost, "jobs", "classic")
-	limit(200).Succeed("plan").Omits("May Discard")
-	limit(50).Succeed("plan").Says(`May Discard Messages.* lowers max-length .* such as "jobs"`)
+	w.Config(testAccPolicyConfig_basic(vhost, "cap", "definition = jsonencode({ max-length = 5 })"))
+	w.Succeed("plan", "-out=while-empty").Omits("discard")
+	messages := b.channel(vhost)
+	messages.fill("jobs", 20)
+	w.Fail("apply", "while-empty").Says(`would discard 15 messages in queue "jobs"`)
+	if got := messages.ready("jobs"); got != 20 {
+		t.Errorf("the queue holds %d messages, want 20", got)
+	}
+}
 
-	// Without this policy, the queue falls to one with a time to live.
-	b.put(`{"pattern": "", "priority": -1, "definition": {"message-ttl": 1000}}`, "policies", vhost, "fallback")
-	w.Succeed("plan", "-destroy").Says(`policy "fallback" sets or lowers message-ttl`)
+func TestAccRabbitMQPolicy_destroysAreJudgedTogether(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	vhost := b.newVhost()
+	b.newQueue(vhost, "jobs", "classic")
+	w.Config(testAccPolicyConfig_basic(vhost, "roomy-${count.index}", `
+  count      = 2
+  priority   = count.index + 1
+  definition = jsonencode({ max-length = 100 })`)).Apply()
+	b.put(`{"pattern": "", "definition": {"max-length": 5}}`, "policies", vhost, "tight")
+	b.channel(vhost).fill("jobs", 20)
+
+	w.Succeed("plan", "-destroy", "-target="+policyAddress+"[1]")
+	w.Fail("plan", "-destroy").Says(`would discard 15 messages in queue "jobs", because it would fall to policy "tight"`)
 }
 
 func testAccCheckPolicyDestroy(t *testing.T) resource.TestCheckFunc {
 	t.Helper()
-	return checkDestroy(t, "datatier_rabbitmq_policy", func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Policy, error) {
-		return tfrabbitmq.FindPolicy(ctx, c, rabbitmq.UserPolicy, a["vhost"], a["name"])
-	})
+	return checkDestroy(
+		t,
+		"datatier_rabbitmq_policy",
+		func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Policy, error) {
+			return tfrabbitmq.FindPolicy(ctx, c, rabbitmq.UserPolicy, a["vhost"], a["name"])
+		},
+	)
 }
 
 func testAccPolicyConfig_basic(vhost, name, settings string) string {

@@ -15,6 +15,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 const (
@@ -26,11 +27,13 @@ const (
 func newPublishAction() framework.Type[*rabbitmq.Client] {
 	var a publishAction
 	return framework.Action[*rabbitmq.Client, publishActionModel]{
-		Verb:             "Publish",
-		Object:           "Message",
-		Schema:           a.schema(),
-		ConfigValidators: []action.ConfigValidator{actionvalidator.ExactlyOneOf(path.MatchRoot(attrPayload), path.MatchRoot(attrPayloadBase64))},
-		Invoke:           a.invoke,
+		Verb:   "Publish",
+		Object: "Message",
+		Schema: a.schema(),
+		ConfigValidators: []action.ConfigValidator{
+			actionvalidator.ExactlyOneOf(path.MatchRoot(attrPayload), path.MatchRoot(attrPayloadBase64)),
+		},
+		Invoke: a.invoke,
 	}
 }
 
@@ -52,33 +55,43 @@ type publishActionModel struct {
 
 func (publishAction) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Publishes one message, which consumers will act on. It is never sent twice, so after a broken connection " +
-			"it may or may not have arrived. The payload shows in the plan: put no secret in it. It fails if the exchange is missing, " +
-			"or if the message reaches no queue.",
+		MarkdownDescription: "Publishes one message, which consumers will act on. It is never sent twice, so after a " +
+			"broken connection it may or may not have arrived. The payload shows in the plan: put no secret in it. It fails " +
+			"if the exchange is missing, or if the message reaches no queue.",
 		Attributes: map[string]schema.Attribute{
-			attrVhost:         optionalArgument(optionalVhostDescription, validName()),
-			attrExchange:      optionalArgument("The exchange. Defaults to the nameless one, which routes to the queue that `routing_key` names.", validRoutingKey()),
-			attrRoutingKey:    optionalArgument("The routing key. Defaults to the empty one.", validRoutingKey()),
-			attrPayload:       optionalArgument("The body, as text."),
-			attrPayloadBase64: optionalArgument("The body, in base64, in place of `payload`.", attribute.Check(convert.CheckBase64)),
-			"content_type":    optionalArgument("The body's media type, such as `application/json`.", validRoutingKey()),
-			"message_id":      optionalArgument("The `message_id` property.", validRoutingKey()),
-			"correlation_id":  optionalArgument("The `correlation_id` property.", validRoutingKey()),
-			"headers":         schema.MapAttribute{MarkdownDescription: "The headers.", ElementType: types.StringType, Optional: true},
-			"persistent":      schema.BoolAttribute{MarkdownDescription: "Whether the message survives a restart. Defaults to `true`.", Optional: true},
-			"mandatory":       schema.BoolAttribute{MarkdownDescription: "Whether a message that reaches no queue is an error. Defaults to `true`.", Optional: true},
+			attrVhost: attribute.OptionalString(optionalVhostDescription, validName()),
+			attrExchange: attribute.OptionalString(
+				"The exchange. Defaults to the nameless one, which routes to the queue that `routing_key` names.",
+				validRoutingKey()),
+			attrRoutingKey: attribute.OptionalString("The routing key. Defaults to the empty one.", validRoutingKey()),
+			attrPayload:    attribute.OptionalString("The body, as text."),
+			attrPayloadBase64: attribute.OptionalString("The body, in base64, in place of `payload`.",
+				attribute.Check(convert.CheckBase64)),
+			"content_type":   attribute.OptionalString("The body's media type, such as `application/json`.", validRoutingKey()),
+			"message_id":     attribute.OptionalString("The `message_id` property.", validRoutingKey()),
+			"correlation_id": attribute.OptionalString("The `correlation_id` property.", validRoutingKey()),
+			"headers": schema.MapAttribute{
+				MarkdownDescription: "The headers.",
+				ElementType:         types.StringType,
+				Optional:            true,
+			},
+			"persistent": attribute.OptionalBool("Whether the message survives a restart. Defaults to `true`."),
+			"mandatory":  attribute.OptionalBool("Whether a message that reaches no queue is an error. Defaults to `true`."),
 		},
 	}
 }
 
-func (publishAction) invoke(ctx context.Context, c *rabbitmq.Client, config *publishActionModel, progress *framework.Progress) error {
+func (publishAction) invoke(
+	ctx context.Context, c *rabbitmq.Client, config *publishActionModel, progress *framework.Progress,
+) error {
 	message := expandMessage(config)
 	vhost, exchange := vhostOrDefault(config.Vhost), cmp.Or(config.Exchange.ValueString(), rabbitmq.DefaultExchange)
 	if _, err := findExchange(ctx, c, vhost, exchange); err != nil {
 		return err
 	}
 
-	progress.Report("Publishing %s to exchange %q in vhost %q", framework.Count(len(message.Payload), "byte", "bytes"), exchange, vhost)
+	progress.Report("Publishing %s to exchange %q in vhost %q", report.Count(len(message.Payload), "byte", "bytes"),
+		exchange, vhost)
 	switch routed, err := c.Publish(ctx, vhost, exchange, message); {
 	case err != nil:
 		return err

@@ -19,13 +19,17 @@ func TestAccRabbitMQPublishAction_basic(t *testing.T) {
 		return suite.Invoke(t.Context(), t, "datatier_rabbitmq_publish", fmt.Sprintf(`{"vhost": %q, %s}`, vhost, settings))
 	}
 
-	progress, err := publish(`"routing_key": "text", "payload": "grüß", "content_type": "text/plain", "message_id": "m", "correlation_id": "c", "headers": {"n": "1"}`)
+	progress, err := publish(
+		`"routing_key": "text", "payload": "grüß", "content_type": "text/plain", "message_id": "m", "correlation_id": "c",
+			"headers": {"n": "1"}`)
 	acctest.Must(t, err)
-	if len(progress) != 2 || !strings.HasPrefix(progress[0], "Publishing 6 bytes") || progress[1] != "Published the message" {
+	if len(progress) != 2 || !strings.HasPrefix(progress[0], "Publishing 6 bytes") ||
+		progress[1] != "Published the message" {
 		t.Errorf("the progress was %q", progress)
 	}
 	got := b.channel(vhost).receive("text", "grüß", nil)
-	if got.ContentType != "text/plain" || got.MessageId != "m" || got.CorrelationId != "c" || got.Headers["n"] != "1" || got.DeliveryMode != amqp.Persistent {
+	if got.ContentType != "text/plain" || got.MessageId != "m" || got.CorrelationId != "c" || got.Headers["n"] != "1" ||
+		got.DeliveryMode != amqp.Persistent {
 		t.Errorf("the message arrived as %+v", got)
 	}
 
@@ -44,6 +48,6 @@ func TestAccRabbitMQPublishAction_basic(t *testing.T) {
 		`"routing_key": "text"`:                   "Exactly one",
 	} {
 		_, err := publish(settings)
-		wantError(t, err, want)
+		acctest.ExpectError(t, err, want)
 	}
 }

@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/action/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 )
 
 // @Action("datatier_rabbitmq_purge_queue")
@@ -32,16 +32,18 @@ type purgeQueueActionModel struct {
 
 func (purgeQueueAction) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Discards a queue's ready messages, for good. Those that a consumer has not acknowledged yet stay. " +
-			"It fails if the queue is missing or is a stream.",
+		MarkdownDescription: "Discards a queue's ready messages, for good. Those that a consumer has not acknowledged yet " +
+			"stay. It fails if the queue is missing or is a stream.",
 		Attributes: map[string]schema.Attribute{
-			attrVhost: optionalArgument(optionalVhostDescription, validName()),
-			attrQueue: schema.StringAttribute{MarkdownDescription: "The queue.", Required: true, Validators: []validator.String{validName()}},
+			attrVhost: attribute.OptionalString(optionalVhostDescription, validName()),
+			attrQueue: attribute.RequiredString("The queue.", validName()),
 		},
 	}
 }
 
-func (purgeQueueAction) invoke(ctx context.Context, c *rabbitmq.Client, config *purgeQueueActionModel, progress *framework.Progress) error {
+func (purgeQueueAction) invoke(
+	ctx context.Context, c *rabbitmq.Client, config *purgeQueueActionModel, progress *framework.Progress,
+) error {
 	queue, err := findQueue(ctx, c, vhostOrDefault(config.Vhost), config.Queue.ValueString())
 	if err != nil {
 		return err

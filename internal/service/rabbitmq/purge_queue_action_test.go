@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/cli"
+
+	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 )
 
 func TestAccRabbitMQPurgeQueueAction_triggered(t *testing.T) {
@@ -54,7 +56,8 @@ func TestAccRabbitMQPurgeQueueAction_errors(t *testing.T) {
 		`"queue": "."`:                  "cannot address",
 		`"queue": "slow", "timeout": 1`: "timeout",
 	} {
-		_, err := suite.At(front.url).Invoke(t.Context(), t, "datatier_rabbitmq_purge_queue", fmt.Sprintf(`{"vhost": %q, %s}`, vhost, settings))
-		wantError(t, err, want)
+		_, err := suite.At(front.url).
+			Invoke(t.Context(), t, "datatier_rabbitmq_purge_queue", fmt.Sprintf(`{"vhost": %q, %s}`, vhost, settings))
+		acctest.ExpectError(t, err, want)
 	}
 }

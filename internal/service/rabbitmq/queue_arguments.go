@@ -12,12 +12,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 // queueArguments is a table in which x-queue-type is not compared: it is another
 // way to write the type attribute, and the plan shows a change there.
-type queueArguments = spelling.Value[queueArgumentsRule]
+type queueArguments = semantic.Value[queueArgumentsRule]
 
 type queueArgumentsRule struct{}
 
@@ -27,7 +27,8 @@ func (queueArgumentsRule) Canonical(text string) (string, error) {
 		return "", err
 	}
 	known := []string{rabbitmq.QueueClassic, rabbitmq.QueueQuorum, rabbitmq.QueueStream}
-	if raw, ok := arguments[rabbitmq.ArgumentQueueType]; ok && !slices.Contains(known, typeInArguments(spelling.New[queueArgumentsRule](text))) {
+	if raw, ok := arguments[rabbitmq.ArgumentQueueType]; ok &&
+		!slices.Contains(known, typeInArguments(semantic.New[queueArgumentsRule](text))) {
 		return "", fmt.Errorf("%s is %s, and must be one of %q", rabbitmq.ArgumentQueueType, raw, known)
 	}
 	delete(arguments, rabbitmq.ArgumentQueueType)
@@ -54,7 +55,9 @@ func (typeFromArguments) Description(context.Context) string {
 
 func (m typeFromArguments) MarkdownDescription(ctx context.Context) string { return m.Description(ctx) }
 
-func (typeFromArguments) PlanModifyString(ctx context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse) {
+func (typeFromArguments) PlanModifyString(
+	ctx context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse,
+) {
 	var arguments queueArguments
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root(attrArguments), &arguments)...)
 	if queueType := typeInArguments(arguments); queueType != "" && req.ConfigValue.IsNull() {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -40,16 +40,16 @@ func (queueDataSource) read(ctx context.Context, c *rabbitmq.Client, m *queueDat
 func queueDataSourceAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		attrVhost:      lookupVhost(),
-		names.AttrName: lookup.RequiredString("The queue's name.", validName()),
-		attrType:       computedSpelling[spelling.Caseless]("Its type: `classic`, `quorum` or `stream`."),
-		attrDurable:    lookup.Bool("Whether it survives a restart."),
-		attrAutoDelete: lookup.Bool("Whether the server deletes it when its last consumer leaves."),
-		attrArguments:  computedSpelling[queueArgumentsRule]("Its arguments but for `x-queue-type`, as a JSON object."),
+		names.AttrName: attribute.RequiredString("The queue's name.", validName()),
+		attrType:       computedSemantic[semantic.Caseless]("Its type: `classic`, `quorum` or `stream`."),
+		attrDurable:    attribute.ComputedBool("Whether it survives a restart."),
+		attrAutoDelete: attribute.ComputedBool("Whether the server deletes it when its last consumer leaves."),
+		attrArguments:  computedSemantic[queueArgumentsRule]("Its arguments but for `x-queue-type`, as a JSON object."),
 	}
 }
 
 // describeQueue gives an empty table where the resource would give null.
 func describeQueue(ctx context.Context, queue rabbitmq.Queue, into *queueDataSourceModel) error {
-	*into = queueDataSourceModel{Arguments: spelling.New[queueArgumentsRule]("{}")}
+	*into = queueDataSourceModel{Arguments: semantic.New[queueArgumentsRule]("{}")}
 	return flattenQueue(ctx, queue, (*queueResourceModel)(into))
 }

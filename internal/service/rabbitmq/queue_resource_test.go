@@ -29,7 +29,8 @@ func TestAccRabbitMQQueue_basic(t *testing.T) {
 
 func TestAccRabbitMQQueue_disappears(t *testing.T) {
 	b, name := newBroker(t), acctest.Name()
-	suite.ParallelTest(t, testAccCheckQueueDestroy(t), b.disappears(testAccQueueConfig_basic("/", name, ""), queueAddress, "queues", "/", name))
+	suite.ParallelTest(t, testAccCheckQueueDestroy(t),
+		b.disappears(testAccQueueConfig_basic("/", name, ""), queueAddress, "queues", "/", name))
 }
 
 func TestAccRabbitMQQueue_valuesKeepTheirTypes(t *testing.T) {
@@ -51,10 +52,16 @@ func TestAccRabbitMQQueue_typeInArguments(t *testing.T) {
 	vhost := b.newVhost()
 	b.newQueue(vhost, "jobs", "quorum")
 	queue := func(settings string) *acctest.Workspace {
-		return w.Config(testAccQueueConfig_basic(vhost, "jobs", "force_destroy = true\n"+settings) + acctest.ImportBlock(queueAddress, vhost+",jobs"))
+		return w.Config(
+			testAccQueueConfig_basic(vhost, "jobs", "force_destroy = true\n"+settings) + acctest.ImportBlock(
+				queueAddress,
+				vhost+",jobs",
+			),
+		)
 	}
 
-	queue(`arguments = jsonencode({ x-queue-type = "quorum" })`).Apply().Says("1 imported, 0 added, 1 changed, 0 destroyed")
+	queue(`arguments = jsonencode({ x-queue-type = "quorum" })`).Apply().
+		Says("1 imported, 0 added, 1 changed, 0 destroyed")
 	w.Settled()
 	queue(`arguments = jsonencode({ x-queue-type = "stream" })`).Apply().Says("1 added, 0 changed, 1 destroyed")
 	b.expect(`{"type": "stream"}`, "queues", vhost, "jobs")
@@ -66,17 +73,25 @@ func TestAccRabbitMQQueue_adoption(t *testing.T) {
 	b, w := parallelWorkspace(t)
 	vhost := b.newVhost()
 	b.newQueue(vhost, "jobs", "quorum")
-	w.Config(testAccQueueConfig_basic(vhost, "jobs", "adopt_existing = true\ntype = \"classic\"")).Fail("apply").Says("changing its type would replace it")
+	w.Config(testAccQueueConfig_basic(vhost, "jobs", "adopt_existing = true\ntype = \"classic\"")).
+		Fail("apply").
+		Says("changing its type would replace it")
 	w.Config(testAccQueueConfig_basic(vhost, "jobs", "adopt_existing = true\nforce_destroy = true")).Apply()
 	w.Settled()
-	w.Config(testAccQueueConfig_basic(vhost, "jobs", "arguments = jsonencode({ x-max-length = 1 })")).Succeed("plan").Says("Queue May Change Type", `default, which is "classic"`)
+	w.Config(testAccQueueConfig_basic(vhost, "jobs", "arguments = jsonencode({ x-max-length = 1 })")).
+		Succeed("plan").
+		Says("Queue May Change Type", `default, which is "classic"`)
 }
 
 func testAccCheckQueueDestroy(t *testing.T) resource.TestCheckFunc {
 	t.Helper()
-	return checkDestroy(t, "datatier_rabbitmq_queue", func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Queue, error) {
-		return tfrabbitmq.FindQueue(ctx, c, a["vhost"], a["name"])
-	})
+	return checkDestroy(
+		t,
+		"datatier_rabbitmq_queue",
+		func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Queue, error) {
+			return tfrabbitmq.FindQueue(ctx, c, a["vhost"], a["name"])
+		},
+	)
 }
 
 func testAccQueueConfig_basic(vhost, name, settings string) string {

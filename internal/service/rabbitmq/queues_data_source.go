@@ -9,7 +9,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -36,8 +37,8 @@ func (queuesDataSource) schema() schema.Schema {
 		MarkdownDescription: "The queues of a vhost, apart from those that belong to one connection or to a federation link.",
 		Attributes: map[string]schema.Attribute{
 			attrVhost:            lookupVhost(),
-			names.AttrNamePrefix: lookup.NamePrefix(),
-			attrNames:            lookup.Names(),
+			names.AttrNamePrefix: attribute.NamePrefix(),
+			attrNames:            attribute.Names(),
 			"queues":             listedObjects(queueDataSourceAttributes(), attrVhost, names.AttrName),
 		},
 	}
@@ -46,6 +47,6 @@ func (queuesDataSource) schema() schema.Schema {
 func (queuesDataSource) read(ctx context.Context, c *rabbitmq.Client, m *queuesDataSourceModel) error {
 	m.Vhost = types.StringValue(vhostOrDefault(m.Vhost))
 	name := func(queue rabbitmq.Queue) string { return queue.Name }
-	queues := lookup.WithPrefix(client.Filter(c.ListQueues(ctx, m.Vhost.ValueString()), isUserMade), name, m.NamePrefix)
-	return lookup.SetFlattened(ctx, queues, name, describeQueue, &m.Names, &m.Queues)
+	queues := convert.WithPrefix(client.Filter(c.ListQueues(ctx, m.Vhost.ValueString()), isUserMade), name, m.NamePrefix)
+	return convert.SetFlattened(ctx, queues, name, describeQueue, &m.Names, &m.Queues)
 }

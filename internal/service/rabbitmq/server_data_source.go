@@ -8,8 +8,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -37,18 +37,18 @@ func (serverDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The cluster, and the user that the provider is logged in as.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrVersion:  lookup.String("RabbitMQ's version on the node that answered, such as `4.2.5`."),
-			"erlang_version":   lookup.String("Erlang's version on that node."),
-			"node":             lookup.String("That node's name."),
-			"cluster_name":     lookup.String("The cluster's name."),
-			names.AttrUsername: lookup.String("The provider's own user."),
-			"user_tags":        lookup.StringSet("That user's tags."),
+			names.AttrVersion:  attribute.ComputedString("RabbitMQ's version on the node that answered, such as `4.2.5`."),
+			"erlang_version":   attribute.ComputedString("Erlang's version on that node."),
+			"node":             attribute.ComputedString("That node's name."),
+			"cluster_name":     attribute.ComputedString("The cluster's name."),
+			names.AttrUsername: attribute.ComputedString("The provider's own user."),
+			"user_tags":        attribute.ComputedStringSet("That user's tags."),
 		},
 	}
 }
 
 func (serverDataSource) read(ctx context.Context, c *rabbitmq.Client, m *serverDataSourceModel) error {
-	server, err := c.Server(ctx)
+	server, err := c.FindServer(ctx)
 	*m = serverDataSourceModel{
 		Version:       types.StringValue(server.Version),
 		ErlangVersion: types.StringValue(server.ErlangVersion),

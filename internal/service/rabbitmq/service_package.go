@@ -11,8 +11,9 @@ import (
 func newService() framework.Service[*rabbitmq.Client] {
 	return framework.Service[*rabbitmq.Client]{
 		Service: names.RabbitMQ,
-		URLDescription: "The address of the management API, such as `https://mq.internal:15671`, with its path prefix if it has one. " +
-			"`https://` verifies the server's certificate, and `http://` uses no TLS. A password with no username is sent as an OAuth 2 bearer token.",
+		URLDescription: "The address of the management API, such as `https://mq.internal:15671`, with its path prefix " +
+			"if it has one. `https://` verifies the server's certificate, and `http://` uses no TLS. A password with no " +
+			"username is sent as an OAuth 2 bearer token.",
 		NewClient: func(settings client.Settings, _ framework.Options) (*rabbitmq.Client, error) {
 			return rabbitmq.New(settings)
 		},

@@ -1,6 +1,7 @@
 package rabbitmq
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -9,18 +10,19 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 type shovelResourceModel struct {
 	Vhost            types.String         `tfsdk:"vhost"`
 	Name             types.String         `tfsdk:"name"`
-	AckMode          spelling.Keyword     `tfsdk:"ack_mode"`
+	AckMode          semantic.Keyword     `tfsdk:"ack_mode"`
 	ReconnectDelay   timetypes.GoDuration `tfsdk:"reconnect_delay"`
 	WaitUntilRunning types.Bool           `tfsdk:"wait_until_running"`
 
 	SourceURIs              types.List       `tfsdk:"source_uris"`
-	SourceProtocol          spelling.Keyword `tfsdk:"source_protocol"`
+	SourceProtocol          semantic.Keyword `tfsdk:"source_protocol"`
 	SourceQueue             types.String     `tfsdk:"source_queue"`
 	SourceQueueArguments    table            `tfsdk:"source_queue_arguments"`
 	SourceConsumerArguments table            `tfsdk:"source_consumer_arguments"`
@@ -32,7 +34,7 @@ type shovelResourceModel struct {
 	SourceDeleteAfter       types.String     `tfsdk:"source_delete_after"`
 
 	DestinationURIs                  types.List       `tfsdk:"destination_uris"`
-	DestinationProtocol              spelling.Keyword `tfsdk:"destination_protocol"`
+	DestinationProtocol              semantic.Keyword `tfsdk:"destination_protocol"`
 	DestinationQueue                 types.String     `tfsdk:"destination_queue"`
 	DestinationQueueArguments        table            `tfsdk:"destination_queue_arguments"`
 	DestinationExchange              types.String     `tfsdk:"destination_exchange"`
@@ -44,6 +46,13 @@ type shovelResourceModel struct {
 	DestinationApplicationProperties table            `tfsdk:"destination_application_properties"`
 	DestinationAddForwardHeaders     types.Bool       `tfsdk:"destination_add_forward_headers"`
 	DestinationAddTimestampHeader    types.Bool       `tfsdk:"destination_add_timestamp_header"`
+
+	private.Notes[shovelNotes] `tfsdk:"-"`
+}
+
+type shovelNotes struct {
+	// JustStarted is set between writing a shovel and reading it back.
+	JustStarted string `json:"just_started,omitempty"`
 }
 
 func expandShovel(m *shovelResourceModel) rabbitmq.Shovel {
@@ -79,14 +88,24 @@ func expandShovel(m *shovelResourceModel) rabbitmq.Shovel {
 	}}
 }
 
+// updatedShovel keeps the keys that have no attribute, and the URIs unless they must be sent.
+func updatedShovel(shovel rabbitmq.Shovel, prior, plan *shovelResourceModel) rabbitmq.Shovel {
+	stored, wanted := shovel.Definition, expandShovel(plan).Definition
+	wanted.SourceURIs = urisToKeep(prior.SourceURIs, plan.SourceURIs, stored.SourceURIs)
+	wanted.DestinationURIs = urisToKeep(prior.DestinationURIs, plan.DestinationURIs, stored.DestinationURIs)
+	wanted.ReconnectSeconds = cmp.Or(wanted.ReconnectSeconds, stored.ReconnectSeconds)
+	shovel.Definition = wanted
+	return shovel
+}
+
 func flattenShovel(_ context.Context, shovel rabbitmq.Shovel, m *shovelResourceModel) error {
 	d := shovel.Definition
 	m.Vhost = types.StringValue(shovel.Vhost)
 	m.Name = types.StringValue(shovel.Name)
-	m.AckMode = spelling.NewKeyword(orDefault(d.AckMode, defaultAckMode))
+	m.AckMode = semantic.NewKeyword(orDefault(d.AckMode, defaultAckMode))
 	m.ReconnectDelay = flattenDuration(d.ReconnectSeconds, time.Second)
 
-	m.SourceProtocol = spelling.NewKeyword(orDefault(d.SourceProtocol, protocolAMQP091))
+	m.SourceProtocol = semantic.NewKeyword(orDefault(d.SourceProtocol, protocolAMQP091))
 	m.SourceQueue = types.StringPointerValue(d.SourceQueue)
 	m.SourceQueueArguments = flattenTable(m.SourceQueueArguments, d.SourceQueueArguments)
 	m.SourceConsumerArguments = flattenTable(m.SourceConsumerArguments, d.SourceConsumerArguments)
@@ -97,7 +116,7 @@ func flattenShovel(_ context.Context, shovel rabbitmq.Shovel, m *shovelResourceM
 	m.SourcePredeclared = types.BoolValue(orDefault(d.SourcePredeclared, false))
 	m.SourceDeleteAfter = types.StringValue(string(orDefault(d.SourceDeleteAfter, deleteNever)))
 
-	m.DestinationProtocol = spelling.NewKeyword(orDefault(d.DestinationProtocol, protocolAMQP091))
+	m.DestinationProtocol = semantic.NewKeyword(orDefault(d.DestinationProtocol, protocolAMQP091))
 	m.DestinationQueue = types.StringPointerValue(d.DestinationQueue)
 	m.DestinationQueueArguments = flattenTable(m.DestinationQueueArguments, d.DestinationQueueArguments)
 	// Here "" is not unset: it is the default exchange, or the empty key.
@@ -107,7 +126,8 @@ func flattenShovel(_ context.Context, shovel rabbitmq.Shovel, m *shovelResourceM
 	m.DestinationPredeclared = types.BoolValue(orDefault(d.DestinationPredeclared, false))
 	m.DestinationPublishProperties = flattenTable(m.DestinationPublishProperties, d.DestinationPublishProperties)
 	m.DestinationProperties = flattenTable(m.DestinationProperties, d.DestinationProperties)
-	m.DestinationApplicationProperties = flattenTable(m.DestinationApplicationProperties, d.DestinationApplicationProperties)
+	m.DestinationApplicationProperties = flattenTable(m.DestinationApplicationProperties,
+		d.DestinationApplicationProperties)
 	m.DestinationAddForwardHeaders = types.BoolValue(orDefault(d.DestinationAddForwardHeaders, false))
 	m.DestinationAddTimestampHeader = types.BoolValue(orDefault(d.DestinationAddTimestampHeader, false))
 	return nil

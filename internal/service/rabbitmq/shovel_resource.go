@@ -21,7 +21,10 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -31,9 +34,6 @@ const (
 	deleteNever     = "never"
 
 	shovelTimeout = time.Minute
-
-	// noteJustStarted is set between writing a shovel and reading it back.
-	noteJustStarted = "just_started"
 )
 
 // @Resource("datatier_rabbitmq_shovel")
@@ -43,14 +43,22 @@ func newShovelResource() framework.Type[*rabbitmq.Client] {
 		Schema:    r.schema(),
 		Key:       []string{attrVhost, names.AttrName},
 		StateOnly: []string{attrWaitUntilRunning},
-		Secrets: []framework.Secret[rabbitmq.Shovel]{
-			urisSecret("source_uris", "The AMQP URIs of the source.", func(s rabbitmq.Shovel) rabbitmq.URIs { return s.Definition.SourceURIs }),
-			urisSecret("destination_uris", "The AMQP URIs of the destination.", func(s rabbitmq.Shovel) rabbitmq.URIs { return s.Definition.DestinationURIs }),
+		Secrets: secret.Set[rabbitmq.Shovel]{
+			urisSecret("source_uris", "The AMQP URIs of the source.",
+				func(s rabbitmq.Shovel) rabbitmq.URIs { return s.Definition.SourceURIs }),
+			urisSecret("destination_uris", "The AMQP URIs of the destination.",
+				func(s rabbitmq.Shovel) rabbitmq.URIs { return s.Definition.DestinationURIs }),
+		},
+		Opaque: []string{
+			"source_queue_arguments", "source_consumer_arguments", "destination_queue_arguments",
+			"destination_publish_properties", "destination_properties", "destination_application_properties",
 		},
 		Timeout: shovelTimeout,
 		ConfigValidators: []resource.ConfigValidator{
-			resourcevalidator.ExactlyOneOf(path.MatchRoot(attrSourceQueue), path.MatchRoot(attrSourceExchange), path.MatchRoot(attrSourceAddress)),
-			resourcevalidator.Conflicting(path.MatchRoot(attrDestinationQueue), path.MatchRoot(attrDestinationExchange), path.MatchRoot(attrDestinationAddress)),
+			resourcevalidator.ExactlyOneOf(path.MatchRoot(attrSourceQueue), path.MatchRoot(attrSourceExchange),
+				path.MatchRoot(attrSourceAddress)),
+			resourcevalidator.Conflicting(path.MatchRoot(attrDestinationQueue), path.MatchRoot(attrDestinationExchange),
+				path.MatchRoot(attrDestinationAddress)),
 		},
 		Validate:    r.validate,
 		Find:        r.find,
@@ -60,6 +68,8 @@ func newShovelResource() framework.Type[*rabbitmq.Client] {
 		Delete:      r.delete,
 		List:        r.list,
 		ListFilters: vhostFilter(),
+		LivesOn:     func(m *shovelResourceModel) []hold.Path { return inVhost(m.Vhost) },
+		Discards:    r.discards,
 	}
 }
 
@@ -67,50 +77,75 @@ type shovelResource struct{}
 
 func (shovelResource) schema() schema.Schema {
 	protocol := func(end string) schema.StringAttribute {
-		return attribute.WithDefault(attribute.Keyword("The "+end+"'s protocol. `local` needs RabbitMQ 4.2.", protocolAMQP091, protocolAMQP10, "local"), protocolAMQP091)
+		return attribute.WithDefault(
+			attribute.Keyword("The "+end+"'s protocol. `local` needs RabbitMQ 4.2.", protocolAMQP091, protocolAMQP10, "local"),
+			protocolAMQP091)
 	}
 	predeclared := func(end string) schema.BoolAttribute {
-		return attribute.Bool("Whether to wait for the "+end+" queue, rather than declare it if it is missing. RabbitMQ 3.13 refuses `true`.", false)
+		return attribute.Bool(
+			"Whether to wait for the "+end+" queue, rather than declare it if it is missing. RabbitMQ 3.13 refuses `true`.",
+			false)
 	}
-	reconnectDelay := attribute.LeftToServer(durationAttribute("How long it waits after a failure before it connects again; `\"0s\"` is never. Unset, it stays as it is, which for a new shovel is the server's default.", time.Second))
+	reconnectDelay := attribute.LeftToServer(
+		durationAttribute(
+			"How long it waits after a failure before it connects again; `\"0s\"` is never. Unset, it stays as it is, which "+
+				"for a new shovel is the server's default.",
+			time.Second,
+		),
+	)
 	reconnectDelay.PlanModifiers = []planmodifier.String{stringplanmodifier.UseStateForUnknown()}
 
 	return schema.Schema{
-		MarkdownDescription: "A dynamic shovel, which moves messages from a source to a destination. The apply waits until it runs, and otherwise " +
-			"fails with the server's reason. Changes are made in place, and restart it. It needs the plugins `rabbitmq_shovel` and `rabbitmq_shovel_management`.\n\n" +
-			"A shovel declares the queues that it misses, so refer to managed ones by their resources: then they are created first.",
+		MarkdownDescription: "A dynamic shovel, which moves messages from a source to a destination. The apply waits until " +
+			"it runs, and otherwise fails with the server's reason. It needs the plugins `rabbitmq_shovel` and " +
+			"`rabbitmq_shovel_management`.\n\n" +
+			"A shovel declares the queues that it misses, so refer to managed ones by their resources: then they are created " +
+			"first.\n\n" +
+			"Changes are made in place, and restart it. Without `allow_data_loss`, a change or a destroy fails if stopping " +
+			"the shovel would lose messages. With a durable `source_queue` and the default `ack_mode`, it never does.",
 		Attributes: map[string]schema.Attribute{
-			attrVhost:            vhostAttribute(),
-			names.AttrName:       attribute.RequiredString("The shovel's name.", validName()),
-			attrAckMode:          ackModeAttribute(),
-			attrReconnectDelay:   reconnectDelay,
-			attrWaitUntilRunning: attribute.Bool("Whether the apply waits until it runs. Turn this off if one end is not up yet.", true),
+			attrVhost:          vhostAttribute(),
+			names.AttrName:     attribute.RequiredString("The shovel's name.", validName()),
+			attrAckMode:        ackModeAttribute(),
+			attrReconnectDelay: reconnectDelay,
+			attrWaitUntilRunning: attribute.Bool(
+				"Whether the apply waits until it runs. Turn this off if one end is not up yet.", true),
 
 			"source_protocol":           protocol("source"),
 			attrSourceQueue:             attribute.OptionalString("The queue to consume from.", validName()),
 			"source_queue_arguments":    tableAttribute("The arguments to declare the source queue with."),
 			"source_consumer_arguments": tableAttribute("The arguments to consume with, such as `x-stream-offset`."),
-			attrSourceExchange:          attribute.OptionalString("The exchange to take messages from, through a queue that lasts as long as the connection.", validName()),
-			"source_exchange_key":       attribute.OptionalString("The key to bind to `source_exchange` with.", validRoutingKey()),
-			attrSourceAddress:           attribute.OptionalString("The AMQP 1.0 address to consume from."),
-			"source_prefetch_count":     prefetchCountAttribute(),
-			"source_predeclared":        predeclared("source"),
-			"source_delete_after": attribute.String("When the shovel deletes itself: `never`, after the `queue-length` that it found at its start, "+
-				"or after a number of messages. Once it has, the next plan creates it again, so remove it from the configuration.", deleteNever,
-				stringvalidator.RegexMatches(regexp.MustCompile(`^(never|queue-length|0|[1-9]\d{0,17})$`), "must be never, queue-length or a number")),
+			attrSourceExchange: attribute.OptionalString(
+				"The exchange to take messages from, through a queue that lasts as long as the connection.", validName()),
+			"source_exchange_key":   attribute.OptionalString("The key to bind to `source_exchange` with.", validRoutingKey()),
+			attrSourceAddress:       attribute.OptionalString("The AMQP 1.0 address to consume from."),
+			"source_prefetch_count": prefetchCountAttribute(),
+			"source_predeclared":    predeclared("source"),
+			"source_delete_after": attribute.String(
+				"When the shovel deletes itself: `never`, after the `queue-length` that it found at its start, or after a number "+
+					"of messages. Once it has, the next plan creates it again, so remove it from the configuration.",
+				deleteNever,
+				stringvalidator.RegexMatches(regexp.MustCompile(`^(never|queue-length|0|[1-9]\d{0,17})$`),
+					"must be never, queue-length or a number"),
+			),
 
-			"destination_protocol":               protocol("destination"),
-			attrDestinationQueue:                 attribute.OptionalString("The queue to publish to. With no queue, exchange or address, messages keep their exchange and routing key.", validName()),
-			"destination_queue_arguments":        tableAttribute("The arguments to declare the destination queue with."),
-			attrDestinationExchange:              attribute.OptionalString("The exchange to publish to.", validRoutingKey()),
-			"destination_exchange_key":           attribute.OptionalString("The routing key to publish with, in place of each message's own.", validRoutingKey()),
+			"destination_protocol": protocol("destination"),
+			attrDestinationQueue: attribute.OptionalString(
+				"The queue to publish to. With no queue, exchange or address, messages keep their exchange and routing key.",
+				validName()),
+			"destination_queue_arguments": tableAttribute("The arguments to declare the destination queue with."),
+			attrDestinationExchange:       attribute.OptionalString("The exchange to publish to.", validRoutingKey()),
+			"destination_exchange_key": attribute.OptionalString(
+				"The routing key to publish with, in place of each message's own.", validRoutingKey()),
 			attrDestinationAddress:               attribute.OptionalString("The AMQP 1.0 address to publish to."),
 			"destination_predeclared":            predeclared("destination"),
 			"destination_publish_properties":     tableAttribute("The AMQP 0-9-1 properties to overwrite, such as `delivery_mode`."),
 			"destination_properties":             tableAttribute("The AMQP 1.0 properties to overwrite."),
 			"destination_application_properties": tableAttribute("The AMQP 1.0 application properties to set."),
-			"destination_add_forward_headers":    attribute.Bool("Whether to add headers that say where a message came from.", false),
-			"destination_add_timestamp_header":   attribute.Bool("Whether to add a header that says when a message was moved.", false),
+			"destination_add_forward_headers": attribute.Bool("Whether to add headers that say where a message came from.",
+				false),
+			"destination_add_timestamp_header": attribute.Bool("Whether to add a header that says when a message was moved.",
+				false),
 		},
 	}
 }
@@ -120,11 +155,42 @@ func (shovelResource) validate(_ context.Context, config *shovelResourceModel) e
 		validateAddress(attrDestinationAddress, config.DestinationAddress, config.DestinationProtocol))
 }
 
+func (shovelResource) discards(
+	ctx context.Context, c *rabbitmq.Client, change framework.Change[shovelResourceModel],
+) ([]framework.Loss, error) {
+	prior, plan := change.Prior, change.Planned
+	var losses []framework.Loss
+	var next rabbitmq.Shovel
+	if prior == nil {
+		next = expandShovel(plan)
+	} else {
+		stored, err := findShovel(ctx, c, prior.Vhost.ValueString(), prior.Name.ValueString())
+		if err != nil {
+			return nil, err
+		}
+		ofStop, err := c.ListShovelStopDiscards(ctx, stored)
+		if losses = lossesOf(anyChanged(change), ofStop); err != nil || plan == nil {
+			return losses, err
+		}
+		next = updatedShovel(stored, prior, plan)
+	}
+
+	ofStart, err := c.ListShovelStartDiscards(ctx, next.Definition)
+	for _, loss := range lossesOf(attrDestinationExchange, ofStart) {
+		// This apply may make the binding first.
+		loss.Undecided = change.AtPlan
+		losses = append(losses, loss)
+	}
+	return losses, err
+}
+
 // find allows for a shovel that has done its work and deleted itself before it could be read back.
-func (shovelResource) find(ctx context.Context, c *rabbitmq.Client, model *shovelResourceModel) (rabbitmq.Shovel, error) {
+func (shovelResource) find(
+	ctx context.Context, c *rabbitmq.Client, model *shovelResourceModel,
+) (rabbitmq.Shovel, error) {
 	shovel, err := findShovel(ctx, c, model.Vhost.ValueString(), model.Name.ValueString())
-	if justStarted, _ := framework.Recall(ctx, noteJustStarted); justStarted != "" && !client.IsTransient(err) {
-		framework.Remember(ctx, noteJustStarted, "")
+	if model.Notes.Get().JustStarted != "" && !client.IsTransient(err) {
+		model.Notes.Set(shovelNotes{})
 		if errors.Is(err, client.ErrNotFound) {
 			return expandShovel(model), nil
 		}
@@ -141,25 +207,22 @@ func (shovelResource) update(ctx context.Context, c *rabbitmq.Client, prior, pla
 	if err != nil {
 		return err
 	}
-	stored, wanted := shovel.Definition, expandShovel(plan).Definition
-	wanted.SourceURIs = urisToKeep(prior.SourceURIs, plan.SourceURIs, stored.SourceURIs)
-	wanted.DestinationURIs = urisToKeep(prior.DestinationURIs, plan.DestinationURIs, stored.DestinationURIs)
-	wanted.ReconnectSeconds = cmp.Or(wanted.ReconnectSeconds, stored.ReconnectSeconds)
-	shovel.Definition = wanted
-	return startShovel(ctx, c, shovel, plan)
+	return startShovel(ctx, c, updatedShovel(shovel, prior, plan), plan)
 }
 
 func (shovelResource) delete(ctx context.Context, c *rabbitmq.Client, state *shovelResourceModel) error {
 	return c.DeleteShovel(ctx, state.Vhost.ValueString(), state.Name.ValueString())
 }
 
-func (shovelResource) list(ctx context.Context, c *rabbitmq.Client, filter framework.Filter) client.Listing[rabbitmq.Shovel] {
+func (shovelResource) list(
+	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
+) client.Listing[rabbitmq.Shovel] {
 	return c.ListShovels(ctx, filter[attrVhost])
 }
 
-func validateAddress(name string, address types.String, protocol spelling.Keyword) error {
+func validateAddress(name string, address types.String, protocol semantic.Keyword) error {
 	if convert.Known(address, protocol) && address.IsNull() == (protocol.Canonical() == protocolAMQP10) {
-		return framework.AttributeErrorf(name, "set %s exactly when that end's protocol is %s", name, protocolAMQP10)
+		return report.AttributeErrorf(name, "set %s exactly when that end's protocol is %s", name, protocolAMQP10)
 	}
 	return nil
 }
@@ -168,13 +231,14 @@ func startShovel(ctx context.Context, c *rabbitmq.Client, shovel rabbitmq.Shovel
 	err := c.PutShovel(ctx, shovel)
 	if shovel.Definition.SourceDeleteAfter != nil && client.IsTransient(err) {
 		// It may have run and deleted itself, and another attempt would move as many messages again.
-		return client.Errorf(nil, "it is not known whether the shovel ran: %v", err).WithRemedy("Check its queues before you apply again.")
+		return client.Errorf(nil, "it is not known whether the shovel ran: %v", err).
+			WithRemedy("Check its queues before you apply again.")
 	}
 	if err == nil && plan.WaitUntilRunning.ValueBool() {
 		err = waitShovelRunning(ctx, c, shovel)
 	}
 	if err == nil && shovel.Definition.SourceDeleteAfter != nil {
-		framework.Remember(ctx, noteJustStarted, "true")
+		plan.Notes.Set(shovelNotes{JustStarted: "true"})
 	}
 	return err
 }

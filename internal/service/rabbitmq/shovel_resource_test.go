@@ -35,7 +35,8 @@ func TestAccRabbitMQShovel_basic(t *testing.T) {
 	identityImport.ExpectNonEmptyPlan = true
 	runSteps(t, testAccCheckShovelDestroy(t),
 		resource.TestStep{
-			Config: testAccShovelConfig_basic(vhost, "drain", localEnds(vhost)+"source_queue = \"a\"\ndestination_queue = \"b\""),
+			Config: testAccShovelConfig_basic(vhost, "drain",
+				localEnds(vhost)+"source_queue = \"a\"\ndestination_queue = \"b\""),
 			Check: resource.ComposeTestCheckFunc(
 				b.has(`{"value": {`+uris+`, "src-queue": "a", "dest-queue": "b"}}`, parameter...),
 				b.has(`{"state": "running"}`, "shovels", vhost),
@@ -56,10 +57,12 @@ func TestAccRabbitMQShovel_basic(t *testing.T) {
   destination_add_forward_headers  = true
   destination_add_timestamp_header = true`),
 			ConfigPlanChecks: acctest.Plans(plancheck.ResourceActionUpdate, shovelAddress),
-			Check: b.has(`{"value": {`+uris+`, "ack-mode": "on-publish", "reconnect-delay": 30, "src-exchange": "amq.topic", "src-exchange-key": "#",
+			Check: b.has(
+				`{"value": {`+uris+`, "ack-mode": "on-publish", "reconnect-delay": 30, "src-exchange": "amq.topic", "src-exchange-key": "#",
 				"src-prefetch-count": 10, "src-delete-after": 500, "src-consumer-args": {"x-priority": 1}, "dest-exchange": "amq.direct",
 				"dest-exchange-key": "moved", "dest-publish-properties": {"delivery_mode": 2}, "dest-add-forward-headers": true,
-				"dest-add-timestamp-header": true}}`, parameter...),
+				"dest-add-timestamp-header": true}}`,
+				parameter...),
 		},
 		suite.ImportStep(shovelAddress, "source_uris", "destination_uris"),
 		identityImport,
@@ -82,8 +85,9 @@ func TestAccRabbitMQShovel_carriesMessagesAndHidesPasswords(t *testing.T) {
 	w.Env["TF_LOG"], w.Env["TF_LOG_PATH"] = "trace", filepath.Join(w.Dir, "log")
 	configure := func(destination string) *acctest.Workspace {
 		w.Env["TF_VAR_uris"] = fmt.Sprintf("[%q, %q]", b.uri(from), destination)
-		return w.Config(testAccExchangeConfig_basic(from, "orders", `type = "topic"`) + testAccQueueConfig_basic(from, "outbox", "") +
-			testAccShovelConfig_basic(from, "export", `
+		return w.Config(
+			testAccExchangeConfig_basic(from, "orders", `type = "topic"`) + testAccQueueConfig_basic(from, "outbox", "") +
+				testAccShovelConfig_basic(from, "export", `
   source_uris_wo              = [var.uris[0]]
   source_uris_wo_version      = 1
   source_queue                = datatier_rabbitmq_binding.test.destination
@@ -101,13 +105,23 @@ resource "datatier_rabbitmq_binding" "test" {
   source      = datatier_rabbitmq_exchange.test.name
   destination = datatier_rabbitmq_queue.test.name
   routing_key = "order.*"
-}`)
+}`,
+		)
 	}
 
-	configure(strings.Replace(b.uri(to), "amqp", "ampq", 1)).Fail("plan").Says("destination_uris_wo", "does not start with amqp://").Omits(password)
+	configure(strings.Replace(b.uri(to), "amqp", "ampq", 1)).Fail("plan").
+		Says("destination_uris_wo", "does not start with amqp://").
+		Omits(password)
 	configure(b.uri(to)).Apply().Omits(password)
-	b.expect(fmt.Sprintf(`{"value": {"src-uri": %q, "dest-uri": %q, "src-queue": "outbox", "dest-queue": "inbox", "dest-queue-args": {"x-max-length": 10}}}`,
-		b.uri(from), b.uri(to)), "parameters", "shovel", from, "export")
+	b.expect(
+		fmt.Sprintf(
+			`{"value": {"src-uri": %q, "dest-uri": %q, "src-queue": "outbox", "dest-queue": "inbox", "dest-queue-args": {"x-max-length": 10}}}`,
+			b.uri(from), b.uri(to)),
+		"parameters",
+		"shovel",
+		from,
+		"export",
+	)
 	if strings.Contains(w.Read("log")+w.Read("terraform.tfstate"), password) {
 		t.Error("the password is in the log or the state")
 	}
@@ -131,7 +145,9 @@ func TestAccRabbitMQShovel_saysWhyItDoesNotRun(t *testing.T) {
   %s`, b.as("nobody", "wrong-secret").uri(vhost), vhost, settings)))
 	}
 
-	output := shovel("timeouts {\n create = \"10s\"\n}").Fail("apply").Says("the shovel is not running", "wait_until_running").Omits("wrong-secret")
+	output := shovel("timeouts {\n create = \"10s\"\n}").Fail("apply").
+		Says("the shovel is not running", "wait_until_running").
+		Omits("wrong-secret")
 	if !strings.HasPrefix(b.overview().Version, "3.") {
 		output.Says("failed to connect to source")
 	}
@@ -176,13 +192,18 @@ func TestAccRabbitMQShovel_selfDeletingIsSentOnce(t *testing.T) {
 	})
 	w.Env[urlVariable] = front.url
 	shovel := func(name string) *acctest.Workspace {
-		return w.Config(testAccShovelConfig_basic(vhost, name, localEnds(vhost)+"source_queue = \"a\"\nsource_delete_after = 5\ndestination_queue = \"b\""))
+		return w.Config(
+			testAccShovelConfig_basic(vhost, name,
+				localEnds(vhost)+"source_queue = \"a\"\nsource_delete_after = 5\ndestination_queue = \"b\""),
+		)
 	}
 
 	shovel("first").Apply()
 	failWrites.Store(true)
 	shovel("second").Fail("apply").Says("not known whether the shovel ran")
-	if writes := slices.DeleteFunc(front.requests(), func(r string) bool { return !strings.HasPrefix(r, "PUT ") }); len(writes) != 2 {
+	if writes := slices.DeleteFunc(front.requests(), func(r string) bool { return !strings.HasPrefix(r, "PUT ") }); len(
+		writes,
+	) != 2 {
 		t.Errorf("the writes were %q, want one per shovel", writes)
 	}
 }
@@ -206,11 +227,43 @@ func TestAccRabbitMQShovel_importedKeepsItsURIs(t *testing.T) {
 	w.Destroy()
 }
 
+func TestAccRabbitMQShovel_ownQueueIsToldFromOthers(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	vhost := b.newVhost()
+	shovel := func(prefetch int) *acctest.Workspace {
+		return w.Config(testAccShovelConfig_basic(vhost, "tap", fmt.Sprintf(`
+  source_uris           = [%[1]q]
+  source_exchange       = "amq.fanout"
+  source_prefetch_count = %[2]d
+  destination_uris      = [%[1]q]
+  destination_queue     = "copies"`, b.uri(vhost), prefetch)))
+	}
+	shovel(10).Apply()
+	application := b.channel(vhost)
+	other, err := application.QueueDeclare("", false, false, true, false, nil)
+	acctest.Must(t, err)
+	acctest.Must(t, application.QueueBind(other.Name, "", "amq.fanout", false, nil))
+	application.fill(other.Name, 3)
+	shovel(20).Apply().Omits("discard")
+
+	// The proxy hides the source's exchange, as if it were on another cluster.
+	w.Env[urlVariable] = newFront(b, func(_ http.ResponseWriter, r *http.Request) bool {
+		r.URL.Path = strings.Replace(r.URL.Path, "amq.fanout", "absent", 1)
+		return false
+	}).url
+	shovel(30).Fail("plan").
+		Says("would discard an unknown number of messages", "on another cluster", "durable source_queue")
+}
+
 func testAccCheckShovelDestroy(t *testing.T) resource.TestCheckFunc {
 	t.Helper()
-	return checkDestroy(t, "datatier_rabbitmq_shovel", func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Shovel, error) {
-		return tfrabbitmq.FindShovel(ctx, c, a["vhost"], a["name"])
-	})
+	return checkDestroy(
+		t,
+		"datatier_rabbitmq_shovel",
+		func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Shovel, error) {
+			return tfrabbitmq.FindShovel(ctx, c, a["vhost"], a["name"])
+		},
+	)
 }
 
 func testAccShovelConfig_basic(vhost, name, settings string) string {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/wait"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 )
 
 // statusShovel also tells terminated the reason for each failure that it sees.
-func statusShovel(c *rabbitmq.Client, shovel rabbitmq.Shovel, terminated func(reason string)) framework.StatusFunc {
+func statusShovel(c *rabbitmq.Client, shovel rabbitmq.Shovel, terminated func(reason string)) wait.StatusFunc {
 	return func(ctx context.Context) (string, error) {
 		status, err := c.FindShovelStatus(ctx, shovel.Vhost, shovel.Name)
 		if status.Reason != "" {
@@ -45,7 +45,7 @@ func statusShovel(c *rabbitmq.Client, shovel rabbitmq.Shovel, terminated func(re
 }
 
 // statusConnections looks only for those given, as their clients may have connected again.
-func statusConnections(c *rabbitmq.Client, user, vhost string, closing []rabbitmq.Connection) framework.StatusFunc {
+func statusConnections(c *rabbitmq.Client, user, vhost string, closing []rabbitmq.Connection) wait.StatusFunc {
 	sought := make(map[rabbitmq.Connection]bool, len(closing))
 	for _, connection := range closing {
 		sought[connection] = true

@@ -25,7 +25,8 @@ func TestAccRabbitMQ_sweep(t *testing.T) {
 			{policy, segments{"policies", kept, name}},
 			{policy, segments{"operator-policies", kept, name}},
 			{`{"value": {"uri": "amqp://"}}`, segments{"parameters", "federation-upstream", kept, name}},
-			{fmt.Sprintf(`{"value": {"src-uri": "amqp:///%[1]s", "dest-uri": "amqp:///%[1]s", "src-exchange": "amq.topic", "dest-exchange": "amq.direct"}}`, kept),
+			{fmt.Sprintf(`{"value": {"src-uri": "amqp:///%[1]s", "dest-uri": "amqp:///%[1]s", "src-exchange": "amq.topic",
+				"dest-exchange": "amq.direct"}}`, kept),
 				segments{"parameters", "shovel", kept, name}},
 		} {
 			b.put(object.body, object.path...)

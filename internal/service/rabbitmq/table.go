@@ -12,11 +12,12 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/verbatim"
 )
 
 // table is a JSON object, compared by meaning.
-type table = spelling.Value[tableRule]
+type table = semantic.Value[tableRule]
 
 type tableRule struct{}
 
@@ -36,27 +37,29 @@ func parseTable(text string) (rabbitmq.Table, error) {
 }
 
 func tableAttribute(description string, validators ...validator.String) schema.StringAttribute {
-	a := attribute.OptionalString(description+" A JSON object, whose values keep their types; a null is left out.", validators...)
-	a.CustomType = spelling.Type[tableRule]{}
+	a := attribute.OptionalString(
+		description+" A JSON object, whose values keep their types; a null is left out.",
+		validators...)
+	a.CustomType = semantic.Type[tableRule]{}
 	return a
 }
 
 // expandTable gives nil for a value that is null or unknown.
-func expandTable[R spelling.Rule](value spelling.Value[R]) rabbitmq.Table {
-	parsed, _ := parseTable(value.ValueString()) // The type has validated it.
+func expandTable[R semantic.Rule](value semantic.Value[R]) rabbitmq.Table {
+	parsed, _ := parseTable(verbatim.Strip(value.ValueString())) // The type has validated it, and allows the mark.
 	return parsed
 }
 
 // flattenTable keeps the prior form of an empty table.
-func flattenTable[R spelling.Rule](prior spelling.Value[R], stored rabbitmq.Table) spelling.Value[R] {
+func flattenTable[R semantic.Rule](prior semantic.Value[R], stored rabbitmq.Table) semantic.Value[R] {
 	if len(stored) == 0 && prior.Canonical() != "{}" {
-		return spelling.Value[R]{}
+		return semantic.Value[R]{}
 	}
-	return spelling.New[R](stored.String())
+	return semantic.New[R](stored.String())
 }
 
 // replaceIfArgumentsDiffer does not tell no arguments from an empty table.
-func replaceIfArgumentsDiffer[R spelling.Rule](prior, plan spelling.Value[R]) []string {
+func replaceIfArgumentsDiffer[R semantic.Rule](prior, plan semantic.Value[R]) []string {
 	if plan.IsUnknown() || cmp.Or(prior.Canonical(), "{}") != cmp.Or(plan.Canonical(), "{}") {
 		return []string{attrArguments}
 	}
@@ -65,7 +68,7 @@ func replaceIfArgumentsDiffer[R spelling.Rule](prior, plan spelling.Value[R]) []
 
 // wholeNumbers refuses a table in which one of the keys has anything but a whole number.
 func wholeNumbers(keys ...string) validator.String {
-	return attribute.Check(func(text string) error {
+	return attribute.CheckOpaque(func(text string) error {
 		parsed, _ := parseTable(text) // The type reports what is no table.
 		for _, key := range keys {
 			if value, ok := parsed[key]; ok && json.Unmarshal(value, new(int64)) != nil {

@@ -10,6 +10,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Resource("datatier_rabbitmq_topic_permission")
@@ -18,6 +20,7 @@ func newTopicPermissionResource() framework.Type[*rabbitmq.Client] {
 	return framework.Resource[*rabbitmq.Client, topicPermissionResourceModel, rabbitmq.TopicPermission]{
 		Schema:      r.schema(),
 		Kind:        framework.Statement,
+		NoGap:       true,
 		Key:         []string{attrVhost, attrUser, attrExchange},
 		Find:        r.find,
 		Flatten:     flattenTopicPermission,
@@ -26,7 +29,8 @@ func newTopicPermissionResource() framework.Type[*rabbitmq.Client] {
 		Delete:      r.delete,
 		List:        r.list,
 		ListFilters: vhostFilter(),
-		CheckPlan:   r.checkPlan,
+		LivesOn:     func(m *topicPermissionResourceModel) []hold.Path { return inVhostOfUser(m.Vhost, m.User) },
+		Check:       r.check,
 	}
 }
 
@@ -42,9 +46,11 @@ type topicPermissionResourceModel struct {
 
 func (topicPermissionResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Restricts the routing keys that a user may use on one topic exchange. It narrows the user's permission " +
-			"on the vhost and grants nothing, so destroying it lifts the restriction. Each pattern is a regular expression, " +
-			"in which `{username}` and `{vhost}` are replaced. The empty one matches only the empty key.",
+		MarkdownDescription: "Restricts the routing keys that a user may use on one topic exchange. It narrows the user's " +
+			"permission on the vhost and grants nothing, so destroying it lifts the restriction. Each pattern is a regular " +
+			"expression, in which `{username}` and `{vhost}` are replaced. The empty one matches only the empty key.\n\n" +
+			"Name it in the `depends_on` of the user's permission, as the example does. The restriction is then set before " +
+			"the access, and destroyed after it.",
 		Attributes: map[string]schema.Attribute{
 			attrVhost:    vhostAttribute(),
 			attrUser:     attribute.RequiredString("The user.", validName()),
@@ -55,30 +61,54 @@ func (topicPermissionResource) schema() schema.Schema {
 	}
 }
 
-func (topicPermissionResource) checkPlan(_ context.Context, c *rabbitmq.Client, _, plan *topicPermissionResourceModel) error {
-	if plan == nil || plan.Read.IsUnknown() {
+func (topicPermissionResource) check(
+	ctx context.Context, c *rabbitmq.Client, change framework.Change[topicPermissionResourceModel],
+) error {
+	if plan := change.Planned; plan != nil {
+		if plan.Read.IsUnknown() {
+			return nil
+		}
+		return c.CheckTopicPermission(expandTopicPermission(plan))
+	}
+	if !change.AtPlan {
 		return nil
 	}
-	return c.CheckTopicPermission(expandTopicPermission(plan))
+	lifted := expandTopicPermission(change.Prior)
+	permission, err := findPermission(ctx, c, lifted.Vhost, lifted.User)
+	if permission.Write != "" || permission.Read != "" {
+		report.Warn(ctx, "RabbitMQ Topic Restriction Will Be Lifted", "Without this topic permission, user %q may use every "+
+			"routing key on exchange %q, as far as its permission on vhost %q allows.", lifted.User, lifted.Exchange, lifted.Vhost)
+	}
+	return err
 }
 
-func (topicPermissionResource) find(ctx context.Context, c *rabbitmq.Client, model *topicPermissionResourceModel) (rabbitmq.TopicPermission, error) {
+func (topicPermissionResource) find(
+	ctx context.Context, c *rabbitmq.Client, model *topicPermissionResourceModel,
+) (rabbitmq.TopicPermission, error) {
 	return findTopicPermission(ctx, c, model.Vhost.ValueString(), model.User.ValueString(), model.Exchange.ValueString())
 }
 
-func (topicPermissionResource) create(ctx context.Context, c *rabbitmq.Client, plan *topicPermissionResourceModel) error {
+func (topicPermissionResource) create(
+	ctx context.Context, c *rabbitmq.Client, plan *topicPermissionResourceModel,
+) error {
 	return c.PutTopicPermission(ctx, expandTopicPermission(plan))
 }
 
-func (r topicPermissionResource) update(ctx context.Context, c *rabbitmq.Client, _, plan *topicPermissionResourceModel) error {
+func (r topicPermissionResource) update(
+	ctx context.Context, c *rabbitmq.Client, _, plan *topicPermissionResourceModel,
+) error {
 	return r.create(ctx, c, plan)
 }
 
-func (topicPermissionResource) delete(ctx context.Context, c *rabbitmq.Client, state *topicPermissionResourceModel) error {
+func (topicPermissionResource) delete(
+	ctx context.Context, c *rabbitmq.Client, state *topicPermissionResourceModel,
+) error {
 	return c.DeleteTopicPermission(ctx, state.Vhost.ValueString(), state.User.ValueString(), state.Exchange.ValueString())
 }
 
-func (topicPermissionResource) list(ctx context.Context, c *rabbitmq.Client, filter framework.Filter) client.Listing[rabbitmq.TopicPermission] {
+func (topicPermissionResource) list(
+	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
+) client.Listing[rabbitmq.TopicPermission] {
 	return c.ListTopicPermissions(ctx, filter[attrVhost])
 }
 
@@ -92,7 +122,9 @@ func expandTopicPermission(m *topicPermissionResourceModel) rabbitmq.TopicPermis
 	}
 }
 
-func flattenTopicPermission(_ context.Context, permission rabbitmq.TopicPermission, m *topicPermissionResourceModel) error {
+func flattenTopicPermission(
+	_ context.Context, permission rabbitmq.TopicPermission, m *topicPermissionResourceModel,
+) error {
 	m.Vhost = types.StringValue(permission.Vhost)
 	m.User = types.StringValue(permission.User)
 	m.Exchange = types.StringValue(permission.Exchange)

@@ -3,6 +3,8 @@ package rabbitmq_test
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -38,15 +40,52 @@ func TestAccRabbitMQTopicPermission_basic(t *testing.T) {
 func TestAccRabbitMQTopicPermission_disappears(t *testing.T) {
 	b := parallelBroker(t)
 	user := b.newUser("")
-	runSteps(t, testAccCheckTopicPermissionDestroy(t),
-		b.disappears(testAccTopicPermissionConfig_basic("/", user, ""), topicPermissionAddress, "topic-permissions", "/", user))
+	runSteps(
+		t,
+		testAccCheckTopicPermissionDestroy(t),
+		b.disappears(testAccTopicPermissionConfig_basic("/", user, ""), topicPermissionAddress, "topic-permissions", "/",
+			user),
+	)
+}
+
+func TestAccRabbitMQTopicPermission_isLiftedOnlyByItsOwnDestroy(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	vhost, user := b.newVhost(), acctest.Name()
+	b.discard("users", user)
+	const restrictionAddress = "datatier_rabbitmq_topic_permission.orders"
+	w.Config(testAccUserConfig_basic(user, "") + testAccExchangeConfig_basic(vhost, "orders", `type = "topic"`) + fmt.Sprintf(`
+resource "datatier_rabbitmq_topic_permission" "orders" {
+  vhost    = %q
+  user     = datatier_rabbitmq_user.test.name
+  exchange = datatier_rabbitmq_exchange.test.name
+  write    = "^own"
+}`, vhost)).
+		Apply()
+
+	front := newFront(b, nil)
+	w.Env[urlVariable] = front.url
+	for _, replaced := range []string{exchangeAddress, userAddress, restrictionAddress} {
+		w.Apply("-replace=" + replaced).Omits("Will Be Lifted")
+		b.expect(`{"exchange": "orders", "write": "^own"}`, "topic-permissions", vhost, user)
+	}
+	if slices.ContainsFunc(front.requests(),
+		func(r string) bool { return strings.HasPrefix(r, "DELETE /api/topic-permissions") }) {
+		t.Error("the restriction was lifted for a moment")
+	}
+
+	b.permit(vhost, user, ".*")
+	w.Destroy("-target=" + restrictionAddress).Says("Topic Restriction Will Be Lifted")
 }
 
 func testAccCheckTopicPermissionDestroy(t *testing.T) resource.TestCheckFunc {
 	t.Helper()
-	return checkDestroy(t, "datatier_rabbitmq_topic_permission", func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.TopicPermission, error) {
-		return tfrabbitmq.FindTopicPermission(ctx, c, a["vhost"], a["user"], a["exchange"])
-	})
+	return checkDestroy(
+		t,
+		"datatier_rabbitmq_topic_permission",
+		func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.TopicPermission, error) {
+			return tfrabbitmq.FindTopicPermission(ctx, c, a["vhost"], a["user"], a["exchange"])
+		},
+	)
 }
 
 func testAccTopicPermissionConfig_basic(vhost, user, settings string) string {

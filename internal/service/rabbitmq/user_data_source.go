@@ -8,8 +8,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -35,8 +35,8 @@ func (userDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A user and its limits. Reading one takes the `administrator` tag.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrName:     lookup.RequiredString("The user's name.", validName()),
-			attrTags:           lookup.StringSet("Its tags."),
+			names.AttrName:     attribute.RequiredString("The user's name.", validName()),
+			attrTags:           attribute.ComputedStringSet("Its tags."),
 			attrMaxConnections: computedLimit("The most connections."),
 			attrMaxChannels:    computedLimit("The most channels."),
 		},

@@ -11,6 +11,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -20,16 +21,17 @@ func newUserResource() framework.Type[*rabbitmq.Client] {
 	return framework.Resource[*rabbitmq.Client, userResourceModel, rabbitmq.User]{
 		Schema: r.schema(),
 		Key:    []string{names.AttrName},
-		Secrets: []framework.Secret[rabbitmq.User]{framework.Password(func(user rabbitmq.User) framework.StoredSecret {
-			return framework.StoredSecret{Hash: user.PasswordHash, Salted: true}
+		Secrets: secret.Set[rabbitmq.User]{secret.Password(func(user rabbitmq.User) secret.Stored {
+			return secret.Stored{Hash: user.PasswordHash, Salted: true}
 		})},
-		Find:      r.find,
-		Flatten:   flattenUser,
-		Create:    r.create,
-		Update:    r.update,
-		Delete:    r.delete,
-		List:      r.list,
-		CheckPlan: r.checkPlan,
+		Find:    r.find,
+		Flatten: flattenUser,
+		Create:  r.create,
+		Update:  r.update,
+		Delete:  r.delete,
+		List:    r.list,
+		Check:   r.check,
+		Swap:    r.swap,
 	}
 }
 
@@ -45,9 +47,12 @@ type userResourceModel struct {
 
 func (userResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "A user and its limits. The password is hashed before it is sent; a user created without one can log in " +
-			"only by other means, such as a certificate. Deleting a user closes its connections, and changing its password does not. " +
-			"The provider refuses to delete its own user, demote it or change its password.",
+		MarkdownDescription: "A user and its limits. The password is hashed before it is sent; a user created without one " +
+			"can log in only by other means, such as a certificate. The provider refuses to delete its own user, demote it or " +
+			"change its password.\n\n" +
+			"Deleting a user closes its connections, and so ends their exclusive and auto-delete queues; changing its " +
+			"password does not. A replacement under the same name closes them too, and keeps its permissions and topic " +
+			"permissions.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrName: attribute.RequiredString("The user's name.", attribute.Check(rabbitmq.ValidateUserName)),
 			attrTags: attribute.StringSet("The user's tags. `management`, `policymaker`, `monitoring` and `administrator` "+
@@ -58,10 +63,13 @@ func (userResource) schema() schema.Schema {
 	}
 }
 
-func (userResource) checkPlan(ctx context.Context, c *rabbitmq.Client, prior, plan *userResourceModel) error {
+func (userResource) check(ctx context.Context, c *rabbitmq.Client, change framework.Change[userResourceModel]) error {
+	prior, plan := change.Prior, change.Planned
 	switch {
 	case plan == nil:
 		return c.CheckUserDeletion(prior.Name.ValueString())
+	case change.Counterpart != nil:
+		return c.CheckUserDeletion(change.Counterpart.Name.ValueString())
 	case prior == nil || !convert.Known(plan.Tags):
 		return nil
 	}
@@ -80,12 +88,23 @@ func (userResource) update(ctx context.Context, c *rabbitmq.Client, prior, plan 
 	return c.UpdateUser(ctx, expandUser(plan), newPassword(prior, plan))
 }
 
+func (r userResource) swap(ctx context.Context, c *rabbitmq.Client, prior, plan *userResourceModel) error {
+	if prior.Name.Equal(plan.Name) {
+		return c.ReplaceUser(ctx, expandUser(plan), plan.Password.ValueString())
+	}
+	if err := r.create(ctx, c, plan); err != nil {
+		return err
+	}
+	return client.IgnoreNotFound(r.delete(ctx, c, prior))
+}
+
 func (userResource) delete(ctx context.Context, c *rabbitmq.Client, state *userResourceModel) error {
 	return c.DeleteUser(ctx, state.Name.ValueString())
 }
 
 func (userResource) list(ctx context.Context, c *rabbitmq.Client, _ framework.Filter) client.Listing[rabbitmq.User] {
-	return client.Filter(c.ListUsers(ctx), func(u rabbitmq.User) bool { return !isBuiltInUser(c, u.Name) && u.ExpiresAt().IsZero() })
+	return client.Filter(c.ListUsers(ctx),
+		func(u rabbitmq.User) bool { return !isBuiltInUser(c, u.Name) && u.ExpiresAt().IsZero() })
 }
 
 // newPassword is empty unless the password must be sent.
@@ -98,9 +117,10 @@ func newPassword(prior, plan *userResourceModel) string {
 
 func expandUser(m *userResourceModel) rabbitmq.User {
 	return rabbitmq.User{
-		Name:   m.Name.ValueString(),
-		Tags:   convert.Strings(m.Tags),
-		Limits: expandLimits(map[string]types.Int64{rabbitmq.LimitConnections: m.MaxConnections, rabbitmq.LimitChannels: m.MaxChannels}),
+		Name: m.Name.ValueString(),
+		Tags: convert.Strings(m.Tags),
+		Limits: expandLimits(
+			map[string]types.Int64{rabbitmq.LimitConnections: m.MaxConnections, rabbitmq.LimitChannels: m.MaxChannels}),
 	}
 }
 

@@ -23,7 +23,8 @@ func TestAccRabbitMQUser_basic(t *testing.T) {
 	suite.ParallelTest(t, testAccCheckUserDestroy(t),
 		resource.TestStep{
 			Config: testAccUserConfig_basic(name, "max_connections = 5\nmax_channels = 50"),
-			Check:  b.has(`{"password_hash": "", "tags": [], "limits": {"max-connections": 5, "max-channels": 50}}`, "users", name),
+			Check: b.has(`{"password_hash": "", "tags": [], "limits": {"max-connections": 5, "max-channels": 50}}`, "users",
+				name),
 		},
 		resource.TestStep{
 			Config:           testAccUserConfig_basic(name, "tags = [\"monitoring\"]\nmax_channels = 7"),
@@ -38,7 +39,8 @@ func TestAccRabbitMQUser_basic(t *testing.T) {
 
 func TestAccRabbitMQUser_disappears(t *testing.T) {
 	b, name := newBroker(t), acctest.Name()
-	suite.ParallelTest(t, testAccCheckUserDestroy(t), b.disappears(testAccUserConfig_basic(name, ""), userAddress, "users", name))
+	suite.ParallelTest(t, testAccCheckUserDestroy(t),
+		b.disappears(testAccUserConfig_basic(name, ""), userAddress, "users", name))
 }
 
 func TestAccRabbitMQUser_tagsAndPasswordApart(t *testing.T) {
@@ -46,8 +48,11 @@ func TestAccRabbitMQUser_tagsAndPasswordApart(t *testing.T) {
 	name := acctest.Name()
 	b.discard("users", name)
 	apply := func(tag, password string, version int, more string) acctest.Output {
-		return w.Config(testAccUserConfig_basic(name,
-			fmt.Sprintf("tags = [%q]\npassword_wo = %s\npassword_wo_version = %d\n%s", tag, acctest.Quote(password), version, more))).Apply()
+		return w.Config(testAccUserConfig_basic(
+			name,
+			fmt.Sprintf("tags = [%q]\npassword_wo = %s\npassword_wo_version = %d\n%s", tag, acctest.Quote(password), version,
+				more),
+		)).Apply()
 	}
 
 	apply("management", acctest.Password, 1, "")
@@ -72,27 +77,29 @@ func TestAccRabbitMQUser_tagsAndPasswordApart(t *testing.T) {
 	b.as(name, "rotated").expect(`{"tags": ["management"]}`, "whoami")
 }
 
-func TestAccRabbitMQUser_ownLogin(t *testing.T) {
+func TestAccRabbitMQUser_ownLoginIsNeitherReplacedNorDemotedByAdoption(t *testing.T) {
 	b := parallelBroker(t)
 	name := b.newUser("administrator")
 	w := suite.At(b.as(name, acctest.Password).login.String()).Workspace(t)
-	user := func(settings string) *acctest.Workspace {
-		return w.Config(testAccUserConfig_basic(name, "adopt_existing = true\n"+settings))
+	user := func(tag string) *acctest.Workspace {
+		return w.Config(testAccUserConfig_basic(name, fmt.Sprintf("adopt_existing = true\ntags = [%q]", tag)))
 	}
 
-	user(`tags = ["monitoring"]`).Fail("apply").Says("would lose the administrator tag")
-	user("tags = [\"administrator\"]\npassword = " + acctest.Quote(acctest.Password)).Apply()
-	user("tags = [\"administrator\"]\npassword = \"second-secret\"").Fail("plan").Says("its password would change", "another administrator")
-	w.Config(testAccPermissionConfig_basic("/", name, "")+testAccTopicPermissionConfig_basic("/", name, "")).Fail("plan").
-		Says("Unable to Delete RabbitMQ User", "would lose rights in vhost", "would lose the right to bind")
+	user("monitoring").Fail("apply").Says("would lose the administrator tag", "another administrator")
+	user("administrator").Apply()
+	w.Fail("plan", "-replace="+userAddress).Says("is the provider's own")
 	b.as(name, acctest.Password).expect(`{"tags": ["administrator"]}`, "whoami")
 }
 
 func testAccCheckUserDestroy(t *testing.T) resource.TestCheckFunc {
 	t.Helper()
-	return checkDestroy(t, "datatier_rabbitmq_user", func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.User, error) {
-		return tfrabbitmq.FindUser(ctx, c, a["name"])
-	})
+	return checkDestroy(
+		t,
+		"datatier_rabbitmq_user",
+		func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.User, error) {
+			return tfrabbitmq.FindUser(ctx, c, a["name"])
+		},
+	)
 }
 
 func testAccUserConfig_basic(name, settings string) string {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -41,13 +41,14 @@ func (vhostDataSource) read(ctx context.Context, c *rabbitmq.Client, m *vhostDat
 
 func vhostDataSourceAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		names.AttrName:        lookup.RequiredString("The vhost's name.", validName()),
-		names.AttrDescription: lookup.String("What the vhost is for."),
-		attrTags:              lookup.StringSet("Its labels."),
-		attrDefaultQueueType:  computedSpelling[spelling.Caseless]("The type of the queues that are declared without one. Null leaves it to the node."),
-		attrTracing:           lookup.Bool("Whether its messages are traced."),
-		attrMaxConnections:    computedLimit("The most client connections."),
-		attrMaxQueues:         computedLimit("The most queues."),
+		names.AttrName:        attribute.RequiredString("The vhost's name.", validName()),
+		names.AttrDescription: attribute.ComputedString("What the vhost is for."),
+		attrTags:              attribute.ComputedStringSet("Its labels."),
+		attrDefaultQueueType: computedSemantic[semantic.Caseless](
+			"The type of the queues that are declared without one. Null leaves it to the node."),
+		attrTracing:        attribute.ComputedBool("Whether its messages are traced."),
+		attrMaxConnections: computedLimit("The most client connections."),
+		attrMaxQueues:      computedLimit("The most queues."),
 	}
 }
 

@@ -3,7 +3,6 @@ package rabbitmq
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
@@ -15,7 +14,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -25,6 +24,7 @@ func newVhostResource() framework.Type[*rabbitmq.Client] {
 	return framework.Resource[*rabbitmq.Client, vhostResourceModel, rabbitmq.Vhost]{
 		Schema:   r.schema(),
 		Key:      []string{names.AttrName},
+		Opaque:   []string{names.AttrDescription},
 		Find:     r.find,
 		Flatten:  flattenVhost,
 		Create:   r.create,
@@ -41,27 +41,33 @@ type vhostResourceModel struct {
 	Name             types.String     `tfsdk:"name"`
 	Description      types.String     `tfsdk:"description"`
 	Tags             types.Set        `tfsdk:"tags"`
-	DefaultQueueType spelling.Keyword `tfsdk:"default_queue_type"`
+	DefaultQueueType semantic.Keyword `tfsdk:"default_queue_type"`
 	Tracing          types.Bool       `tfsdk:"tracing"`
 	MaxConnections   types.Int64      `tfsdk:"max_connections"`
 	MaxQueues        types.Int64      `tfsdk:"max_queues"`
 }
 
 func (vhostResource) schema() schema.Schema {
-	defaultQueueType := attribute.LeftToServer(queueTypeAttribute("The type of the queues that are declared without one. Unset, it stays as it is."))
+	defaultQueueType := attribute.LeftToServer(
+		queueTypeAttribute("The type of the queues that are declared without one. Unset, it stays as it is."))
 	defaultQueueType.PlanModifiers = []planmodifier.String{stringplanmodifier.UseStateForUnknown()}
 
 	return schema.Schema{
-		MarkdownDescription: "A virtual host and its limits. Deleting one deletes all that is in it, so without `force_destroy` " +
-			"that is refused while any of its queues holds a message. The server gives the user who creates a vhost every right in it.",
+		MarkdownDescription: "A virtual host and its limits. The server gives the user who creates one every right in " +
+			"it.\n\n" +
+			"Deleting a vhost deletes all that is in it. Without `force_destroy`, the plan fails while it holds a message. " +
+			"The apply fails if a queue, exchange, binding, shovel or upstream is left once the resources that depend on the " +
+			"vhost are destroyed, so refer to it by its `name` attribute.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrName:        attribute.RequiredString("The vhost's name.", validName()),
 			names.AttrDescription: attribute.OptionalString("What the vhost is for."),
 			attrTags:              attribute.StringSet("Labels, which mean nothing to the server.", validTag()),
 			attrDefaultQueueType:  defaultQueueType,
-			attrTracing:           attribute.Bool("Whether every message is copied to the exchange `amq.rabbitmq.trace`. A node forgets this when it restarts.", false),
-			attrMaxConnections:    limitAttribute("The most client connections."),
-			attrMaxQueues:         limitAttribute("The most queues."),
+			attrTracing: attribute.Bool(
+				"Whether every message is copied to the exchange `amq.rabbitmq.trace`. A node forgets this when it restarts.",
+				false),
+			attrMaxConnections: limitAttribute("The most client connections."),
+			attrMaxQueues:      limitAttribute("The most queues."),
 		},
 	}
 }
@@ -89,18 +95,6 @@ func (vhostResource) list(ctx context.Context, c *rabbitmq.Client, _ framework.F
 	return client.Filter(c.ListVhosts(ctx), func(v rabbitmq.Vhost) bool { return v.Name != rabbitmq.DefaultVhost })
 }
 
-func (vhostResource) contents(ctx context.Context, c *rabbitmq.Client, state *vhostResourceModel) (framework.Contents, error) {
-	counts, err := c.CountVhostMessages(ctx, state.Name.ValueString())
-	if len(counts) == 0 {
-		return framework.Contents{}, err
-	}
-	held := fmt.Sprintf("%s in queue %q", framework.Count(counts[0].Messages, "message", "messages"), counts[0].Queue)
-	if others := len(counts) - 1; others > 0 {
-		held += ", and more in " + framework.Count(others, "other queue", "other queues")
-	}
-	return framework.Contents{Held: held}, nil
-}
-
 func expandVhost(m *vhostResourceModel) rabbitmq.Vhost {
 	return rabbitmq.Vhost{
 		Name:             m.Name.ValueString(),
@@ -108,7 +102,8 @@ func expandVhost(m *vhostResourceModel) rabbitmq.Vhost {
 		Tags:             convert.Strings(m.Tags),
 		DefaultQueueType: m.DefaultQueueType.Canonical(),
 		Tracing:          m.Tracing.ValueBool(),
-		Limits:           expandLimits(map[string]types.Int64{rabbitmq.LimitConnections: m.MaxConnections, rabbitmq.LimitQueues: m.MaxQueues}),
+		Limits: expandLimits(
+			map[string]types.Int64{rabbitmq.LimitConnections: m.MaxConnections, rabbitmq.LimitQueues: m.MaxQueues}),
 	}
 }
 

@@ -26,7 +26,8 @@ func TestAccRabbitMQVhost_basic(t *testing.T) {
   max_queues         = 10`)
 	suite.ParallelTest(t, testAccCheckVhostDestroy(t),
 		resource.TestStep{Config: full, Check: resource.ComposeTestCheckFunc(
-			b.has(`{"description": "The shop", "tags": ["prod"], "default_queue_type": "quorum", "tracing": true}`, "vhosts", name),
+			b.has(`{"description": "The shop", "tags": ["prod"], "default_queue_type": "quorum", "tracing": true}`, "vhosts",
+				name),
 			b.has(`{"value": {"max-connections": 0, "max-queues": 10}}`, "vhost-limits", name),
 		)},
 		resource.TestStep{
@@ -46,7 +47,8 @@ func TestAccRabbitMQVhost_basic(t *testing.T) {
 
 func TestAccRabbitMQVhost_disappears(t *testing.T) {
 	b, name := newBroker(t), acctest.Name()
-	suite.ParallelTest(t, testAccCheckVhostDestroy(t), b.disappears(testAccVhostConfig_basic(name, ""), vhostAddress, "vhosts", name))
+	suite.ParallelTest(t, testAccCheckVhostDestroy(t),
+		b.disappears(testAccVhostConfig_basic(name, ""), vhostAddress, "vhosts", name))
 }
 
 func TestAccRabbitMQVhost_defaultQueueType(t *testing.T) {
@@ -59,7 +61,9 @@ resource "datatier_rabbitmq_queue" "test" {
   name  = "jobs"
 }`
 	w.Config(testAccVhostConfig_basic(name, `default_queue_type = "quorum"`) + queue).Apply()
-	w.Config(testAccVhostConfig_basic(name, "default_queue_type = \"quorum\"\ndescription = \"Later\"") + queue).Apply().Says("0 added, 1 changed, 0 destroyed")
+	w.Config(testAccVhostConfig_basic(name, "default_queue_type = \"quorum\"\ndescription = \"Later\"") + queue).
+		Apply().
+		Says("0 added, 1 changed, 0 destroyed")
 	w.Settled()
 	b.expect(`{"type": "quorum"}`, "queues", name, "jobs")
 	b.expect(`{"default_queue_type": "quorum", "description": "Later"}`, "vhosts", name)
@@ -76,9 +80,13 @@ func TestAccRabbitMQVhost_adoption(t *testing.T) {
 
 func testAccCheckVhostDestroy(t *testing.T) resource.TestCheckFunc {
 	t.Helper()
-	return checkDestroy(t, "datatier_rabbitmq_vhost", func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Vhost, error) {
-		return tfrabbitmq.FindVhost(ctx, c, a["name"])
-	})
+	return checkDestroy(
+		t,
+		"datatier_rabbitmq_vhost",
+		func(ctx context.Context, c *rabbitmq.Client, a acctest.Attributes) (rabbitmq.Vhost, error) {
+			return tfrabbitmq.FindVhost(ctx, c, a["name"])
+		},
+	)
 }
 
 func testAccVhostConfig_basic(name, settings string) string {

@@ -8,7 +8,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -31,10 +32,11 @@ type vhostsDataSourceModel struct {
 
 func (vhostsDataSource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "The virtual hosts, `/` included. A user without the `monitoring` or `administrator` tag sees only those that it has a permission on.",
+		MarkdownDescription: "The virtual hosts, `/` included. A user without the `monitoring` or `administrator` tag sees " +
+			"only those that it has a permission on.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrNamePrefix: lookup.NamePrefix(),
-			attrNames:            lookup.Names(),
+			names.AttrNamePrefix: attribute.NamePrefix(),
+			attrNames:            attribute.Names(),
 			"vhosts":             listedObjects(vhostDataSourceAttributes(), names.AttrName),
 		},
 	}
@@ -42,5 +44,6 @@ func (vhostsDataSource) schema() schema.Schema {
 
 func (vhostsDataSource) read(ctx context.Context, c *rabbitmq.Client, m *vhostsDataSourceModel) error {
 	name := func(vhost rabbitmq.Vhost) string { return vhost.Name }
-	return lookup.SetFlattened(ctx, lookup.WithPrefix(c.ListVhosts(ctx), name, m.NamePrefix), name, describeVhost, &m.Names, &m.Vhosts)
+	return convert.SetFlattened(ctx, convert.WithPrefix(c.ListVhosts(ctx), name, m.NamePrefix), name, describeVhost,
+		&m.Names, &m.Vhosts)
 }

@@ -1,0 +1,64 @@
+package rabbitmq
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+)
+
+// reportLag is how old a queue's statistics may be: it reports every five
+// seconds, and the report then waits up to five more to be collected.
+const reportLag = 12 * time.Second
+
+// countClock lets a run of counts share one wait for fresh reports: each of them
+// sees every message that was published before the first began, and before the
+// client itself last cut off or changed what flows into that queue.
+type countClock struct {
+	lag time.Duration
+
+	mutex sync.Mutex
+	// The run began at start, and its latest count was due at last.
+	start, last time.Time
+	changed     map[queueKey]time.Time
+}
+
+type queueKey struct{ vhost, name string }
+
+// anyQueue stands for a change whose effect may reach every queue.
+var anyQueue queueKey
+
+// due returns when the reports are newer than the run. A pause ends a run.
+func (k *countClock) due(now time.Time, reports []report) time.Time {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	if now.Sub(k.last) > k.lag/2 {
+		k.start = now
+	}
+	since := []time.Time{k.start, k.changed[anyQueue]}
+	for _, r := range reports {
+		since = append(since, k.changed[queueKey{r.Vhost, r.Name}])
+	}
+	due := slices.MaxFunc(since, time.Time.Compare).Add(k.lag)
+	k.last = slices.MaxFunc([]time.Time{k.last, now, due}, time.Time.Compare)
+	return due
+}
+
+func (k *countClock) await(ctx context.Context, reports []report) error {
+	select {
+	case <-time.After(time.Until(k.due(time.Now(), reports))):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// noteChange makes the queue's reports until now too old to count by.
+func (k *countClock) noteChange(queue queueKey) {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	if k.changed == nil {
+		k.changed = map[queueKey]time.Time{}
+	}
+	k.changed[queue] = time.Now()
+}

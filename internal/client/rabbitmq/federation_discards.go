@@ -1,0 +1,203 @@
+package rabbitmq
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/datatier/terraform-provider-datatier/internal/client"
+)
+
+const (
+	// CleanupNever is the mode in which a link that stops leaves its queue on the upstream.
+	CleanupNever = "never"
+
+	linkCause  = "the link would stop, which removes that queue"
+	linkRemedy = `Stop the upstream's publishers and let the link catch up first. ` +
+		`Once the upstream's resource_cleanup_mode is "never", a link that restarts keeps its queue.`
+)
+
+// link carries messages from an upstream to a federated exchange or queue.
+type link struct {
+	// Exchange is empty for a federated queue, whose messages stay where they are when its link stops.
+	Exchange         string `json:"exchange"`
+	Upstream         string `json:"upstream"`
+	UpstreamExchange string `json:"upstream_exchange"`
+	URI              string `json:"uri"`
+	Status           string `json:"status"`
+	// Channel publishes on this side. It comes from the statistics.
+	Channel *struct {
+		State       string `json:"state"`
+		Unconfirmed int64  `json:"messages_unconfirmed"`
+		Stats       struct {
+			Publish struct {
+				Rate float64 `json:"rate"`
+			} `json:"publish_details"`
+		} `json:"message_stats"`
+	} `json:"local_channel"`
+}
+
+func (l link) isIdle() bool {
+	return l.Channel != nil && l.Channel.State != "flow" && l.Channel.Unconfirmed == 0 && l.Channel.Stats.Publish.Rate == 0
+}
+
+// queue returns where the link's messages wait on the upstream.
+func (l link) queue(cluster, vhost string) queueKey {
+	upstreamVhost, _ := locate(l.URI, vhost)
+	name := federationPrefix + l.UpstreamExchange + " -> " + cluster
+	switch {
+	case upstreamVhost != vhost:
+		name += ":" + vhost + ":" + l.Exchange
+	case l.UpstreamExchange != l.Exchange:
+		name += ":" + l.Exchange
+	}
+	return queueKey{upstreamVhost, name}
+}
+
+func (l link) discard(messages int64) Discard {
+	return Discard{
+		Messages: messages, Cause: linkCause, Remedy: linkRemedy,
+		Place: fmt.Sprintf("the queue that federates exchange %q from upstream %q", l.Exchange, l.Upstream),
+	}
+}
+
+// linkStop is the stopping of a vhost's links: those of the exchanges, or else those of the upstream.
+type linkStop struct {
+	vhost     string
+	exchanges []string
+	upstream  string
+	// resumes is set if they start again, and can use the queues that they had.
+	resumes bool
+}
+
+// losesQueue reports whether the stop ends the queues that an upstream's links have.
+func (s linkStop) losesQueue(upstream Upstream) bool {
+	d := upstream.Definition
+	spares := d.CleanupMode != nil && *d.CleanupMode == CleanupNever
+	expires := d.ExpiresMilliseconds != nil || d.TTLMilliseconds != nil
+	return (s.upstream == "" || s.upstream == upstream.Name) && (!spares || expires && !s.resumes)
+}
+
+// ListUpstreamDiscards returns what it would cost to change an upstream, or with a nil definition to delete it.
+func (c *Client) ListUpstreamDiscards(
+	ctx context.Context, stored Upstream, next *UpstreamDefinition,
+) ([]Discard, error) {
+	was := stored.Definition
+	if next != nil && reflect.DeepEqual(was, *next) {
+		return nil, nil
+	}
+	// A link cannot declare its queue again with other arguments.
+	queueSettings := func(d UpstreamDefinition) UpstreamDefinition {
+		return UpstreamDefinition{
+			Exchange:            d.Exchange,
+			QueueType:           d.QueueType,
+			ExpiresMilliseconds: d.ExpiresMilliseconds,
+			TTLMilliseconds:     d.TTLMilliseconds,
+		}
+	}
+	resumes := next != nil && reflect.DeepEqual(queueSettings(was), queueSettings(*next))
+	return c.listLinkDiscards(ctx, linkStop{vhost: stored.Vhost, upstream: stored.Name, resumes: resumes})
+}
+
+// ListExchangeDiscards returns what the links of an exchange would lose with it.
+func (c *Client) ListExchangeDiscards(ctx context.Context, exchange Exchange) ([]Discard, error) {
+	if exchange.Policy == "" {
+		return nil, nil
+	}
+	policy, err := c.FindPolicy(ctx, UserPolicy, exchange.Vhost, exchange.Policy)
+	if err != nil || !policy.federates() {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return c.listLinkDiscards(ctx, linkStop{vhost: exchange.Vhost, exchanges: []string{exchange.Name}})
+}
+
+func (c *Client) listLinkDiscards(ctx context.Context, stop linkStop) ([]Discard, error) {
+	upstreams, err := client.Collect(client.Filter(c.ListUpstreams(ctx, stop.vhost), stop.losesQueue))
+	if err != nil || len(upstreams) == 0 {
+		return nil, err
+	}
+	// A link that is not running has no connection over which to delete its queue.
+	isAtRisk := func(l link) bool {
+		return l.Status == "running" && l.Exchange != "" &&
+			(stop.exchanges == nil || slices.Contains(stop.exchanges, l.Exchange)) &&
+			slices.ContainsFunc(upstreams, func(u Upstream) bool { return u.Name == l.Upstream })
+	}
+	links, err := client.Collect(client.Filter(c.listLinks(ctx, stop.vhost), isAtRisk))
+	if errors.Is(err, client.ErrNotFound) {
+		return c.listUnseenLinkDiscards(ctx, stop.vhost)
+	}
+	if err != nil || len(links) == 0 {
+		return nil, err
+	}
+	server, err := c.FindServer(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	var discards []Discard
+	var elsewhere []link
+	for _, l := range links {
+		queue := l.queue(server.ClusterName, stop.vhost)
+		switch messages, err := c.CountMessages(ctx, queue.vhost, queue.name); {
+		case errors.Is(err, client.ErrNotFound):
+			elsewhere = append(elsewhere, l)
+		case err != nil:
+			return nil, err
+		case messages > 0:
+			discards = append(discards, l.discard(messages))
+		}
+	}
+	busy, err := c.listBusyLinkDiscards(ctx, stop.vhost, elsewhere)
+	return append(discards, busy...), err
+}
+
+func (c *Client) listLinks(ctx context.Context, vhost string) client.Listing[link] {
+	return list[link](ctx, c, get("federation-links", vhost))
+}
+
+// listBusyLinkDiscards is for links whose queues are on another cluster. A link takes
+// messages as soon as they come, so one that is free to publish and does not has none waiting.
+func (c *Client) listBusyLinkDiscards(ctx context.Context, vhost string, links []link) ([]Discard, error) {
+	if len(links) == 0 {
+		return nil, nil
+	}
+	if err := c.counts.await(ctx, nil); err != nil {
+		return nil, err
+	}
+	nodes, err := c.listNodes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	blocked := slices.ContainsFunc(nodes, node.blocksPublishers)
+
+	var discards []Discard
+	for now, err := range c.listLinks(ctx, vhost) {
+		if err != nil {
+			return nil, err
+		}
+		isSought := slices.ContainsFunc(links,
+			func(l link) bool { return l.Exchange == now.Exchange && l.Upstream == now.Upstream })
+		if isSought && (blocked || !now.isIdle()) {
+			discards = append(discards, now.discard(0))
+		}
+	}
+	return discards, nil
+}
+
+// listUnseenLinkDiscards is for a server that does not list its links.
+func (c *Client) listUnseenLinkDiscards(ctx context.Context, vhost string) ([]Discard, error) {
+	for policy, err := range c.ListPolicies(ctx, UserPolicy, vhost) {
+		if err != nil {
+			return nil, err
+		}
+		if policy.federates() && policy.selects(DestinationExchange) {
+			return []Discard{{
+				Place: "the upstream queue of a federation link", Cause: linkCause,
+				Remedy: "Enable the plugin rabbitmq_federation_management, so that the links can be checked.",
+			}}, nil
+		}
+	}
+	return nil, nil
+}

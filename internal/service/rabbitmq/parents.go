@@ -1,0 +1,32 @@
+package rabbitmq
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+)
+
+func inVhost(vhost types.String) []hold.Path {
+	return []hold.Path{{typeVhost, vhost.ValueString()}}
+}
+
+func inVhostOfUser(vhost, user types.String) []hold.Path {
+	return append(inVhost(vhost), hold.Path{typeUser, user.ValueString()})
+}
+
+func bindingParents(m *bindingResourceModel) []hold.Path {
+	binding, destinationType := expandBinding(m), typeQueue
+	if binding.DestinationType == rabbitmq.DestinationExchange {
+		destinationType = typeExchange
+	}
+	return append(
+		inVhost(m.Vhost),
+		hold.Path{
+			typeExchange,
+			binding.Vhost,
+			binding.Source,
+		},
+		hold.Path{destinationType, binding.Vhost, binding.Destination},
+	)
+}
