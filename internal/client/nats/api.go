@@ -123,7 +123,8 @@ func pages[T any](ctx context.Context, c *Client, operation string, names ...str
 				return err
 			}
 			if len(reply.Missing) > 0 {
-				return client.Errorf(nil, "the list is incomplete: no server answers for %s", strings.Join(reply.Missing, ", ")).WithRemedy(quorumRemedy)
+				return client.Errorf(nil, "the list is incomplete: no server answers for %s",
+					strings.Join(reply.Missing, ", ")).WithRemedy(quorumRemedy)
 			}
 			objects := slices.Concat(reply.Streams, reply.Consumers)
 			for _, object := range objects {
@@ -237,7 +238,7 @@ type stored struct {
 	Config json.RawMessage `json:"config"`
 }
 
-// Instant is a time that is written in UTC, so that two spellings of it compare equal.
+// Instant is a time that is written in UTC, so that two forms of it compare equal.
 type Instant struct{ time.Time }
 
 // MarshalJSON implements json.Marshaler.

@@ -9,13 +9,15 @@ import (
 )
 
 func TestAmendKeepsWhatItDoesNotChange(t *testing.T) {
-	const stored = `{"from_the_future":{"big":18446744073709551615},"max_age":5,"mirror":{"name":"B","new":1,"opt_start_time":"2020-01-01T02:00:00+02:00"},"name":"A","sealed":false}`
+	const stored = `{"from_the_future":{"big":18446744073709551615},"max_age":5,` +
+		`"mirror":{"name":"B","new":1,"opt_start_time":"2020-01-01T02:00:00+02:00"},"name":"A","sealed":false}`
 	amended, changed, err := amend([]byte(stored), func(config *StreamConfig) error {
 		config.Description, config.MaxAge = "new", 0
 		config.Mirror = &Source{Name: "B", StartTime: Instant{config.Mirror.StartTime.UTC()}}
 		return nil
 	})
-	const want = `{"description":"new","from_the_future":{"big":18446744073709551615},"mirror":{"name":"B","new":1,"opt_start_time":"2020-01-01T02:00:00+02:00"},"name":"A","sealed":false}`
+	const want = `{"description":"new","from_the_future":{"big":18446744073709551615},` +
+		`"mirror":{"name":"B","new":1,"opt_start_time":"2020-01-01T02:00:00+02:00"},"name":"A","sealed":false}`
 	if got, _ := json.Marshal(amended); err != nil || !changed || string(got) != want {
 		t.Errorf("got %s, changed: %t, %v", got, changed, err)
 	}
@@ -40,8 +42,12 @@ func TestOnlyAbsenceIsNotFound(t *testing.T) {
 
 func TestParseDenial(t *testing.T) {
 	for text, want := range map[string]denial{
-		`nats: permissions violation: Permissions Violation for Publish to "$JS.API.STREAM.INFO.a\"b"`: {subject: `$JS.API.STREAM.INFO.a"b`},
-		`nats: permissions violation: Permissions Violation for Subscription to "_INBOX.x.*"`:          {subject: "_INBOX.x.*", subscription: true},
+		`nats: permissions violation: Permissions Violation for Publish to "$JS.API.STREAM.INFO.a\"b"`: {
+			subject: `$JS.API.STREAM.INFO.a"b`,
+		},
+		`nats: permissions violation: Permissions Violation for Subscription to "_INBOX.x.*"`: {
+			subject: "_INBOX.x.*", subscription: true,
+		},
 		`nats: slow consumer`: {},
 	} {
 		if got, ok := parseDenial(errors.New(text)); got != want || ok != (want.subject != "") {

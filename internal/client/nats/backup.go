@@ -40,7 +40,9 @@ func (s Server) ArchiveName() string {
 }
 
 // BackupStream writes a snapshot of a stream to archive.
-func (c *Client) BackupStream(ctx context.Context, name string, options BackupOptions, archive io.Writer) (Manifest, error) {
+func (c *Client) BackupStream(
+	ctx context.Context, name string, options BackupOptions, archive io.Writer,
+) (Manifest, error) {
 	conn, err := c.connect(ctx)
 	if err != nil {
 		return Manifest{}, err
@@ -78,7 +80,8 @@ func receiveChunk(ctx context.Context, chunks *natsgo.Subscription, archive io.W
 	}
 	if len(chunk.Data) == 0 {
 		if status := chunk.Header.Get("Status"); status != "" && status != "204" {
-			return false, &client.Error{Code: "status " + status, Message: "the server gave up the snapshot: " + strings.ToLower(chunk.Header.Get("Description"))}
+			return false, &client.Error{Code: "status " + status,
+				Message: "the server gave up the snapshot: " + strings.ToLower(chunk.Header.Get("Description"))}
 		}
 		return false, nil
 	}

@@ -9,6 +9,12 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
+// The name of the stream behind a bucket is one of these, followed by the bucket's.
+const (
+	KVStreamPrefix     = "KV_"
+	ObjectStreamPrefix = "OBJ_"
+)
+
 // Bucket is a key-value bucket or an object store, and the stream that it is.
 type Bucket struct {
 	Name string
@@ -29,7 +35,7 @@ type bucketLayout struct {
 var (
 	kvBuckets = bucketLayout{
 		noun:         "a key-value bucket",
-		streamPrefix: "KV_",
+		streamPrefix: KVStreamPrefix,
 		subjects:     func(name string) []string { return []string{keySubject(name, ">")} },
 		denyDelete:   true,
 		index:        ">",
@@ -37,7 +43,7 @@ var (
 	}
 	objectStores = bucketLayout{
 		noun:         "an object store",
-		streamPrefix: "OBJ_",
+		streamPrefix: ObjectStreamPrefix,
 		subjects:     func(name string) []string { return []string{"$O." + name + ".C.>", "$O." + name + ".M.>"} },
 		index:        "$O.*.M.>",
 		live: func(last storedMessage) bool {
@@ -71,7 +77,7 @@ func (b Buckets) StreamName(name string) string { return b.layout.streamPrefix +
 
 // Find returns one bucket.
 func (b Buckets) Find(ctx context.Context, name string) (Bucket, error) {
-	stream, err := b.client.Stream(ctx, b.StreamName(name))
+	stream, err := b.client.FindStream(ctx, b.StreamName(name))
 	if err == nil && !b.layout.holds(stream) {
 		err = client.Errorf(nil, "stream %q does not have the subjects of %s", stream.Config.Name, b.layout.noun).
 			WithRemedy("Manage it as a stream, as a mirror of a bucket must be, or choose another name.")
@@ -82,7 +88,7 @@ func (b Buckets) Find(ctx context.Context, name string) (Bucket, error) {
 // List lists the buckets.
 func (b Buckets) List(ctx context.Context) client.Listing[Bucket] {
 	return func(yield func(Bucket, error) bool) {
-		for stream, err := range client.Filter(b.client.Streams(ctx), b.layout.holds) {
+		for stream, err := range client.Filter(b.client.ListStreams(ctx), b.layout.holds) {
 			if !yield(Bucket{Name: strings.TrimPrefix(stream.Config.Name, b.layout.streamPrefix), Stream: stream}, err) {
 				return
 			}

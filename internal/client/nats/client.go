@@ -41,6 +41,8 @@ type Client struct {
 	// answered tells a JetStream that has gone quiet from one that was never there.
 	answered atomic.Bool
 
+	withdrawals withdrawals
+
 	dialling  client.Locks
 	endpoints []endpoint // guarded by dialling
 
@@ -65,12 +67,14 @@ func New(settings client.Settings, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{settings: settings, token: options.Token, options: driverOptions, apiPrefix: apiPrefix, endpoints: endpoints}, nil
+	return &Client{
+		settings: settings, token: options.Token, options: driverOptions, apiPrefix: apiPrefix, endpoints: endpoints,
+	}, nil
 }
 
 // Ping logs in, and proves that the account has JetStream.
 func (c *Client) Ping(ctx context.Context) error {
-	_, err := c.Server(ctx)
+	_, err := c.FindServer(ctx)
 	return err
 }
 
@@ -98,7 +102,9 @@ func (o Options) apiPrefix() (string, error) {
 func (o Options) forDriver() ([]natsgo.Option, error) {
 	// Reconnecting is left to the next request, which can ask for a fresh password
 	// and never sends a buffered write a second time.
-	options := []natsgo.Option{natsgo.Name(connectionName), natsgo.NoReconnect(), natsgo.SkipHostLookup(), natsgo.Timeout(answerTimeout)}
+	options := []natsgo.Option{
+		natsgo.Name(connectionName), natsgo.NoReconnect(), natsgo.SkipHostLookup(), natsgo.Timeout(answerTimeout),
+	}
 	if o.TLSHandshakeFirst {
 		options = append(options, natsgo.TLSHandshakeFirst())
 	}

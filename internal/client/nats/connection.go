@@ -186,7 +186,8 @@ func (c *connection) silence(ctx context.Context, subject string) error {
 	probe, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	if err := c.FlushWithContext(probe); err == nil {
-		return client.Errorf(client.ErrBusy, "JetStream did not answer on %s within %s", subject, answerTimeout).WithRemedy(quorumRemedy)
+		return client.Errorf(client.ErrBusy, "JetStream did not answer on %s within %s", subject,
+			answerTimeout).WithRemedy(quorumRemedy)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()

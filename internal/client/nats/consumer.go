@@ -1,10 +1,17 @@
 package nats
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
+)
+
+// Acknowledgement policies. Under AckNone, a delivery finishes a message.
+const (
+	AckExplicit = "explicit"
+	AckNone     = "none"
 )
 
 // Consumer is a consumer and how far it has come.
@@ -16,13 +23,59 @@ type Consumer struct {
 
 	Undelivered    int64 `json:"num_pending"`
 	Unacknowledged int64 `json:"num_ack_pending"`
+	// Redelivered overlaps with Unacknowledged, and includes the messages that are past max_deliver.
+	Redelivered int64    `json:"num_redelivered"`
+	Delivered   Position `json:"delivered"`
+	AckFloor    Position `json:"ack_floor"`
+
+	WaitingPulls int64 `json:"num_waiting"`
+	Subscribed   bool  `json:"push_bound"`
+	// Now is the server's time when it answered.
+	Now time.Time `json:"ts"`
 }
 
-// Unfinished counts the messages that the consumer is still waiting for.
-func (c Consumer) Unfinished() int64 { return c.Undelivered + c.Unacknowledged }
+// Position is a place in a stream, and when a consumer last moved it.
+type Position struct {
+	Sequence   int64     `json:"stream_seq"`
+	LastActive time.Time `json:"last_active"`
+}
+
+// recentUse is how long after a delivery or an acknowledgement a consumer counts as being in use.
+const recentUse = time.Minute
+
+// WouldExpire reports whether an inactive threshold deletes the consumer, unless a client comes first.
+func (c Consumer) WouldExpire(threshold time.Duration) bool {
+	if threshold <= 0 || c.Subscribed || c.WaitingPulls > 0 {
+		return false
+	}
+	return threshold <= recentUse || min(c.Now.Sub(c.Delivered.LastActive), c.Now.Sub(c.AckFloor.LastActive)) > recentUse
+}
+
+// Feeds reports whether the server made the consumer to copy messages into a stream.
+func (c Consumer) Feeds(stream string) bool {
+	metadata := c.Config.Metadata
+	return c.Config.Sourcing && (metadata["_nats.src.stream"] == stream || metadata["_nats.mirror.stream"] == stream)
+}
+
+func (c Consumer) matches(subject string) bool {
+	filters := c.Config.Filters()
+	return len(filters) == 0 || matchesAny(filters, subject)
+}
+
+func (c Consumer) waitingAtLeast() int64 { return c.Undelivered + max(c.Unacknowledged, c.Redelivered) }
+
+func (c Consumer) waitingAtMost(inStream int64) int64 {
+	if c.Config.MaxDeliver == 1 && c.Config.AckPolicy != AckNone {
+		// The server holds the messages that failed their only delivery, and reports none of them.
+		return inStream
+	}
+	return c.Undelivered + c.Unacknowledged + c.Redelivered
+}
 
 // ConsumerConfig is a consumer's settings. One that is zero is left to the server.
 type ConsumerConfig struct {
+	// Name is for a consumer that is not durable.
+	Name        string   `json:"name,omitempty"`
 	Durable     string   `json:"durable_name,omitempty"`
 	Description string   `json:"description,omitempty"`
 	Metadata    Metadata `json:"metadata,omitempty"`
@@ -66,7 +119,10 @@ type ConsumerConfig struct {
 	Sourcing bool `json:"sourcing,omitempty"`
 }
 
-// Filters returns the subjects that the consumer is limited to, in either spelling.
+// IsUsers leaves out the consumers that come and go with a running application, a mirror or a source.
+func (c *ConsumerConfig) IsUsers() bool { return c.Durable != "" && !c.Sourcing }
+
+// Filters returns the subjects that the consumer is limited to, whichever field has them.
 func (c *ConsumerConfig) Filters() []string {
 	if c.FilterSubject != "" {
 		return []string{c.FilterSubject}
@@ -74,7 +130,7 @@ func (c *ConsumerConfig) Filters() []string {
 	return c.FilterSubjects
 }
 
-// SetFilters spells a single filter the old way, which every client library reads.
+// SetFilters puts a single filter in the older field, which every client library reads.
 func (c *ConsumerConfig) SetFilters(filters []string) {
 	c.FilterSubject, c.FilterSubjects = "", filters
 	if len(filters) == 1 {
@@ -86,18 +142,27 @@ func consumerInfo(stream, name string) call {
 	return call{operation: "CONSUMER.INFO", names: []string{stream, name}}
 }
 
-// Consumer returns one consumer, pull or push.
-func (c *Client) Consumer(ctx context.Context, stream, name string) (Consumer, error) {
+// FindConsumer returns one consumer, pull or push.
+func (c *Client) FindConsumer(ctx context.Context, stream, name string) (Consumer, error) {
 	return ask[Consumer](ctx, c, consumerInfo(stream, name))
 }
 
-// Consumers lists the consumers of a stream, or of every stream if it is "".
-func (c *Client) Consumers(ctx context.Context, stream string) client.Listing[Consumer] {
+// ListConsumers lists the consumers of a stream, or of every stream if it is "".
+func (c *Client) ListConsumers(ctx context.Context, stream string) client.Listing[Consumer] {
 	if stream != "" {
 		return pages[Consumer](ctx, c, "CONSUMER.LIST", stream)
 	}
-	consumed := client.Filter(c.Streams(ctx), func(s Stream) bool { return s.State.Consumers > 0 && !s.builtIn() })
-	return pipelined(consumed, func(s Stream) ([]Consumer, error) { return client.Collect(c.Consumers(ctx, s.Config.Name)) })
+	consumed := client.Filter(c.ListStreams(ctx), func(s Stream) bool { return s.State.Consumers > 0 && !s.builtIn() })
+	return pipelined(consumed, func(s Stream) ([]Consumer, error) { return client.Collect(c.ListConsumers(ctx, s.Config.Name)) })
+}
+
+// ListConsumersAtLeaders returns the consumers of a stream with counts that can be trusted.
+func (c *Client) ListConsumersAtLeaders(ctx context.Context, stream string) ([]Consumer, error) {
+	consumers, err := client.Collect(c.ListConsumers(ctx, stream))
+	for _, consumer := range consumers {
+		err = cmp.Or(err, consumer.Group.checkLeader("consumer", consumer.Name))
+	}
+	return consumers, err
 }
 
 // CreateConsumer creates a durable consumer. The server takes one that exists with the same settings for a success.
@@ -125,13 +190,16 @@ func (c *Client) UpdateConsumer(ctx context.Context, stream, name string, change
 	if err != nil || pauseUntil.Equal(pausedUntil.Time) {
 		return err
 	}
-	return c.tell(ctx, call{operation: "CONSUMER.PAUSE", names: []string{stream, name}, body: map[string]Instant{"pause_until": pauseUntil}})
+	return c.tell(ctx, call{
+		operation: "CONSUMER.PAUSE", names: []string{stream, name}, body: map[string]Instant{"pause_until": pauseUntil},
+	})
 }
 
+// putConsumer creates or updates, whichever applies, if action is "".
 func putConsumer[Config any](stream, name, action string, config Config) call {
 	return call{operation: "CONSUMER.CREATE", names: []string{stream, name}, body: struct {
 		Stream string `json:"stream_name"`
-		Action string `json:"action"`
+		Action string `json:"action,omitempty"`
 		Config Config `json:"config"`
 	}{stream, action, config}}
 }

@@ -38,13 +38,17 @@ func (f Freshness) allowsDirectGet(stream Stream) bool {
 
 // lastMessagesInBulk is lastMessages with a request for each batch of subjects,
 // where the stream, the server and the login allow that.
-func (c *Client) lastMessagesInBulk(ctx context.Context, name, filter string, freshness Freshness) client.Listing[storedMessage] {
+func (c *Client) lastMessagesInBulk(
+	ctx context.Context, name, filter string, freshness Freshness,
+) client.Listing[storedMessage] {
 	return client.Stream(func(yield func(storedMessage) bool) error {
-		stream, err := c.Stream(ctx, name)
+		stream, err := c.FindStream(ctx, name)
 		if err != nil {
 			return err
 		}
-		reader := bulkReader{client: c, stream: name, freshness: freshness, direct: freshness.allowsDirectGet(stream), size: directSubjects}
+		reader := bulkReader{
+			client: c, stream: name, freshness: freshness, direct: freshness.allowsDirectGet(stream), size: directSubjects,
+		}
 		for subjects, err := range batches(c.subjects(ctx, name, filter), directSubjects) {
 			if err != nil {
 				return err
@@ -147,7 +151,9 @@ func (r *bulkReader) get(ctx context.Context, subjects []string) (directBatch, e
 		case source != r.stream && r.freshness == Current:
 			return batch, fmt.Errorf("the mirror %q answered a direct get", source)
 		}
-		message := storedMessage{Subject: serverHeader(reply, natsgo.JSSubject), Headers: storedHeaders(reply.Header), Data: reply.Data}
+		message := storedMessage{
+			Subject: serverHeader(reply, natsgo.JSSubject), Headers: storedHeaders(reply.Header), Data: reply.Data,
+		}
 		if message.Sequence, err = strconv.ParseInt(serverHeader(reply, natsgo.JSSequence), 10, 64); err != nil {
 			return batch, err
 		}

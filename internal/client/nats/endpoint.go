@@ -28,7 +28,8 @@ func parseEndpoints(list string) ([]endpoint, error) {
 		if !strings.Contains(address, "://") {
 			// The rest of a password that holds a comma looks like this.
 			if len(endpoints) > 0 && strings.Contains(address, "@") {
-				return nil, client.Errorf(nil, `the URL has an "@" after its host`).WithRemedy("Write a comma in a password as %%2C.")
+				return nil, client.Errorf(nil,
+					`the URL has an "@" after its host`).WithRemedy("Write a comma in a password as %%2C.")
 			}
 			address = "nats://" + address
 		}
@@ -39,7 +40,8 @@ func parseEndpoints(list string) ([]endpoint, error) {
 		case parsed.Hostname() == "":
 			return nil, client.Errorf(nil, "the URL names no host")
 		case parsed.RawQuery != "":
-			return nil, client.Errorf(nil, "a NATS URL takes no parameters").WithRemedy("For TLS, start it with tls:// or add a tls block.")
+			return nil, client.Errorf(nil, "a NATS URL takes no parameters").WithRemedy(
+				"For TLS, start it with tls:// or add a tls block.")
 		}
 		login := parsed.User
 		parsed.User = nil

@@ -21,7 +21,8 @@ func TestParseEndpoints(t *testing.T) {
 			t.Errorf("%q gives %q, %v", list, got, err)
 		}
 	}
-	for _, list := range []string{",", "nats://", "http://u:s3cr3t@a", "nats://u:12,s3cr3t@a", "nats://u:s3cr3t@a?tls=true", "nats://s3cr3t%zz@a"} {
+	for _, list := range []string{",", "nats://", "http://u:s3cr3t@a", "nats://u:12,s3cr3t@a",
+		"nats://u:s3cr3t@a?tls=true", "nats://s3cr3t%zz@a"} {
 		if _, err := parseEndpoints(list); err == nil || strings.Contains(err.Error(), "s3cr3t") {
 			t.Errorf("%q: want an error without the secret, got %v", list, err)
 		}
@@ -34,10 +35,12 @@ func TestAdvertisedServersInheritFromTheirSeed(t *testing.T) {
 		t.Fatal(err)
 	}
 	var got []string
-	for _, known := range seeds[0].withAdvertised(seeds, []string{"nats://10.0.0.2:4222", "nats://peer.example:4222", "nats://seed.example:4222"}) {
+	advertised := []string{"nats://10.0.0.2:4222", "nats://peer.example:4222", "nats://seed.example:4222"}
+	for _, known := range seeds[0].withAdvertised(seeds, advertised) {
 		got = append(got, known.url(false)+" "+known.tlsName+" "+known.login.String())
 	}
-	want := []string{"tls://seed.example:4222 seed.example u:p", "tls://10.0.0.2:4222 seed.example u:p", "tls://peer.example:4222 peer.example u:p"}
+	want := []string{"tls://seed.example:4222 seed.example u:p", "tls://10.0.0.2:4222 seed.example u:p",
+		"tls://peer.example:4222 peer.example u:p"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

@@ -21,11 +21,13 @@ type Entry struct {
 func keySubject(bucket, key string) string { return "$KV." + bucket + "." + key }
 
 func newEntry(bucket string, last storedMessage) Entry {
-	return Entry{Bucket: bucket, Key: strings.TrimPrefix(last.Subject, keySubject(bucket, "")), Value: last.Data, Revision: last.Sequence}
+	return Entry{
+		Bucket: bucket, Key: strings.TrimPrefix(last.Subject, keySubject(bucket, "")), Value: last.Data, Revision: last.Sequence,
+	}
 }
 
-// Entry returns one key. One that was deleted or has expired is not found.
-func (c *Client) Entry(ctx context.Context, bucket, key string) (Entry, error) {
+// FindEntry returns one key. One that was deleted or has expired is not found.
+func (c *Client) FindEntry(ctx context.Context, bucket, key string) (Entry, error) {
 	last, err := c.lastWrite(ctx, bucket, key)
 	switch {
 	case hasCode(err, codeMessageNotFound), err == nil && last.isMarker():
@@ -36,10 +38,11 @@ func (c *Client) Entry(ctx context.Context, bucket, key string) (Entry, error) {
 	return newEntry(bucket, last), err
 }
 
-// Entries lists the live keys of a bucket in order.
-func (c *Client) Entries(ctx context.Context, bucket string, freshness Freshness) client.Listing[Entry] {
+// ListEntries lists the live keys of a bucket in order.
+func (c *Client) ListEntries(ctx context.Context, bucket string, freshness Freshness) client.Listing[Entry] {
 	return func(yield func(Entry, error) bool) {
-		for last, err := range client.Filter(c.lastMessagesInBulk(ctx, kvBuckets.streamPrefix+bucket, keySubject(bucket, ">"), freshness), kvBuckets.live) {
+		messages := c.lastMessagesInBulk(ctx, KVStreamPrefix+bucket, keySubject(bucket, ">"), freshness)
+		for last, err := range client.Filter(messages, kvBuckets.live) {
 			if !yield(newEntry(bucket, last), err) {
 				return
 			}
@@ -72,7 +75,7 @@ func expectRevision(revision int64) map[string]string {
 // PutEntry sets a key. One that has the value already is not written, which would
 // use up its history and wake its watchers.
 func (c *Client) PutEntry(ctx context.Context, bucket, key string, value []byte) error {
-	entry, err := c.Entry(ctx, bucket, key)
+	entry, err := c.FindEntry(ctx, bucket, key)
 	if client.IgnoreNotFound(err) != nil || err == nil && bytes.Equal(entry.Value, value) {
 		return err
 	}
@@ -82,7 +85,7 @@ func (c *Client) PutEntry(ctx context.Context, bucket, key string, value []byte)
 // DeleteEntry deletes a key and keeps its history. It looks first, because
 // deleting an absent key would write another marker.
 func (c *Client) DeleteEntry(ctx context.Context, bucket, key string) error {
-	if _, err := c.Entry(ctx, bucket, key); err != nil {
+	if _, err := c.FindEntry(ctx, bucket, key); err != nil {
 		return err
 	}
 	return c.writeKey(ctx, bucket, key, nil, map[string]string{headerKVOperation: "DEL"})
@@ -92,7 +95,7 @@ func (c *Client) lastWrite(ctx context.Context, bucket, key string) (storedMessa
 	if err := errors.Join(CheckBucket(bucket), CheckKey(key)); err != nil {
 		return storedMessage{}, err
 	}
-	return c.lastMessage(ctx, kvBuckets.streamPrefix+bucket, keySubject(bucket, key))
+	return c.getMessage(ctx, KVStreamPrefix+bucket, messageQuery{Last: keySubject(bucket, key)})
 }
 
 func (c *Client) writeKey(ctx context.Context, bucket, key string, value []byte, headers map[string]string) error {

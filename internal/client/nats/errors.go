@@ -16,13 +16,15 @@ import (
 
 // Codes of the JetStream API that the client acts on.
 const (
+	codeBadRequest        = 10003
 	codeMessageNotFound   = 10037
 	codeWrongLastSequence = 10071
 )
 
 const (
 	quorumRemedy    = "Check that most of the cluster's servers are up and have elected a leader."
-	jetStreamRemedy = "Check that JetStream is enabled on the server and for this account, and that domain or api_prefix is right."
+	jetStreamRemedy = "Check that JetStream is enabled on the server and for this account, and that domain or " +
+		"api_prefix is right."
 )
 
 // apiError is the error in a reply of the JetStream API.
@@ -49,7 +51,8 @@ func (e *apiError) classify() error {
 	case 10039, 10076: // not enabled for the account, or at all
 		known.Kind, known.Remedy = client.ErrUnsupported, jetStreamRemedy
 	case 10025: // unknown field
-		known.Kind, known.Remedy = client.ErrUnsupported, "If this server is older than the setting it names, leave the setting out or upgrade."
+		known.Kind, known.Remedy = client.ErrUnsupported,
+			"If this server is older than the setting it names, leave the setting out or upgrade."
 	case 10074:
 		known.Kind, known.Remedy = client.ErrUnsupported, "Set replicas to 1: this server is not part of a cluster."
 	case 10005:
@@ -77,7 +80,8 @@ func hasCode(err error, code int) bool {
 func classifyConnect(err error, host string) error {
 	failure := &client.Error{Message: host + ": " + strings.TrimPrefix(err.Error(), "nats: "), Cause: err}
 	switch {
-	case isAny(err, natsgo.ErrAuthorization, natsgo.ErrAuthExpired, natsgo.ErrAuthRevoked, natsgo.ErrAccountAuthExpired, natsgo.ErrNkeysNotSupported):
+	case isAny(err, natsgo.ErrAuthorization, natsgo.ErrAuthExpired, natsgo.ErrAuthRevoked,
+		natsgo.ErrAccountAuthExpired, natsgo.ErrNkeysNotSupported):
 		failure.Kind = client.ErrAuthentication
 		failure.Remedy = "Check username and password, token, credentials or nkey, whichever this server takes."
 	case errors.Is(err, natsgo.ErrSecureConnWanted):
@@ -87,7 +91,8 @@ func classifyConnect(err error, host string) error {
 	case isAny(err, natsgo.ErrMaxConnectionsExceeded, natsgo.ErrMaxAccountConnectionsExceeded):
 		failure.Kind = client.ErrBusy
 	// A handshake that was too slow for the server has no error value of its own.
-	case client.IsTransient(client.ClassifyNetwork(err)), strings.Contains(strings.ToLower(err.Error()), "authentication timeout"):
+	case client.IsTransient(client.ClassifyNetwork(err)),
+		strings.Contains(strings.ToLower(err.Error()), "authentication timeout"):
 		failure.Kind = client.ErrUnreachable
 	}
 	return failure

@@ -1,6 +1,7 @@
 package nats
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,6 +22,7 @@ const (
 
 	headerExpectedRevision = "Nats-Expected-Last-Subject-Sequence"
 	headerMarkerReason     = "Nats-Marker-Reason"
+	headerTTL              = "Nats-TTL"
 	headerKVOperation      = "KV-Operation"
 )
 
@@ -132,11 +134,19 @@ func (m storedMessage) isMarker() bool {
 	return operation == "DEL" || operation == "PURGE" || headers.Get(headerMarkerReason) != ""
 }
 
-// lastMessage asks the stream's leader, as a replica may lag behind.
-func (c *Client) lastMessage(ctx context.Context, stream, subject string) (storedMessage, error) {
+// messageQuery picks one message: the last of a subject, or the next from a sequence or a time on.
+type messageQuery struct {
+	Last     string  `json:"last_by_subj,omitempty"`
+	Next     string  `json:"next_by_subj,omitempty"`
+	Sequence int64   `json:"seq,omitempty"`
+	Since    Instant `json:"start_time,omitzero"`
+}
+
+// getMessage asks the stream's leader, as a replica may lag behind.
+func (c *Client) getMessage(ctx context.Context, stream string, query messageQuery) (storedMessage, error) {
 	reply, err := ask[struct {
 		Message storedMessage `json:"message"`
-	}](ctx, c, call{operation: "STREAM.MSG.GET", names: []string{stream}, body: map[string]string{"last_by_subj": subject}})
+	}](ctx, c, call{operation: "STREAM.MSG.GET", names: []string{stream}, body: query})
 	return reply.Message, err
 }
 
@@ -147,12 +157,14 @@ func (c *Client) lastMessages(ctx context.Context, stream, filter string) client
 }
 
 // lastMessagesOf asks the leader for each subject whose last message is not known yet.
-func (c *Client) lastMessagesOf(ctx context.Context, stream string, subjects client.Listing[string], known map[string]storedMessage) client.Listing[storedMessage] {
+func (c *Client) lastMessagesOf(
+	ctx context.Context, stream string, subjects client.Listing[string], known map[string]storedMessage,
+) client.Listing[storedMessage] {
 	return pipelined(subjects, func(subject string) ([]storedMessage, error) {
 		if message, ok := known[subject]; ok {
 			return []storedMessage{message}, nil
 		}
-		message, err := c.lastMessage(ctx, stream, subject)
+		message, err := c.getMessage(ctx, stream, messageQuery{Last: subject})
 		if err != nil {
 			return nil, err
 		}
@@ -161,26 +173,43 @@ func (c *Client) lastMessagesOf(ctx context.Context, stream string, subjects cli
 }
 
 func (c *Client) subjects(ctx context.Context, stream, filter string) client.Listing[string] {
+	return func(yield func(string, error) bool) {
+		for subject, err := range c.subjectCounts(ctx, stream, filter) {
+			if !yield(subject.name, err) {
+				return
+			}
+		}
+	}
+}
+
+type subjectCount struct {
+	name     string
+	messages int64
+}
+
+// subjectCounts lists the subjects that have messages in order, as the stream's leader knows them.
+func (c *Client) subjectCounts(ctx context.Context, stream, filter string) client.Listing[subjectCount] {
 	type query struct {
 		Filter string `json:"subjects_filter"`
 		Offset int    `json:"offset"`
 	}
 	type answer struct {
-		Total int `json:"total"`
+		Total int    `json:"total"`
+		Group *Group `json:"cluster"`
 		State struct {
 			Subjects map[string]int64 `json:"subjects"`
 		} `json:"state"`
 	}
-	return client.Stream(func(yield func(string) bool) error {
+	return client.Stream(func(yield func(subjectCount) bool) error {
 		for offset := 0; ; {
 			request := streamInfo(stream)
 			request.body = query{Filter: filter, Offset: offset}
 			reply, err := ask[answer](ctx, c, request)
-			if err != nil {
+			if err := cmp.Or(err, reply.Group.checkLeader("stream", stream)); err != nil {
 				return err
 			}
 			for _, subject := range slices.Sorted(maps.Keys(reply.State.Subjects)) {
-				if !yield(subject) {
+				if !yield(subjectCount{subject, reply.State.Subjects[subject]}) {
 					return nil
 				}
 			}

@@ -1,6 +1,11 @@
 package nats
 
-import "context"
+import (
+	"context"
+	"slices"
+
+	"github.com/datatier/terraform-provider-datatier/internal/client"
+)
 
 // Server describes the server that the client is connected to, and the account's JetStream.
 type Server struct {
@@ -17,8 +22,8 @@ type Server struct {
 	} `json:"api"`
 }
 
-// Server returns the server's description.
-func (c *Client) Server(ctx context.Context) (Server, error) {
+// FindServer returns the server's description.
+func (c *Client) FindServer(ctx context.Context) (Server, error) {
 	conn, err := c.connect(ctx)
 	if err != nil {
 		return Server{}, err
@@ -32,13 +37,28 @@ func (c *Client) Server(ctx context.Context) (Server, error) {
 // Group is the servers that hold a stream or a consumer.
 type Group struct {
 	Leader string `json:"leader"`
-	// Followers leaves out the leader.
-	Followers []struct {
-		Current bool `json:"current"`
-		Offline bool `json:"offline"`
-	} `json:"replicas"`
+	// Followers leaves out the server that answered, which is normally the leader.
+	Followers []Peer `json:"replicas"`
 	// Desired is set while the group is being scaled or moved.
 	Desired *struct{} `json:"desired"`
+}
+
+// Peer is a member of a group.
+type Peer struct {
+	Name    string `json:"name"`
+	Current bool   `json:"current"`
+	Offline bool   `json:"offline"`
+}
+
+// checkLeader refuses an answer from any server but the leader. A replica answers when it finds
+// no leader, or has only just started, and its counts leave out whatever it has missed.
+func (g *Group) checkLeader(kind, name string) error {
+	if g == nil || g.Leader != "" && !slices.ContainsFunc(g.Followers, func(peer Peer) bool { return peer.Name == g.Leader }) {
+		return nil
+	}
+	return client.Errorf(client.ErrBusy,
+		"%s %q has no leader that answers, and a replica's count may be out of date", kind, name).
+		WithRemedy("Start the servers that hold it, so that they elect a leader.")
 }
 
 // Settled reports whether the group has a leader and its full size, and every

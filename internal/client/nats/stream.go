@@ -1,6 +1,7 @@
 package nats
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -38,6 +39,8 @@ type Stream struct {
 	Config StreamConfig `json:"config"`
 	State  StreamState  `json:"state"`
 	Group  *Group       `json:"cluster"`
+	// Now is the server's time when it answered.
+	Now time.Time `json:"ts"`
 }
 
 // StreamState counts what a stream holds.
@@ -48,6 +51,11 @@ type StreamState struct {
 	LastSeq   int64 `json:"last_seq"`
 	Subjects  int64 `json:"num_subjects"`
 	Consumers int64 `json:"consumer_count"`
+	// Gaps counts the sequences between the first and the last whose messages were removed.
+	Gaps int64 `json:"num_deleted"`
+
+	FirstTime time.Time `json:"first_ts"`
+	LastTime  time.Time `json:"last_ts"`
 }
 
 // StreamConfig is a stream's settings. One that is zero is not sent, so a server
@@ -97,6 +105,17 @@ type StreamConfig struct {
 	Republish        *Republish `json:"republish,omitempty"`
 }
 
+// Origins returns the mirror, or else the sources.
+func (c *StreamConfig) Origins() []Source {
+	if c.Mirror != nil {
+		return []Source{*c.Mirror}
+	}
+	return c.Sources
+}
+
+// Takes reports whether the stream stores what is published to a subject.
+func (c *StreamConfig) Takes(subject string) bool { return matchesAny(c.Subjects, subject) }
+
 // Placement says which servers may hold a stream.
 type Placement struct {
 	Cluster string   `json:"cluster,omitempty"`
@@ -121,6 +140,18 @@ type Source struct {
 	Transforms    []Transform     `json:"subject_transforms,omitempty"`
 	External      *External       `json:"external,omitempty"`
 	Consumer      *SourceConsumer `json:"consumer,omitempty"`
+}
+
+// Filters returns the subjects that are copied, with ">" for all.
+func (s Source) Filters() []string {
+	if len(s.Transforms) == 0 {
+		return []string{cmp.Or(s.FilterSubject, ">")}
+	}
+	var filters []string
+	for _, transform := range s.Transforms {
+		filters = append(filters, cmp.Or(transform.Source, ">"))
+	}
+	return filters
 }
 
 // External locates a source in another account or domain.
@@ -152,23 +183,40 @@ func (s Stream) Plain() bool {
 	return !kvBuckets.holds(s) && !objectStores.holds(s) && !s.builtIn()
 }
 
+// AtMaxConsumers reports whether the stream's own limit leaves no room for another consumer.
+func (s Stream) AtMaxConsumers() bool {
+	return s.Config.MaxConsumers > 0 && s.State.Consumers >= s.Config.MaxConsumers
+}
+
 func (s Stream) builtIn() bool { return strings.HasPrefix(s.Config.Name, "$MQTT_") }
 
 func streamInfo(name string) call { return call{operation: "STREAM.INFO", names: []string{name}} }
 
-// Stream returns one stream.
-func (c *Client) Stream(ctx context.Context, name string) (Stream, error) {
+func deleteStream(name string) call { return call{operation: "STREAM.DELETE", names: []string{name}} }
+
+func createStream(name string, config any) call {
+	return call{operation: "STREAM.CREATE", names: []string{name}, body: config}
+}
+
+// FindStream returns one stream.
+func (c *Client) FindStream(ctx context.Context, name string) (Stream, error) {
 	return ask[Stream](ctx, c, streamInfo(name))
 }
 
-// Streams lists every stream, those behind buckets too, in order of name.
-func (c *Client) Streams(ctx context.Context) client.Listing[Stream] {
+// FindStreamAtLeader returns one stream with counts that can be trusted.
+func (c *Client) FindStreamAtLeader(ctx context.Context, name string) (Stream, error) {
+	stream, err := c.FindStream(ctx, name)
+	return stream, cmp.Or(err, stream.Group.checkLeader("stream", name))
+}
+
+// ListStreams lists every stream, those behind buckets too, in order of name.
+func (c *Client) ListStreams(ctx context.Context) client.Listing[Stream] {
 	return pages[Stream](ctx, c, "STREAM.LIST")
 }
 
 // CreateStream creates a stream. The server takes one that exists with the same settings for a success.
 func (c *Client) CreateStream(ctx context.Context, config StreamConfig) error {
-	return c.tell(ctx, call{operation: "STREAM.CREATE", names: []string{config.Name}, body: config})
+	return c.tell(ctx, createStream(config.Name, config))
 }
 
 // UpdateStream applies change to a stream's present settings, and keeps all others.
@@ -186,7 +234,7 @@ func (c *Client) UpdateStream(ctx context.Context, name string, change func(*Str
 
 // DeleteStream deletes a stream with its messages and consumers.
 func (c *Client) DeleteStream(ctx context.Context, name string) error {
-	return c.tell(ctx, call{operation: "STREAM.DELETE", names: []string{name}})
+	return c.tell(ctx, deleteStream(name))
 }
 
 // Purge says which messages to remove. The zero value means all.

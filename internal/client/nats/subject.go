@@ -95,7 +95,9 @@ func CheckHeaderValue(value string) error {
 }
 
 func hasBlank(text string) bool {
-	return !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r)
+	})
 }
 
 // covers reports whether filter matches every subject that other does.
@@ -114,13 +116,15 @@ func covers(filter, other string) bool {
 	return len(wide) == len(narrow)
 }
 
+func matchesAny(filters []string, subject string) bool {
+	return slices.ContainsFunc(filters, func(filter string) bool { return covers(filter, subject) })
+}
+
 // Narrows reports whether a subject that the filters before match may be left out
 // by those after. No filters match everything.
 func Narrows(before, after []string) bool {
 	if len(before) == 0 {
 		before = []string{">"}
 	}
-	return len(after) > 0 && slices.ContainsFunc(before, func(old string) bool {
-		return !slices.ContainsFunc(after, func(filter string) bool { return covers(filter, old) })
-	})
+	return len(after) > 0 && slices.ContainsFunc(before, func(old string) bool { return !matchesAny(after, old) })
 }

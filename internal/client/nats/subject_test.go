@@ -11,7 +11,9 @@ import (
 const seeds = 500
 
 func subjectsOf(tokens ...string) *rapid.Generator[string] {
-	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(tokens), 1, 4), func(parts []string) string { return strings.Join(parts, ".") })
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(tokens), 1, 4), func(parts []string) string {
+		return strings.Join(parts, ".")
+	})
 }
 
 func TestCheckSubjectAgreesWithTheServer(t *testing.T) {

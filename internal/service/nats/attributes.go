@@ -24,11 +24,13 @@ func validSubject() validator.String { return attribute.Check(nats.CheckSubject)
 func validLiteral() validator.String { return attribute.Check(nats.CheckLiteralSubject) }
 
 func descriptionAttribute() schema.StringAttribute {
-	return attribute.OptionalString("What it is for, in up to 4096 bytes.", stringvalidator.LengthAtMost(maxDescriptionBytes))
+	return attribute.OptionalString("What it is for, in up to 4096 bytes.",
+		stringvalidator.LengthAtMost(maxDescriptionBytes))
 }
 
 func metadataAttribute() schema.MapAttribute {
-	return attribute.StringMap("Free-form labels. Keys that start with `_nats.` are the server's, and are neither shown nor changed.",
+	return attribute.StringMap("Free-form labels. Keys that start with `_nats.` are the server's, and are "+
+		"neither shown nor changed.",
 		attribute.Check(func(key string) error {
 			if strings.HasPrefix(key, nats.ReservedMetadataPrefix) {
 				return fmt.Errorf("keys that start with %q are the server's", nats.ReservedMetadataPrefix)

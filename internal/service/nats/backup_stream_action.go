@@ -11,12 +11,13 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/action/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // manifestName is what the nats command looks for.
@@ -43,46 +44,55 @@ type backupStreamActionModel struct {
 
 func (backupStreamAction) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Writes a snapshot of a stream to a directory on the machine that runs Terraform. The stream stays in use. " +
+		MarkdownDescription: "Writes a snapshot of a stream to a directory on the machine that runs Terraform. " +
+			"The stream stays in use. " +
 			"For a key-value bucket the stream is `KV_<name>`, and for an object store `OBJ_<name>`.\n\n" +
 			"~> The files hold every message, unencrypted. Only their owner can read them.\n\n" +
-			"It fails if the stream does not exist or the directory is not empty, and then, or if it is interrupted, leaves no files. " +
+			"It fails if the stream does not exist or the directory is not empty, and then, or if it is " +
+			"interrupted, leaves no files. " +
 			"The login must be allowed to publish to `$JS.API.STREAM.SNAPSHOT.<stream>` and `$JS.SNAPSHOT.ACK.>`.\n\n" +
-			"The directory has the layout of the `nats` command's backups: `backup.json` and `stream.arc.s2` (before NATS 2.15, `stream.tar.s2`). " +
+			"The directory has the layout of the `nats` command's backups: `backup.json` and `stream.arc.s2` (before NATS " +
+			"2.15, `stream.tar.s2`). " +
 			"To restore it where the stream does not exist, run `nats stream restore <directory>`. " +
-			"Without that command, send `backup.json` as a request to `$JS.API.STREAM.RESTORE.<stream>`, then the archive in chunks, each as a request, " +
+			"Without that command, send `backup.json` as a request to `$JS.API.STREAM.RESTORE.<stream>`, then the archive in " +
+			"chunks, each as a request, " +
 			"to the `deliver_subject` of the reply, and last an empty request.",
 		Attributes: map[string]schema.Attribute{
-			attrStream: schema.StringAttribute{MarkdownDescription: "The stream.", Required: true, Validators: []validator.String{validName()}},
-			"directory": schema.StringAttribute{
-				MarkdownDescription: "Where to write. It is created if need be, and must be empty: a backup is never overwritten.",
-				Required:            true,
-				Validators:          []validator.String{stringvalidator.LengthAtLeast(1)},
-			},
-			"include_consumers": schema.BoolAttribute{MarkdownDescription: "Whether to include its consumers and their positions. Defaults to `true`.", Optional: true},
-			"check_messages":    schema.BoolAttribute{MarkdownDescription: "Whether the server first verifies the checksum of every message. Defaults to `false`.", Optional: true},
+			attrStream: attribute.RequiredString("The stream.", validName()),
+			"directory": attribute.RequiredString(
+				"Where to write. It is created if need be, and must be empty: a backup is never overwritten.",
+				stringvalidator.LengthAtLeast(1)),
+			"include_consumers": attribute.OptionalBool(
+				"Whether to include its consumers and their positions. Defaults to `true`."),
+			"check_messages": attribute.OptionalBool(
+				"Whether the server first verifies the checksum of every message. Defaults to `false`."),
 		},
 	}
 }
 
-func (backupStreamAction) invoke(ctx context.Context, c *nats.Client, m *backupStreamActionModel, progress *framework.Progress) error {
+func (backupStreamAction) invoke(
+	ctx context.Context, c *nats.Client, m *backupStreamActionModel, progress *framework.Progress,
+) error {
 	name, directory := m.Stream.ValueString(), m.Directory.ValueString()
 	stream, err := findStreamByName(ctx, c, name)
 	if err != nil {
 		return fmt.Errorf("stream %q: %w", name, err)
 	}
-	server, err := c.Server(ctx)
+	server, err := c.FindServer(ctx)
 	if err != nil {
 		return err
 	}
 	archive, err := createInEmptyDirectory(directory, server.ArchiveName())
 	if err != nil {
-		return framework.AttributeError("directory", err)
+		return report.AttributeError("directory", err)
 	}
 
-	progress.Report("Backing up stream %q, which holds %s in %d bytes", name, framework.Count(stream.State.Messages, "message", "messages"), stream.State.Bytes)
+	progress.Report("Backing up stream %q, which holds %s in %d bytes", name,
+		report.Count(stream.State.Messages, "message", "messages"), stream.State.Bytes)
 	counter := &countingWriter{Writer: archive, progress: progress}
-	options := nats.BackupOptions{SkipConsumers: m.IncludeConsumers.Equal(types.BoolValue(false)), CheckMessages: m.CheckMessages.ValueBool()}
+	options := nats.BackupOptions{
+		SkipConsumers: m.IncludeConsumers.Equal(types.BoolValue(false)), CheckMessages: m.CheckMessages.ValueBool(),
+	}
 	manifest, err := c.BackupStream(ctx, name, options, counter)
 	manifestPath := filepath.Join(directory, manifestName)
 	// The manifest comes last, so that what a killed run leaves cannot pass for a backup.
@@ -106,7 +116,8 @@ func createInEmptyDirectory(directory, name string) (*os.File, error) {
 		return nil, err
 	}
 	if len(entries) > 0 {
-		return nil, client.Errorf(nil, "%s is not empty", directory).WithRemedy("Give each backup a directory of its own, for example with plantimestamp() in its name.")
+		return nil, client.Errorf(nil, "%s is not empty", directory).WithRemedy(
+			"Give each backup a directory of its own, for example with plantimestamp() in its name.")
 	}
 	return os.OpenFile(filepath.Join(directory, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 }

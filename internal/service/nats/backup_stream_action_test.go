@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -32,7 +33,7 @@ func TestAccNATSBackupStream_restores(t *testing.T) {
 	config := fmt.Sprintf(`{"stream": %q, "directory": %q, "check_messages": true}`, name, whole)
 	expectProgress(t, backupAction, config, "holds 24 messages", "Received", "Backed up stream")
 	_, err := suite.Invoke(t.Context(), t, backupAction, config)
-	expectError(t, err, "is not empty")
+	acctest.ExpectError(t, err, "is not empty")
 	expectProgress(t, backupAction, fmt.Sprintf(`{"stream": %q, "directory": %q, "include_consumers": false}`, name, bare))
 
 	other := connect(t, ownServer(t, natssandbox.Options{}).URL())
@@ -49,12 +50,16 @@ func TestAccNATSBackupStream_restores(t *testing.T) {
 
 func TestAccNATSBackupStream_leavesNothingOnFailure(t *testing.T) {
 	parallel(t)
-	node := ownServer(t, natssandbox.Options{Config: `authorization { users: [{user: app, password: secret, permissions: {publish: {deny: ["$JS.API.STREAM.SNAPSHOT.>"]}}}] }`})
+	node := ownServer(t, natssandbox.Options{Config: `authorization { users: [
+  {user: app, password: secret, permissions: {publish: {deny: ["$JS.API.STREAM.SNAPSHOT.>"]}}}
+] }`})
 	url, directory := "nats://app:secret@"+node.Address, t.TempDir()
 	connect(t, url).createStream("ORDERS", `"storage": "file"`)
-	for stream, want := range map[string]string{"ORDERS": "may not publish to $JS.API.STREAM.SNAPSHOT.ORDERS", "MISSING": "stream not found"} {
-		_, err := suite.At(url).Invoke(t.Context(), t, backupAction, fmt.Sprintf(`{"stream": %q, "directory": %q}`, stream, directory))
-		expectError(t, err, want)
+	for stream, want := range map[string]string{"ORDERS": "may not publish to $JS.API.STREAM.SNAPSHOT.ORDERS",
+		"MISSING": "stream not found"} {
+		_, err := suite.At(url).Invoke(t.Context(), t, backupAction,
+			fmt.Sprintf(`{"stream": %q, "directory": %q}`, stream, directory))
+		acctest.ExpectError(t, err, regexp.QuoteMeta(want))
 	}
 	if left := must(os.ReadDir(directory))(t); len(left) > 0 {
 		t.Errorf("the directory holds %v", left)
@@ -64,7 +69,8 @@ func TestAccNATSBackupStream_leavesNothingOnFailure(t *testing.T) {
 // restore does what the action's page says.
 func (a app) restore(stream, directory string) {
 	a.t.Helper()
-	subject, _ := a.api("STREAM.RESTORE."+stream, string(must(os.ReadFile(filepath.Join(directory, "backup.json")))(a.t)))["deliver_subject"].(string)
+	manifest := must(os.ReadFile(filepath.Join(directory, "backup.json")))(a.t)
+	subject, _ := a.api("STREAM.RESTORE."+stream, string(manifest))["deliver_subject"].(string)
 	for chunk := range slices.Chunk(must(os.ReadFile(filepath.Join(directory, "stream.arc.s2")))(a.t), 128<<10) {
 		must(a.Conn().Request(subject, chunk, client.RequestTimeout))(a.t)
 	}

@@ -30,8 +30,9 @@ type bucketModel struct {
 // bucketAttributes returns bucketModel's attributes and the kind's own. item is what the bucket holds.
 func bucketAttributes(item string, own map[string]schema.Attribute) map[string]schema.Attribute {
 	attributes := withStoreAttributes(map[string]schema.Attribute{
-		names.AttrName:    attribute.RequiredString("The bucket's name: letters, digits, `-` and `_`.", validBucket()),
-		"ttl":             attribute.Duration("How long "+item+" is kept after it was written; at least 100 ms. Without it, for ever.", offOrAtLeast(shortestPeriod)),
+		names.AttrName: attribute.RequiredString("The bucket's name: letters, digits, `-` and `_`.", validBucket()),
+		"ttl": attribute.Duration("How long "+item+" is kept after it was written; at least 100 ms. "+
+			"Without it, for ever.", offOrAtLeast(shortestPeriod)),
 		"max_bucket_size": limitAttribute("The most bytes to hold. A full bucket refuses writes."),
 		"compression":     attribute.Bool("Whether its files are compressed.", false),
 	})
@@ -63,7 +64,34 @@ func updateBucket(ctx context.Context, c *nats.Client, stream string, expand fun
 	})
 }
 
-func bucketContents(ctx context.Context, buckets nats.Buckets, name, singular, plural string) (framework.Contents, error) {
+// bucketSettings is the model of either kind of bucket.
+type bucketSettings interface {
+	expand(*nats.StreamConfig)
+	// limits returns the settings that decide what stays.
+	limits() settings
+}
+
+func (m *bucketModel) limits() settings {
+	return settings{"ttl": m.TTL, "max_bucket_size": m.MaxBucketSize, attrReplicas: m.Replicas}
+}
+
+func bucketLosses(
+	ctx context.Context, c *nats.Client, stream string, words terms, prior, plan bucketSettings, atPlan bool,
+) ([]framework.Loss, error) {
+	// The apply always asks: an update sends every setting, also one that was changed by hand since the plan.
+	if atPlan && prior.limits().equal(plan.limits()) {
+		return nil, nil
+	}
+	change, err := findStoreChange(ctx, c, stream, words, plan.expand)
+	if err != nil {
+		return nil, err
+	}
+	return change.losses(ctx, c, plan.limits())
+}
+
+func bucketContents(
+	ctx context.Context, buckets nats.Buckets, name, singular, plural string,
+) (framework.Contents, error) {
 	count, err := buckets.Count(ctx, name, countLimit)
 	if count == countLimit {
 		return framework.Contents{Held: fmt.Sprintf("%d %s or more", count, plural)}, err

@@ -1,13 +1,17 @@
 package nats_test
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	natsgo "github.com/nats-io/nats.go"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	natssandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/nats"
@@ -16,12 +20,13 @@ import (
 
 func TestAccNATSCluster_scalesAndMovesInPlace(t *testing.T) {
 	parallel(t)
-	cluster := must(natssandbox.StartCluster(t.Context(), acctest.Sandbox(t)))(t)
+	cluster := must(natssandbox.StartCluster(t.Context(), acctest.Sandbox(t), 3))(t)
 	server := connect(t, cluster[0].URL())
 	config := func(replicas, consumerReplicas int, tag string) string {
 		return testAccKVBucketConfig("flags", fmt.Sprintf("replicas = %d", replicas)) +
 			testAccStreamConfig("ORDERS", "replicas = 3") + testAccConsumerBlock(fmt.Sprintf("replicas = %d", consumerReplicas)) +
-			testAccObjectStoreConfig("files", fmt.Sprintf("placement_cluster = %q\nplacement_tags = [%q]", natssandbox.ClusterName, tag))
+			testAccObjectStoreConfig("files",
+				fmt.Sprintf("placement_cluster = %q\nplacement_tags = [%q]", natssandbox.ClusterName, tag))
 	}
 	workspace := suite.At(cluster[1].URL()).Workspace(t).Config(config(1, 1, "n1"))
 	workspace.Apply()
@@ -32,7 +37,8 @@ func TestAccNATSCluster_scalesAndMovesInPlace(t *testing.T) {
 	// Nothing here waits: the apply must have.
 	server.expectSettled("STREAM.INFO.KV_flags", 3)
 	server.expectSettled("CONSUMER.INFO.ORDERS.billing", 3)
-	server.expectStream("OBJ_files", `{"state": {"messages": 2}, "cluster": {"leader": "n2", "replicas": null, "desired": null}}`)
+	server.expectStream("OBJ_files", `{"state": {"messages": 2}, "cluster": {"leader": "n2", "replicas": null,
+		"desired": null}}`)
 	server.expectValue("flags", "mode", "fast")
 	workspace.Settled()
 
@@ -48,7 +54,7 @@ func TestAccNATSCluster_losesItsLeaderDuringApply(t *testing.T) {
 	parallel(t)
 	const pairs = 10
 	box := acctest.Sandbox(t)
-	cluster := must(natssandbox.StartCluster(t.Context(), box))(t)
+	cluster := must(natssandbox.StartCluster(t.Context(), box, 3))(t)
 	leader := cluster.Leader()
 	survivors := slices.DeleteFunc(slices.Clone(cluster), func(node *natssandbox.Node) bool { return node == leader })
 	closed := fmt.Sprint("localhost:", must(box.Port())(t))
@@ -70,22 +76,79 @@ func TestAccNATSCluster_losesItsLeaderDuringApply(t *testing.T) {
 		atLoss <- 1 + later
 	}()
 
-	workspace := suite.Workspace(t).Config(`locals { server = "default" }` + "\n" + workload("s", 2*pairs, "replicas = 3") +
+	workspace := suite.Workspace(t).Config(`locals { server = "default" }` + "\n" + workload("s", 2*pairs,
+		"replicas = 3") +
 		providerBlock(fmt.Sprintf("nats {\n url = \"nats://%s\"\n connect_timeout = \"5m\"\n %s}", closed, bastion.Block())))
 	workspace.Apply("-parallelism=2").Says(fmt.Sprint(2*pairs, " added"))
 	if made := <-atLoss; made >= pairs {
 		t.Fatalf("the leader was lost too late, after %d streams", made)
 	}
-	if !slices.ContainsFunc(survivors, func(node *natssandbox.Node) bool { return slices.Contains(bastion.Requested(), node.Address) }) {
+	tunnelled := func(node *natssandbox.Node) bool { return slices.Contains(bastion.Requested(), node.Address) }
+	if !slices.ContainsFunc(survivors, tunnelled) {
 		t.Errorf("no advertised server was reached through the tunnel: %q", bastion.Requested())
 	}
 
 	workspace.Config(`locals { server = "default" }` + "\n" + workload("s", 2*pairs, "replicas = 3") +
-		providerBlock(fmt.Sprintf("nats { url = %q }", strings.Join([]string{leader.URL(), survivors[0].URL(), survivors[1].URL()}, ","))))
+		providerBlock(fmt.Sprintf("nats { url = %q }",
+			strings.Join([]string{leader.URL(), survivors[0].URL(), survivors[1].URL()}, ","))))
 	workspace.Settled()
 	if got := len(server.streamNames("s_")); got != pairs {
 		t.Errorf("the cluster has %d streams, want %d", got, pairs)
 	}
+}
+
+// The cluster keeps its own leader throughout, so it would carry out the delete.
+func TestAccNATSCluster_replicaWithoutLeaderIsNotBelieved(t *testing.T) {
+	parallel(t)
+	cluster := must(natssandbox.StartCluster(t.Context(), acctest.Sandbox(t), 5))(t)
+	workspace := suite.Workspace(t).Config(testAccStreamConfig("ORDERS", "replicas = 3"))
+	workspace.Env["DATATIER_NATS_URL"] = cluster[0].URL()
+	workspace.Apply()
+	var holders, others natssandbox.Cluster
+	group := must(connect(t, cluster[0].URL()).Stream(t.Context(), "ORDERS"))(t).CachedInfo().Cluster
+	var stale *natssandbox.Node
+	for _, node := range cluster {
+		switch node.Name {
+		case group.Replicas[0].Name:
+			stale = node
+		case group.Leader, group.Replicas[1].Name:
+			holders = append(holders, node)
+		default:
+			others = append(others, node)
+		}
+	}
+	server := connect(t, others[0].URL())
+	workspace.Env["DATATIER_NATS_URL"] = others[0].URL()
+
+	stale.Stop()
+	server.publish("ORDERS.a", 5)
+	for _, node := range holders {
+		node.Stop()
+	}
+	acctest.Must(t, stale.Reboot(t.Context()))
+	acctest.Eventually(t, "the stale replica to answer", func() error {
+		reply, err := server.Conn().Request("$JS.API.STREAM.INFO.ORDERS", nil, time.Second)
+		if err == nil && (cluster.Leader() == nil || !bytes.Contains(reply.Data, []byte(`"messages":0`))) {
+			return fmt.Errorf("the answer is %s", reply.Data)
+		}
+		return err
+	})
+
+	// The others come back once the provider has had that answer several times.
+	asked := must(server.Conn().SubscribeSync("$JS.API.STREAM.INFO.ORDERS"))(t)
+	acctest.Must(t, server.Conn().Flush())
+	var recovery errgroup.Group
+	recovery.Go(func() error {
+		for range 6 {
+			if _, err := asked.NextMsgWithContext(t.Context()); err != nil {
+				return err
+			}
+		}
+		return errors.Join(holders[0].Reboot(t.Context()), holders[1].Reboot(t.Context()))
+	})
+	workspace.Fail("destroy").Says("it holds 5 messages")
+	acctest.Must(t, recovery.Wait())
+	server.awaitStream("ORDERS", `{"state": {"messages": 5}}`)
 }
 
 // A stand-in gives the answer of a cluster in an election, which a real one gives only at moments of its choosing.
@@ -97,14 +160,16 @@ func TestAccNATSCluster_refreshOutlastsAnElection(t *testing.T) {
 	must(conn.Subscribe("electing.>", func(request *natsgo.Msg) {
 		operation := strings.TrimPrefix(request.Subject, "electing.")
 		if strings.HasPrefix(operation, "STREAM.INFO") && refusals.Add(-1) >= 0 {
-			_ = request.Respond([]byte(`{"error": {"code": 503, "err_code": 10008, "description": "JetStream system temporarily unavailable"}}`))
+			_ = request.Respond([]byte(`{"error": {"code": 503, "err_code": 10008,
+				"description": "JetStream system temporarily unavailable"}}`))
 			return
 		}
 		_ = conn.PublishRequest("$JS.API."+operation, request.Reply, request.Data)
 	}))(t)
 	acctest.Must(t, conn.Flush())
 
-	workspace := suite.Workspace(t).Config(providerBlock(fmt.Sprintf("nats {\n url = %q\n api_prefix = \"electing\"\n}", node.URL())) + testAccStreamConfig("ORDERS", ""))
+	workspace := suite.Workspace(t).Config(providerBlock(fmt.Sprintf("nats {\n url = %q\n api_prefix = \"electing\"\n}",
+		node.URL())) + testAccStreamConfig("ORDERS", ""))
 	workspace.Apply()
 	refusals.Store(4)
 	workspace.Settled()

@@ -3,7 +3,6 @@ package nats_test
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -18,7 +17,8 @@ import (
 
 // The least that a plan needs to publish to, and what an apply adds, as the guide lists them.
 const (
-	planSubjects  = `"$JS.API.INFO", "$JS.API.STREAM.INFO.*", "$JS.API.STREAM.LIST", "$JS.API.STREAM.MSG.GET.*", "$JS.API.CONSUMER.INFO.*.*", "$JS.API.CONSUMER.LIST.*"`
+	planSubjects = `"$JS.API.INFO", "$JS.API.STREAM.INFO.*", "$JS.API.STREAM.LIST",
+		"$JS.API.STREAM.MSG.GET.*", "$JS.API.CONSUMER.INFO.*.*", "$JS.API.CONSUMER.LIST.*"`
 	applySubjects = `"$JS.API.STREAM.CREATE.*", "$JS.API.STREAM.UPDATE.*", "$JS.API.STREAM.DELETE.*", "$KV.flags.>",
 		"$JS.API.CONSUMER.CREATE.*.*", "$JS.API.CONSUMER.DELETE.*.*", "$JS.API.CONSUMER.PAUSE.*.*"`
 )
@@ -28,7 +28,8 @@ const logins = `authorization {
   users: [
     {user: admin, password: "admin-secret"}
     {user: reader, password: "reader-secret", permissions: {subscribe: ["_INBOX.>"], publish: [` + planSubjects + `]}}
-    {user: writer, password: "writer-secret", permissions: {subscribe: ["_INBOX.>"], publish: [` + planSubjects + `, ` + applySubjects + `]}}
+    {user: writer, password: "writer-secret", permissions: {subscribe: ["_INBOX.>"],
+      publish: [` + planSubjects + `, ` + applySubjects + `]}}
   ]
 }`
 
@@ -41,7 +42,7 @@ func loginAs(user string) func(testing.TB) string {
 	return func(t testing.TB) string {
 		t.Helper()
 		acctest.PreCheck(t)
-		return (&url.URL{Scheme: "nats", User: url.UserPassword(user, user+"-secret"), Host: must(serverWithReader())(t).Address}).String()
+		return fmt.Sprintf("nats://%[1]s:%[1]s-secret@%[2]s", user, must(serverWithReader())(t).Address)
 	}
 }
 
@@ -70,6 +71,12 @@ func conformanceService() conformance.Service {
 			}
 		},
 		Names: func(t *testing.T) []conformance.NameCase { return nameCases(admin(t)) },
+
+		Data:       dataCases(),
+		Unrelated:  unrelatedToData(),
+		Upgrade:    func(t *testing.T) conformance.UpgradeCase { return upgradeCase(admin(t)) },
+		Model:      natsModel,
+		NoAccounts: "the server's configuration or its operator declares them",
 	}
 }
 
@@ -99,6 +106,31 @@ func TestAccNATS_leastRights(t *testing.T) {
 	as("reader").Succeed("plan", "-destroy").Says("holds 7 keys").Omits("could not be counted")
 	as("writer").Apply()
 	as("writer").Destroy().Says("12 destroyed")
+}
+
+// upgradeCase has private state for a write-only value, a normalized republish and an inherited threshold.
+func upgradeCase(server app) conformance.UpgradeCase {
+	name := acctest.Name()
+	return conformance.UpgradeCase{
+		Config: testAccStreamConfig(name, `
+  first_seq                   = 100
+  max_age                     = "90m"
+  consumer_inactive_threshold = "1h"
+  republish_source            = "`+name+`.>"
+  republish_destination       = "copy.`+name+`.>"`) +
+			testAccConsumerBlock(`backoff = ["3000ms", "0.5m"]`) +
+			testAccObjectStoreConfig(name, `ttl = "24h"`) +
+			testAccKVBucketConfig(name, "history = 5") +
+			testAccKVEntryBlock("json", `value = "{ \"b\": 1, \"a\": 2 }"`) +
+			testAccKVEntryBlock("binary", `value_base64 = "/wAB"`) +
+			testAccKVEntryBlock("secret", "value_wo = local.password\nvalue_wo_version = 1"),
+		Drift: func() []string {
+			server.put(name, "secret", "by hand")
+			server.createConsumer(name, "billing",
+				`"ack_policy": "explicit", "backoff": [3000000000, 30000000000], "inactive_threshold": 1800000000000`)
+			return []string{"datatier_nats_kv_entry.secret", consumerAddress}
+		},
+	}
 }
 
 func workload(prefix string, n int, settings string) string {
@@ -133,12 +165,18 @@ func nameCases(server app) []conformance.NameCase {
 	within := func(name string) []string { return []string{parent, name} }
 	return []conformance.NameCase{
 		{Type: "datatier_nats_stream", Attribute: "name", ID: alone, OnServer: func() []string {
-			return slices.DeleteFunc(server.streamNames(""), func(name string) bool { return strings.HasPrefix(name, "KV_") || strings.HasPrefix(name, "OBJ_") })
+			return slices.DeleteFunc(server.streamNames(""), func(name string) bool {
+				return strings.HasPrefix(name, "KV_") || strings.HasPrefix(name, "OBJ_")
+			})
 		}},
-		{Type: "datatier_nats_kv_bucket", Attribute: "name", ID: alone, OnServer: func() []string { return server.streamNames("KV_") }},
-		{Type: "datatier_nats_object_store", Attribute: "name", ID: alone, OnServer: func() []string { return server.streamNames("OBJ_") }},
-		{Type: "datatier_nats_consumer", Attribute: "name", Others: fmt.Sprintf(`{"stream": %q}`, parent), ID: within, OnServer: func() []string { return server.consumerNames(parent) }},
-		{Type: "datatier_nats_kv_entry", Attribute: "key", Others: fmt.Sprintf(`{"bucket": %q, "value": "x"}`, parent), ID: within, OnServer: func() []string { return server.keys(parent) }},
+		{Type: "datatier_nats_kv_bucket", Attribute: "name", ID: alone,
+			OnServer: func() []string { return server.streamNames("KV_") }},
+		{Type: "datatier_nats_object_store", Attribute: "name", ID: alone,
+			OnServer: func() []string { return server.streamNames("OBJ_") }},
+		{Type: "datatier_nats_consumer", Attribute: "name", Others: fmt.Sprintf(`{"stream": %q}`, parent),
+			ID: within, OnServer: func() []string { return server.consumerNames(parent) }},
+		{Type: "datatier_nats_kv_entry", Attribute: "key", Others: fmt.Sprintf(`{"bucket": %q, "value": "x"}`, parent),
+			ID: within, OnServer: func() []string { return server.keys(parent) }},
 	}
 }
 

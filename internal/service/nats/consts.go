@@ -36,9 +36,7 @@ const (
 // Values of a consumer's settings that decide what else applies.
 const (
 	ackAll         = "all"
-	ackExplicit    = "explicit"
 	ackFlowControl = "flow_control"
-	ackNone        = "none"
 
 	deliverAll            = "all"
 	deliverLast           = "last"
@@ -50,5 +48,3 @@ const (
 	priorityNone   = "none"
 	priorityPinned = "pinned_client"
 )
-
-const summaryMessagesLost = "NATS Messages Will Be Lost"

@@ -13,7 +13,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 type consumerResourceModel struct {
@@ -23,14 +23,14 @@ type consumerResourceModel struct {
 	Metadata    types.Map    `tfsdk:"metadata"`
 
 	FilterSubjects types.Set        `tfsdk:"filter_subjects"`
-	DeliverPolicy  spelling.Keyword `tfsdk:"deliver_policy"`
+	DeliverPolicy  semantic.Keyword `tfsdk:"deliver_policy"`
 	StartSeq       types.Int64      `tfsdk:"start_seq"`
-	StartTime      spelling.Instant `tfsdk:"start_time"`
-	ReplayPolicy   spelling.Keyword `tfsdk:"replay_policy"`
+	StartTime      semantic.Instant `tfsdk:"start_time"`
+	ReplayPolicy   semantic.Keyword `tfsdk:"replay_policy"`
 	HeadersOnly    types.Bool       `tfsdk:"headers_only"`
-	PauseUntil     spelling.Instant `tfsdk:"pause_until"`
+	PauseUntil     semantic.Instant `tfsdk:"pause_until"`
 
-	AckPolicy     spelling.Keyword     `tfsdk:"ack_policy"`
+	AckPolicy     semantic.Keyword     `tfsdk:"ack_policy"`
 	AckWait       timetypes.GoDuration `tfsdk:"ack_wait"`
 	Backoff       types.List           `tfsdk:"backoff"`
 	MaxDelivery   types.Int64          `tfsdk:"max_delivery"`
@@ -45,7 +45,7 @@ type consumerResourceModel struct {
 	MaxBatch        types.Int64          `tfsdk:"max_batch"`
 	MaxBytes        types.Int64          `tfsdk:"max_bytes"`
 	MaxExpires      timetypes.GoDuration `tfsdk:"max_expires"`
-	PriorityPolicy  spelling.Keyword     `tfsdk:"priority_policy"`
+	PriorityPolicy  semantic.Keyword     `tfsdk:"priority_policy"`
 	PriorityGroups  types.Set            `tfsdk:"priority_groups"`
 	PriorityTimeout timetypes.GoDuration `tfsdk:"priority_timeout"`
 
@@ -64,10 +64,10 @@ func (m *consumerResourceModel) expand(config *nats.ConsumerConfig) {
 	config.SetFilters(keepOrder(config.Filters(), convert.Strings(m.FilterSubjects)))
 	config.DeliverPolicy = m.DeliverPolicy.Canonical()
 	config.StartSeq = m.StartSeq.ValueInt64()
-	config.StartTime = nats.Instant{Time: spelling.Time(m.StartTime)}
+	config.StartTime = nats.Instant{Time: semantic.Time(m.StartTime)}
 	config.ReplayPolicy = m.ReplayPolicy.Canonical()
 	config.HeadersOnly = m.HeadersOnly.ValueBool()
-	config.PauseUntil = nats.Instant{Time: spelling.Time(m.PauseUntil)}
+	config.PauseUntil = nats.Instant{Time: semantic.Time(m.PauseUntil)}
 
 	config.AckPolicy = m.AckPolicy.Canonical()
 	config.AckWait = convert.Duration(m.AckWait)
@@ -107,14 +107,14 @@ func flattenConsumer(_ context.Context, consumer nats.Consumer, m *consumerResou
 	m.Metadata = convert.OptionalMap(m.Metadata, config.Metadata.User())
 
 	m.FilterSubjects = convert.OptionalSet(m.FilterSubjects, config.Filters())
-	m.DeliverPolicy = spelling.NewKeyword(config.DeliverPolicy)
+	m.DeliverPolicy = semantic.NewKeyword(config.DeliverPolicy)
 	m.StartSeq = convert.OptionalInt64(m.StartSeq, config.StartSeq, 0)
-	m.StartTime = spelling.NewInstant(config.StartTime.Time)
-	m.ReplayPolicy = spelling.NewKeyword(config.ReplayPolicy)
+	m.StartTime = semantic.NewInstant(config.StartTime.Time)
+	m.ReplayPolicy = semantic.NewKeyword(config.ReplayPolicy)
 	m.HeadersOnly = types.BoolValue(config.HeadersOnly)
-	m.PauseUntil = spelling.NewInstant(config.PauseUntil.Time)
+	m.PauseUntil = semantic.NewInstant(config.PauseUntil.Time)
 
-	m.AckPolicy = spelling.NewKeyword(config.AckPolicy)
+	m.AckPolicy = semantic.NewKeyword(config.AckPolicy)
 	m.AckWait = convert.OptionalDuration(m.AckWait, config.AckWait)
 	m.Backoff = flattenDurations(m.Backoff, config.Backoff)
 	m.MaxDelivery = types.Int64Value(config.MaxDeliver)
@@ -129,7 +129,7 @@ func flattenConsumer(_ context.Context, consumer nats.Consumer, m *consumerResou
 	m.MaxBatch = convert.OptionalInt64(m.MaxBatch, config.MaxBatch, 0)
 	m.MaxBytes = convert.OptionalInt64(m.MaxBytes, config.MaxBytes, 0)
 	m.MaxExpires = convert.OptionalDuration(m.MaxExpires, config.MaxExpires)
-	m.PriorityPolicy = spelling.NewKeyword(cmp.Or(config.PriorityPolicy, priorityNone))
+	m.PriorityPolicy = semantic.NewKeyword(cmp.Or(config.PriorityPolicy, priorityNone))
 	m.PriorityGroups = convert.OptionalSet(m.PriorityGroups, config.PriorityGroups)
 	m.PriorityTimeout = convert.OptionalDuration(m.PriorityTimeout, config.PriorityTimeout)
 
@@ -159,5 +159,7 @@ func flattenDurations(prior types.List, waits []time.Duration) types.List {
 	if len(waits) == 0 && (prior.IsNull() || len(prior.Elements()) > 0) {
 		return types.ListNull(timetypes.GoDurationType{})
 	}
-	return types.ListValueMust(timetypes.GoDurationType{}, each(waits, func(wait time.Duration) attr.Value { return convert.DurationValue(wait) }))
+	return types.ListValueMust(timetypes.GoDurationType{}, each(waits, func(wait time.Duration) attr.Value {
+		return convert.DurationValue(wait)
+	}))
 }

@@ -3,6 +3,7 @@ package nats_test
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"testing"
 	"time"
 
@@ -21,7 +22,8 @@ func TestAccNATSConsumer_basic(t *testing.T) {
 		resource.TestStep{
 			Config: testAccConsumerConfig(stream, ""),
 			Check: onServer(func() {
-				server.expectConsumer(stream, "billing", `{"config": {"durable_name": "billing", "ack_policy": "explicit", "ack_wait": 30e9, "max_waiting": 512, "inactive_threshold": null}}`)
+				server.expectConsumer(stream, "billing", `{"config": {"durable_name": "billing", "ack_policy": "explicit",
+					"ack_wait": 30e9, "max_waiting": 512, "inactive_threshold": null}}`)
 			}),
 		},
 		suite.ImportStep(consumerAddress),
@@ -33,8 +35,12 @@ func TestAccNATSConsumer_basic(t *testing.T) {
 func TestAccNATSConsumer_disappears(t *testing.T) {
 	server, stream := connect(t, suite.URL(t)), acctest.Name()
 	suite.ParallelTest(t, testAccCheckConsumerDestroy(t),
-		acctest.DisappearsStep(testAccConsumerConfig(stream, ""), consumerAddress, func(acctest.Attributes) error { return server.DeleteConsumer(t.Context(), stream, "billing") }),
-		acctest.DisappearsStep(testAccConsumerConfig(stream, ""), consumerAddress, func(acctest.Attributes) error { return server.DeleteStream(t.Context(), stream) }),
+		acctest.DisappearsStep(testAccConsumerConfig(stream, ""), consumerAddress, func(acctest.Attributes) error {
+			return server.DeleteConsumer(t.Context(), stream, "billing")
+		}),
+		acctest.DisappearsStep(testAccConsumerConfig(stream, ""), consumerAddress, func(acctest.Attributes) error {
+			return server.DeleteStream(t.Context(), stream)
+		}),
 	)
 }
 
@@ -61,15 +67,20 @@ func TestAccNATSConsumer_pullSettingsChangeInPlace(t *testing.T) {
   priority_groups    = ["jobs"]`, stream))).Apply().Says("0 added, 1 changed, 0 destroyed")
 	workspace.Settled()
 	server.expectConsumer(stream, "billing", fmt.Sprintf(`{"config": {
-		"description": "bills", "metadata": {"team": "finance"}, "filter_subjects": ["%[1]s.a", "%[1]s.b"], "headers_only": true, "ack_wait": 90e9,
-		"max_deliver": 6, "max_ack_pending": 50, "sample_freq": "25%%", "inactive_threshold": 86400e9, "num_replicas": 1, "max_batch": 10, "max_bytes": 4096,
-		"max_expires": 20e9, "priority_policy": "pinned_client", "priority_groups": ["jobs"], "priority_timeout": 120e9}}`, stream))
+		"description": "bills", "metadata": {"team": "finance"}, "filter_subjects": ["%[1]s.a", "%[1]s.b"],
+		"headers_only": true, "ack_wait": 90e9,
+		"max_deliver": 6, "max_ack_pending": 50, "sample_freq": "25%%", "inactive_threshold": 86400e9, "num_replicas": 1,
+		"max_batch": 10, "max_bytes": 4096,
+		"max_expires": 20e9, "priority_policy": "pinned_client", "priority_groups": ["jobs"],
+		"priority_timeout": 120e9}}`, stream))
 
 	workspace.Config(testAccConsumerConfig(stream, "")).Apply().Says("0 added, 1 changed, 0 destroyed")
 	workspace.Settled()
 	server.expectConsumer(stream, "billing", `{"config": {
-		"description": null, "metadata": {"team": null}, "filter_subjects": null, "headers_only": null, "ack_wait": 30e9, "max_deliver": -1, "max_ack_pending": 50,
-		"inactive_threshold": null, "num_replicas": 0, "max_batch": null, "max_bytes": null, "max_expires": null, "priority_policy": null, "priority_timeout": null}}`)
+		"description": null, "metadata": {"team": null}, "filter_subjects": null, "headers_only": null, "ack_wait": 30e9,
+		"max_deliver": -1, "max_ack_pending": 50,
+		"inactive_threshold": null, "num_replicas": 0, "max_batch": null, "max_bytes": null, "max_expires": null,
+		"priority_policy": null, "priority_timeout": null}}`)
 
 	server.createConsumer(stream, "billing", `"ack_policy": "explicit", "ack_wait": 5000000000`)
 	workspace.Apply().Says(`ack_wait += "5s" -> "30s"`)
@@ -90,7 +101,8 @@ func TestAccNATSConsumer_push(t *testing.T) {
 	workspace.Apply()
 	workspace.Settled()
 	workspace.Config(push("b")).Apply().Says("0 added, 1 changed, 0 destroyed")
-	server.expectConsumer(stream, "billing", fmt.Sprintf(`{"config": {"deliver_subject": "deliver.%s.b", "deliver_group": "workers-b",
+	server.expectConsumer(stream, "billing", fmt.Sprintf(`{"config": {"deliver_subject": "deliver.%s.b",
+		"deliver_group": "workers-b",
 		"rate_limit_bps": 8000, "idle_heartbeat": 5e9, "flow_control": true, "max_waiting": null}}`, stream))
 	workspace.Destroy()
 }
@@ -101,13 +113,15 @@ func TestAccNATSConsumer_fixedSettingsReplace(t *testing.T) {
 	cases := []struct{ setting, onServer string }{
 		{`deliver_policy = "NEW"`, `"deliver_policy": "new"`},
 		{"deliver_policy = \"by_start_sequence\"\nstart_seq = 5", `"opt_start_seq": 5`},
-		{"deliver_policy = \"by_start_time\"\nstart_time = \"2030-01-01T02:00:00+02:00\"", `"opt_start_time": "2030-01-01T00:00:00Z"`},
+		{"deliver_policy = \"by_start_time\"\nstart_time = \"2030-01-01T02:00:00+02:00\"",
+			`"opt_start_time": "2030-01-01T00:00:00Z"`},
 		{`replay_policy = "original"`, `"replay_policy": "original"`},
 		{`ack_policy = "none"`, `"ack_policy": "none", "ack_wait": null`},
 		{`memory = true`, `"mem_storage": true`},
 		{`max_waiting = 9`, `"max_waiting": 9`},
 		{`delivery_subject = "deliver.plain"`, `"deliver_subject": "deliver.plain"`},
-		{"ack_policy = \"flow_control\"\ndelivery_subject = \"deliver.feed\"\nflow_control = true\nheartbeat = \"1s\"", `"ack_policy": "flow_control"`},
+		{"ack_policy = \"flow_control\"\ndelivery_subject = \"deliver.feed\"\nflow_control = true\nheartbeat = \"1s\"",
+			`"ack_policy": "flow_control"`},
 	}
 	with, without := testAccStreamConfig(stream, ""), testAccStreamConfig(stream, "")
 	for i, c := range cases {
@@ -138,9 +152,10 @@ func TestAccNATSConsumer_pauseKeepsPosition(t *testing.T) {
 	}
 
 	filter := fmt.Sprintf("filter_subjects = [\"%s.a\"]\n", stream)
-	apply(filter + `pause_until = "2099-01-01T02:00:00+02:00"`).Says("0 added, 1 changed, 0 destroyed").Omits("Be Lost")
+	apply(filter + `pause_until = "2099-01-01T02:00:00+02:00"`).Says("0 added, 1 changed, 0 destroyed").Omits("Warning: NATS")
 	workspace.Settled()
-	server.expectConsumer(stream, "billing", fmt.Sprintf(`{"paused": true, "ack_floor": {"stream_seq": 2}, "config": {"filter_subject": "%s.a", "pause_until": "2099-01-01T00:00:00Z"}}`, stream))
+	server.expectConsumer(stream, "billing", fmt.Sprintf(`{"paused": true, "ack_floor": {"stream_seq": 2},
+		"config": {"filter_subject": "%s.a", "pause_until": "2099-01-01T00:00:00Z"}}`, stream))
 
 	apply(filter)
 	server.expectConsumer(stream, "billing", `{"paused": null, "config": {"pause_until": null}}`)
@@ -160,7 +175,9 @@ func TestAccNATSConsumer_backoff(t *testing.T) {
 	server, stream := parallel(t), acctest.Name()
 	server.removeAfterwards(stream)
 	workspace := suite.Workspace(t)
-	workspace.Config(testAccConsumerConfig(stream, "ack_wait = \"60s\"\nbackoff = [\"3s\", \"30s\"]")).Fail("validate").Says("equal the first of backoff, with which the server overwrites it")
+	workspace.Config(testAccConsumerConfig(stream,
+		"ack_wait = \"60s\"\nbackoff = [\"3s\", \"30s\"]")).Fail("validate").Says(
+		"equal the first of backoff, with which the server overwrites it")
 	workspace.Config(testAccConsumerConfig(stream, `backoff = ["3000ms", "0.5m"]`)).Apply()
 	workspace.Settled()
 	server.expectConsumer(stream, "billing", `{"config": {"ack_wait": 3e9, "backoff": [3e9, 30e9]}}`)
@@ -170,7 +187,8 @@ func TestAccNATSConsumer_backoff(t *testing.T) {
 func TestAccNATSConsumer_inheritsStreamLimits(t *testing.T) {
 	server, stream := parallel(t), acctest.Name()
 	server.removeAfterwards(stream)
-	workspace := suite.Workspace(t).Config(testAccStreamConfig(stream, "consumer_inactive_threshold = \"1h\"\nconsumer_max_ack_pending = 20") + testAccConsumerBlock(""))
+	workspace := suite.Workspace(t).Config(testAccStreamConfig(stream,
+		"consumer_inactive_threshold = \"1h\"\nconsumer_max_ack_pending = 20") + testAccConsumerBlock(""))
 	workspace.Apply()
 	workspace.Settled()
 	server.expectConsumer(stream, "billing", `{"config": {"inactive_threshold": 3600e9, "max_ack_pending": 20}}`)
@@ -180,25 +198,56 @@ func TestAccNATSConsumer_inheritsStreamLimits(t *testing.T) {
 	server.expectConsumer(stream, "billing", `{"config": {"inactive_threshold": 3600e9}}`)
 }
 
-func TestAccNATSConsumer_guardOnInterestStream(t *testing.T) {
+func TestAccNATSConsumer_guardCountsMessagesPastMaxDelivery(t *testing.T) {
 	server, stream := parallel(t), acctest.Name()
-	workspace := suite.Workspace(t)
-	configure := func(settings string) *acctest.Workspace {
-		return workspace.Config(testAccStreamConfig(stream, `retention = "interest"`) + testAccConsumerBlock(settings))
+	server.createStream(stream, fmt.Sprintf(`"subjects": ["%s.>"], "retention": "interest"`, stream))
+	workspace := suite.Workspace(t).Config(fmt.Sprintf(`
+resource "datatier_nats_consumer" "test" {
+  count           = 2
+  stream          = %[1]q
+  name            = "tries${count.index + 1}"
+  filter_subjects = ["%[1]s.${count.index + 1}"]
+  max_delivery    = count.index + 1
+}`, stream))
+	workspace.Apply()
+	// With one try the server reports no trace of the message, and with two it counts it as redelivered.
+	for tries := 1; tries <= 2; tries++ {
+		name := fmt.Sprint("tries", tries)
+		server.publish(fmt.Sprint(stream, ".", tries), 1)
+		consumer := must(server.Consumer(t.Context(), stream, name))(t)
+		for range tries {
+			acctest.Must(t, must(consumer.Next())(t).Nak())
+		}
+		must(consumer.Fetch(1, jetstream.FetchMaxWait(time.Second)))(t)
+		server.awaitConsumer(stream, name, `{"num_pending": 0, "num_ack_pending": 0}`)
 	}
-	configure("").Apply()
-	server.publish(stream+".a", 10)
+
+	workspace.Fail("destroy").Says(`tries1[^:]*: it holds 1 message `, `tries2[^:]*: it holds 1 message `)
+	server.expectMessages(stream, 2)
+}
+
+func TestAccNATSConsumer_goesWhileAnotherHoldsItsMessages(t *testing.T) {
+	server, stream := parallel(t), acctest.Name()
+	server.createStream(stream, `"retention": "interest"`)
+	workspace := suite.Workspace(t)
+	consumers := func(count int, settings string) *acctest.Workspace {
+		return workspace.Config(fmt.Sprintf(`
+resource "datatier_nats_consumer" "test" {
+  count  = %[2]d
+  stream = %[1]q
+  name   = "c${count.index}"
+  %[3]s
+}`, stream, count, settings))
+	}
+	consumers(3, "").Apply()
+	server.publish(stream, 10)
 	// One that is delivered and not acknowledged still counts.
-	must(must(server.Consumer(t.Context(), stream, "billing"))(t).Next())(t)
+	must(must(server.Consumer(t.Context(), stream, "c0"))(t).Next())(t)
 
-	configure(`ack_policy = "all"`).Fail("plan").Says("changing ack_policy replaces it, and it holds 10 messages", "interest retention")
-	configure(fmt.Sprintf(`filter_subjects = ["%s.b"]`, stream)).Succeed("plan").Says("NATS Messages Will Be Lost", "has 10 messages to finish")
+	consumers(0, "").Fail("plan").SaysOnce("it holds 10 messages")
+	consumers(3, `inactive_threshold = "2s"`).Fail("plan").Says("would discard 10 messages")
+	consumers(1, "").Apply().Says("2 destroyed")
 	server.expectMessages(stream, 10)
-
-	configure("force_destroy = true").Apply()
-	configure("force_destroy = true\nack_policy = \"all\"").Apply().Says("NATS Messages Will Be Lost", "until its replacement exists")
-	server.awaitStream(stream, `{"state": {"messages": 0}}`)
-	server.removeAfterwards(stream)
 }
 
 func TestAccNATSConsumer_adoptionShowsWhatWouldExpire(t *testing.T) {
@@ -232,7 +281,8 @@ func TestNATSConsumer_validation(t *testing.T) {
 		`"delivery_subject": "a", "ack_policy": "flow_control"`: `heartbeat = "1s"`,
 		`"pause_until": "tomorrow"`:                             "RFC 3339",
 	} {
-		expectError(t, suite.Validate(t, "datatier_nats_consumer", `{"stream": "A", "name": "b", `+settings+`}`), want)
+		acctest.ExpectError(t, suite.Validate(t, "datatier_nats_consumer", `{"stream": "A", "name": "b", `+settings+`}`),
+			regexp.QuoteMeta(want))
 	}
 }
 

@@ -15,7 +15,8 @@ import (
 
 func TestAccNATSDataSources_basic(t *testing.T) {
 	server, name := parallel(t), acctest.Name()
-	server.createStream(name+"-b", fmt.Sprintf(`"subjects": ["%s.b"], "max_age": 3600000000000, "metadata": {"team": "shop"}`, name))
+	server.createStream(name+"-b", fmt.Sprintf(`"subjects": ["%s.b"], "max_age": 3600000000000,
+		"metadata": {"team": "shop"}`, name))
 	server.createStream(name+"-a", `"storage": "memory"`)
 	server.createConsumer(name+"-b", "reader", `"ack_policy": "explicit"`)
 	server.publish(name+".b", 3)
@@ -62,12 +63,17 @@ data "datatier_nats_kv_entry" "binary" {
 					"metadata": knownvalue.MapExact(map[string]knownvalue.Check{"team": text("shop")}),
 				}),
 				acctest.Expect("data.datatier_nats_streams.test", map[string]knownvalue.Check{
-					"names":   knownvalue.ListExact([]knownvalue.Check{text(name + "-a"), text(name + "-b")}),
-					"streams": knownvalue.ListPartial(map[int]knownvalue.Check{0: knownvalue.ObjectPartial(map[string]knownvalue.Check{"storage": text("memory")})}),
+					"names": knownvalue.ListExact([]knownvalue.Check{text(name + "-a"), text(name + "-b")}),
+					"streams": knownvalue.ListPartial(map[int]knownvalue.Check{
+						0: knownvalue.ObjectPartial(map[string]knownvalue.Check{"storage": text("memory")}),
+					}),
 				}),
-				acctest.Expect("data.datatier_nats_streams.buckets", map[string]knownvalue.Check{"names": knownvalue.ListSizeExact(0), "streams": knownvalue.ListSizeExact(0)}),
-				acctest.Expect("data.datatier_nats_kv_entry.text", map[string]knownvalue.Check{"value": text("fast"), "revision": number(1)}),
-				acctest.Expect("data.datatier_nats_kv_entry.binary", map[string]knownvalue.Check{"value": knownvalue.Null(), "value_base64": text("/w==")}),
+				acctest.Expect("data.datatier_nats_streams.buckets",
+					map[string]knownvalue.Check{"names": knownvalue.ListSizeExact(0), "streams": knownvalue.ListSizeExact(0)}),
+				acctest.Expect("data.datatier_nats_kv_entry.text",
+					map[string]knownvalue.Check{"value": text("fast"), "revision": number(1)}),
+				acctest.Expect("data.datatier_nats_kv_entry.binary",
+					map[string]knownvalue.Check{"value": knownvalue.Null(), "value_base64": text("/w==")}),
 			),
 		},
 	))

@@ -47,7 +47,9 @@ func (d derived[V]) PlanModifyBool(ctx context.Context, req planmodifier.BoolReq
 	derive(ctx, d, req.Config, req.ConfigValue, types.BoolUnknown(), &resp.PlanValue, &resp.Diagnostics)
 }
 
-func (d derived[V]) PlanModifyInt64(ctx context.Context, req planmodifier.Int64Request, resp *planmodifier.Int64Response) {
+func (d derived[V]) PlanModifyInt64(
+	ctx context.Context, req planmodifier.Int64Request, resp *planmodifier.Int64Response,
+) {
 	derive(ctx, d, req.Config, req.ConfigValue, types.Int64Unknown(), &resp.PlanValue, &resp.Diagnostics)
 }
 
@@ -55,11 +57,15 @@ func (d derived[V]) PlanModifySet(ctx context.Context, req planmodifier.SetReque
 	derive(ctx, d, req.Config, req.ConfigValue, types.SetUnknown(types.StringType), &resp.PlanValue, &resp.Diagnostics)
 }
 
-func (d derived[V]) PlanModifyString(ctx context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse) {
+func (d derived[V]) PlanModifyString(
+	ctx context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse,
+) {
 	derive(ctx, d, req.Config, req.ConfigValue, types.StringUnknown(), &resp.PlanValue, &resp.Diagnostics)
 }
 
-func derive[V, Planned attr.Value](ctx context.Context, d derived[V], config tfsdk.Config, own, unknown Planned, planned *Planned, diags *diag.Diagnostics) {
+func derive[V, Planned attr.Value](
+	ctx context.Context, d derived[V], config tfsdk.Config, own, unknown Planned, planned *Planned, diags *diag.Diagnostics,
+) {
 	if !own.IsNull() {
 		return
 	}

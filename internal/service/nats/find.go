@@ -10,40 +10,41 @@ import (
 )
 
 func findStreamByName(ctx context.Context, c *nats.Client, name string) (nats.Stream, error) {
-	return refresh.Lookup[nats.Stream]{
+	return refresh.Lookup[string, nats.Stream]{
 		Scope: "streams",
-		All:   c.Streams(ctx),
+		All:   c.ListStreams(ctx),
 		KeyOf: streamName,
 		Key:   name,
-		One:   func() (nats.Stream, error) { return c.Stream(ctx, name) },
+		One:   func() (nats.Stream, error) { return c.FindStream(ctx, name) },
 	}.Find(ctx)
 }
 
 func listStreams(ctx context.Context, c *nats.Client, _ framework.Filter) client.Listing[nats.Stream] {
-	return client.Filter(c.Streams(ctx), nats.Stream.Plain)
+	return client.Filter(c.ListStreams(ctx), nats.Stream.Plain)
 }
 
 func streamName(stream nats.Stream) string { return stream.Config.Name }
 
+type consumerKey struct{ stream, name string }
+
 func findConsumerByName(ctx context.Context, c *nats.Client, stream, name string) (nats.Consumer, error) {
-	return refresh.Lookup[nats.Consumer]{
+	return refresh.Lookup[consumerKey, nats.Consumer]{
 		Scope: "consumers",
-		All:   c.Consumers(ctx, ""),
-		KeyOf: func(consumer nats.Consumer) string { return consumer.Stream + "." + consumer.Name },
-		Key:   stream + "." + name,
-		One:   func() (nats.Consumer, error) { return c.Consumer(ctx, stream, name) },
+		All:   c.ListConsumers(ctx, ""),
+		KeyOf: func(consumer nats.Consumer) consumerKey { return consumerKey{consumer.Stream, consumer.Name} },
+		Key:   consumerKey{stream, name},
+		One:   func() (nats.Consumer, error) { return c.FindConsumer(ctx, stream, name) },
 	}.Find(ctx)
 }
 
-// listConsumers leaves out what comes and goes with a running application or a mirror.
 func listConsumers(ctx context.Context, c *nats.Client, filter framework.Filter) client.Listing[nats.Consumer] {
-	return client.Filter(c.Consumers(ctx, filter[attrStream]), func(consumer nats.Consumer) bool {
-		return consumer.Config.Durable != "" && !consumer.Config.Sourcing
+	return client.Filter(c.ListConsumers(ctx, filter[attrStream]), func(consumer nats.Consumer) bool {
+		return consumer.Config.IsUsers()
 	})
 }
 
 func findBucketByName(ctx context.Context, buckets nats.Buckets, name string) (nats.Bucket, error) {
-	return refresh.Lookup[nats.Bucket]{
+	return refresh.Lookup[string, nats.Bucket]{
 		Scope: "buckets/" + buckets.StreamName(""),
 		All:   buckets.List(ctx),
 		KeyOf: bucketName,
@@ -55,20 +56,20 @@ func findBucketByName(ctx context.Context, buckets nats.Buckets, name string) (n
 func bucketName(bucket nats.Bucket) string { return bucket.Name }
 
 func findEntryByKey(ctx context.Context, c *nats.Client, bucket, key string) (nats.Entry, error) {
-	return refresh.Lookup[nats.Entry]{
+	return refresh.Lookup[string, nats.Entry]{
 		Scope: "entries/" + bucket,
-		All:   c.Entries(ctx, bucket, nats.Current),
+		All:   c.ListEntries(ctx, bucket, nats.Current),
 		KeyOf: func(entry nats.Entry) string { return entry.Key },
 		Key:   key,
-		One:   func() (nats.Entry, error) { return c.Entry(ctx, bucket, key) },
+		One:   func() (nats.Entry, error) { return c.FindEntry(ctx, bucket, key) },
 	}.Find(ctx)
 }
 
 func listEntries(ctx context.Context, c *nats.Client, filter framework.Filter) client.Listing[nats.Entry] {
 	if bucket := filter[attrBucket]; bucket != "" {
-		return c.Entries(ctx, bucket, nats.AnyReplica)
+		return c.ListEntries(ctx, bucket, nats.AnyReplica)
 	}
 	return client.Within(c.KVBuckets().List(ctx), func(bucket nats.Bucket) client.Listing[nats.Entry] {
-		return c.Entries(ctx, bucket.Name, nats.AnyReplica)
+		return c.ListEntries(ctx, bucket.Name, nats.AnyReplica)
 	})
 }

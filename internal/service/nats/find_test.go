@@ -31,9 +31,9 @@ func TestAccNATS_listingsFollowEveryPage(t *testing.T) {
 	acctest.Must(t, bucket.Delete(t.Context(), "S7"))
 
 	for what, counts := range map[string][2]int{
-		"streams":      {len(must(client.Collect(c.Streams(t.Context())))(t)), count + 1},
-		"consumers":    {len(must(client.Collect(c.Consumers(t.Context(), "")))(t)), 2 * count},
-		"entries":      {len(must(client.Collect(c.Entries(t.Context(), "flags", natsclient.Current)))(t)), count - 1},
+		"streams":      {len(must(client.Collect(c.ListStreams(t.Context())))(t)), count + 1},
+		"consumers":    {len(must(client.Collect(c.ListConsumers(t.Context(), "")))(t)), 2 * count},
+		"entries":      {len(must(client.Collect(c.ListEntries(t.Context(), "flags", natsclient.Current)))(t)), count - 1},
 		"counted keys": {int(must(c.KVBuckets().Count(t.Context(), "flags", 100))(t)), 100},
 	} {
 		if counts[0] != counts[1] {
@@ -60,10 +60,11 @@ func TestAccNATS_createNeverOverwritesAKey(t *testing.T) {
 func TestAccNATS_refusesAnUntrustedCertificate(t *testing.T) {
 	parallel(t)
 	files := must(must(sandbox.NewAuthority())(t).WriteServerFiles(t.TempDir()))(t)
-	node := ownServer(t, natssandbox.Options{Config: fmt.Sprintf("tls { cert_file: %q, key_file: %q, timeout: 60 }", files.Certificate, files.Key)})
+	node := ownServer(t, natssandbox.Options{Config: fmt.Sprintf("tls { cert_file: %q, key_file: %q, timeout: 60 }",
+		files.Certificate, files.Key)})
 	for _, scheme := range []string{"nats://", "tls://"} {
 		err := clientAt(t, scheme+node.Address).Ping(t.Context())
-		if expectError(t, err, "certificate"); client.IsTransient(err) {
+		if acctest.ExpectError(t, err, "certificate"); client.IsTransient(err) {
 			t.Errorf("%s would be retried: %v", scheme, err)
 		}
 	}

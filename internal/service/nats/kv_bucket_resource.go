@@ -2,12 +2,10 @@ package nats
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -16,6 +14,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -23,17 +22,19 @@ import (
 func newKVBucketResource() framework.Type[*nats.Client] {
 	var r kvBucketResource
 	return framework.Resource[*nats.Client, kvBucketResourceModel, nats.Bucket]{
-		Schema:    r.schema(),
-		Key:       []string{names.AttrName},
-		Replace:   []string{attrStorage},
-		CheckPlan: r.checkPlan,
-		Find:      r.find,
-		Flatten:   flattenKVBucket,
-		Create:    r.create,
-		Update:    r.update,
-		Delete:    r.delete,
-		List:      r.list,
-		Contents:  r.contents,
+		Schema:   r.schema(),
+		Key:      []string{names.AttrName},
+		Replace:  []string{attrStorage},
+		Holds:    r.holds,
+		Opaque:   []string{names.AttrDescription},
+		Find:     r.find,
+		Flatten:  flattenKVBucket,
+		Create:   r.create,
+		Update:   r.update,
+		Delete:   r.delete,
+		List:     r.list,
+		Contents: r.contents,
+		Discards: r.discards,
 	}
 }
 
@@ -49,31 +50,38 @@ type kvBucketResourceModel struct {
 func (kvBucketResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A key-value bucket.\n\n" +
-			"A bucket that still has live keys once its managed entries are gone is not destroyed without `force_destroy`; deleted keys and their history do not count. " +
+			"A bucket that still has live keys once its managed entries are gone is not destroyed without `force_destroy`; " +
+			"deleted keys and their history do not count. " +
+			"A replacement under the same name needs it even for managed entries, which are then written again. " +
+			"A lower `history` or `ttl` that would discard values needs `allow_data_loss`. " +
 			"Settings of its stream that are not listed here, such as republishing, are left as they are.",
 		Attributes: bucketAttributes("a value", map[string]schema.Attribute{
-			"history":        attribute.Int64("How many values to keep for each key, from 1 to 64.", 1, int64validator.Between(1, maxHistory)),
-			"max_value_size": sizeAttribute("The largest value to accept, in bytes. The headers of a write, some tens of bytes, count too."),
-			"limit_marker_ttl": attribute.Duration("How long to keep the marker that tells watchers of an expired key; at least a second. "+
-				"Setting it also lets keys have a time to live of their own, for good.", offOrAtLeast(time.Second)),
+			"history": attribute.Int64(
+				"How many values to keep for each key, from 1 to 64.", 1, int64validator.Between(1, maxHistory)),
+			"max_value_size": sizeAttribute(
+				"The largest value to accept, in bytes. The headers of a write, some tens of bytes, count too."),
+			"limit_marker_ttl": attribute.Duration(
+				"How long to keep the marker that tells watchers of an expired key; at least a second. "+
+					"Setting it also lets keys have a time to live of their own, for good.", offOrAtLeast(time.Second)),
 		}),
 	}
 }
 
-func (kvBucketResource) checkPlan(ctx context.Context, c *nats.Client, prior, plan *kvBucketResourceModel) error {
-	if framework.Replacing(ctx) {
-		framework.Warn(ctx, "NATS KV Entries Are Not Replaced With Their Bucket", "Entries of KV bucket %q that are managed here stay in it unless they have replace_triggered_by. "+
-			"They then block the replacement, or with force_destroy are missing until the next apply.", prior.Name.ValueString())
+func (kvBucketResource) holds(m *kvBucketResourceModel) hold.Set {
+	return hold.One(typeStream, nats.KVStreamPrefix+m.Name.ValueString())
+}
+
+func (kvBucketResource) discards(
+	ctx context.Context, c *nats.Client, change framework.Change[kvBucketResourceModel],
+) ([]framework.Loss, error) {
+	if change.Action != framework.Updating {
+		return nil, nil
 	}
-	if prior == nil || plan == nil {
-		return nil
+	words := terms{
+		singular: "value", plural: "values", age: "ttl", size: "max_bucket_size", depth: "history", ttls: "limit_marker_ttl",
 	}
-	name := prior.Name.ValueString()
-	return limitChange{
-		subject: fmt.Sprintf("KV bucket %q", name), stream: c.KVBuckets().StreamName(name),
-		ageName: "ttl", sizeName: "max_bucket_size", depthName: "history",
-		before: []attr.Value{prior.TTL, prior.MaxBucketSize, prior.History}, after: []attr.Value{plan.TTL, plan.MaxBucketSize, plan.History}, apply: plan.expand,
-	}.warn(ctx, c)
+	stream := c.KVBuckets().StreamName(change.Prior.Name.ValueString())
+	return bucketLosses(ctx, c, stream, words, change.Prior, change.Planned, change.AtPlan)
 }
 
 func (kvBucketResource) find(ctx context.Context, c *nats.Client, m *kvBucketResourceModel) (nats.Bucket, error) {
@@ -96,10 +104,18 @@ func (kvBucketResource) list(ctx context.Context, c *nats.Client, _ framework.Fi
 	return c.KVBuckets().List(ctx)
 }
 
-func (kvBucketResource) contents(ctx context.Context, c *nats.Client, state *kvBucketResourceModel) (framework.Contents, error) {
-	contents, err := bucketContents(ctx, c.KVBuckets(), state.Name.ValueString(), "key", "keys")
+func (kvBucketResource) contents(
+	ctx context.Context, c *nats.Client, change framework.Change[kvBucketResourceModel],
+) (framework.Contents, error) {
+	contents, err := bucketContents(ctx, c.KVBuckets(), change.Prior.Name.ValueString(), "key", "keys")
 	contents.MaybeManaged = true
 	return contents, err
+}
+
+func (m *kvBucketResourceModel) limits() settings {
+	limits := m.bucketModel.limits()
+	limits["history"], limits["limit_marker_ttl"] = m.History, m.LimitMarkerTTL
+	return limits
 }
 
 func (m *kvBucketResourceModel) expand(config *nats.StreamConfig) {

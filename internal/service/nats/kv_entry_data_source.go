@@ -11,7 +11,6 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 )
 
 // @DataSource("datatier_nats_kv_entry")
@@ -35,13 +34,14 @@ type kvEntryDataSourceModel struct {
 
 func (kvEntryDataSource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "The present value of one key, which is then kept in state. A key that is absent, deleted or expired is an error.",
+		MarkdownDescription: "The present value of one key, which is then kept in state. " +
+			"A key that is absent, deleted or expired is an error.",
 		Attributes: map[string]schema.Attribute{
-			attrBucket:     lookup.RequiredString("The bucket that holds it.", validBucket()),
-			attrKey:        lookup.RequiredString("The key.", attribute.Check(nats.CheckKey)),
-			attrValue:      lookup.String("The value, or null if it is not text."),
-			"value_base64": lookup.String("The value in base64."),
-			"revision":     lookup.Int64("The number of the bucket's write that set this value."),
+			attrBucket:     attribute.RequiredString("The bucket that holds it.", validBucket()),
+			attrKey:        attribute.RequiredString("The key.", attribute.Check(nats.CheckKey)),
+			attrValue:      attribute.ComputedString("The value, or null if it is not text."),
+			"value_base64": attribute.ComputedString("The value in base64."),
+			"revision":     attribute.ComputedInt64("The number of the bucket's write that set this value."),
 		},
 	}
 }

@@ -38,18 +38,27 @@ func TestAccNATSKVEntry_listsInBatches(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := clientAt(t, fmt.Sprintf("nats://%[1]s:%[1]s-secret@%[2]s", test.user, node.Address))
-			got := must(client.Collect(c.Entries(t.Context(), test.bucket, test.freshness)))(t)
+			got := must(client.Collect(c.ListEntries(t.Context(), test.bucket, test.freshness)))(t)
 			if len(got) != len(test.want) {
 				t.Fatalf("%d entries, want %d", len(got), len(test.want))
 			}
 			for i, want := range test.want {
 				if got[i].Key != want.Key || got[i].Revision != want.Revision || string(got[i].Value) != string(want.Value) {
-					t.Fatalf("entry %d is %s = %.20q at %d, want %s = %.20q at %d", i, got[i].Key, got[i].Value, got[i].Revision, want.Key, want.Value, want.Revision)
+					t.Fatalf("entry %d is %s = %.20q at %d, want %s = %.20q at %d", i, got[i].Key, got[i].Value, got[i].Revision,
+						want.Key, want.Value, want.Revision)
 				}
 			}
-			connections := must(node.Server().Connz(&server.ConnzOptions{Sort: server.ByCid}))(t).Conns
-			if requests := connections[len(connections)-1].InMsgs; requests < test.least || requests > test.most {
-				t.Errorf("%d requests, want %d to %d", requests, test.least, test.most)
+			// The server counts a request only after it has passed it on, so the reply can come first.
+			var requests int64
+			acctest.Eventually(t, "the count of requests", func() error {
+				connections := must(node.Server().Connz(&server.ConnzOptions{Sort: server.ByCid}))(t).Conns
+				if requests = connections[len(connections)-1].InMsgs; requests < test.least {
+					return fmt.Errorf("%d requests, want at least %d", requests, test.least)
+				}
+				return nil
+			})
+			if requests > test.most {
+				t.Errorf("%d requests, want at most %d", requests, test.most)
 			}
 		})
 	}
@@ -57,7 +66,8 @@ func TestAccNATSKVEntry_listsInBatches(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var last error
-	for _, last = range clientAt(t, "nats://admin:admin-secret@"+node.Address).Entries(ctx, "flags", natsclient.AnyReplica) {
+	for _, last = range clientAt(t, "nats://admin:admin-secret@"+node.Address).ListEntries(ctx, "flags",
+		natsclient.AnyReplica) {
 		cancel()
 	}
 	if !errors.Is(last, context.Canceled) {

@@ -3,6 +3,7 @@ package nats_test
 import (
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -34,8 +35,12 @@ func TestAccNATSKVEntry_disappears(t *testing.T) {
 	server, bucket := connect(t, suite.URL(t)), acctest.Name()
 	config := testAccKVEntryConfig(bucket, `value = "fast"`)
 	suite.ParallelTest(t, testAccCheckKVEntryDestroy(t),
-		acctest.DisappearsStep(config, kvEntryAddress, func(acctest.Attributes) error { return server.DeleteKeyValue(t.Context(), bucket) }),
-		acctest.DisappearsStep(config, kvEntryAddress, func(acctest.Attributes) error { return server.bucket(bucket).Delete(t.Context(), "mode") }),
+		acctest.DisappearsStep(config, kvEntryAddress, func(acctest.Attributes) error {
+			return server.DeleteKeyValue(t.Context(), bucket)
+		}),
+		acctest.DisappearsStep(config, kvEntryAddress, func(acctest.Attributes) error {
+			return server.bucket(bucket).Delete(t.Context(), "mode")
+		}),
 		resource.TestStep{
 			Config:            config,
 			ConfigStateChecks: acctest.Expect(kvEntryAddress, map[string]knownvalue.Check{"revision": knownvalue.Int64Exact(3)}),
@@ -69,11 +74,13 @@ func TestAccNATSKVEntry_writeOnlyValue(t *testing.T) {
 	server, bucket := parallel(t), acctest.Name()
 	workspace := suite.Workspace(t)
 	configure := func(value string, version int, settings string) *acctest.Workspace {
-		return workspace.Config(testAccKVEntryConfig(bucket, fmt.Sprintf("value_wo = %q\nvalue_wo_version = %d\n%s", value, version, settings)))
+		return workspace.Config(testAccKVEntryConfig(bucket,
+			fmt.Sprintf("value_wo = %q\nvalue_wo_version = %d\n%s", value, version, settings)))
 	}
 	const first, second = `{ "token": "first-secret" }`, "second-secret"
 	configure(first, 1, "").Apply().Omits("first-secret")
-	if state := workspace.Read("terraform.tfstate"); strings.Contains(state, "first-secret") || strings.Contains(state, base64.StdEncoding.EncodeToString([]byte(first))) {
+	state, encoded := workspace.Read("terraform.tfstate"), base64.StdEncoding.EncodeToString([]byte(first))
+	if strings.Contains(state, "first-secret") || strings.Contains(state, encoded) {
 		t.Errorf("the value is in state: %s", state)
 	}
 	configure(second, 1, "").Settled()
@@ -100,7 +107,8 @@ func TestAccNATS_neverAdoptsUnasked(t *testing.T) {
 	server.removeAfterwards("KV_"+name, "OBJ_"+name)
 	server.put(name, "mode", "fast")
 	config := func(settings, value string) string {
-		return testAccStreamConfig(name, settings) + testAccKVBucketConfig(name, settings) + testAccObjectStoreConfig(name, settings) + fmt.Sprintf(`
+		return testAccStreamConfig(name, settings) + testAccKVBucketConfig(name, settings) +
+			testAccObjectStoreConfig(name, settings) + fmt.Sprintf(`
 resource "datatier_nats_consumer" "test" {
   stream = %[1]q
   name   = "billing"
@@ -141,7 +149,7 @@ func TestNATSKVEntry_validation(t *testing.T) {
 		`{"bucket": "a", "key": "k", "value_base64": "?"}`:                 "base64",
 		`{"bucket": "a", "key": "k", "value": "", "value_base64": "AA=="}`: "cannot go with value",
 	} {
-		expectError(t, suite.Validate(t, "datatier_nats_kv_entry", config), want)
+		acctest.ExpectError(t, suite.Validate(t, "datatier_nats_kv_entry", config), regexp.QuoteMeta(want))
 	}
 }
 

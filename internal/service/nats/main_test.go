@@ -111,7 +111,8 @@ func (a app) removeAfterwards(streams ...string) {
 
 func (a app) createConsumer(stream, name, settings string) {
 	a.t.Helper()
-	a.api("CONSUMER.CREATE."+stream+"."+name, fmt.Sprintf(`{"stream_name": %q, "config": {"durable_name": %q, %s}}`, stream, name, settings))
+	a.api("CONSUMER.CREATE."+stream+"."+name,
+		fmt.Sprintf(`{"stream_name": %q, "config": {"durable_name": %q, %s}}`, stream, name, settings))
 }
 
 // editStream changes some of a stream's settings by hand.
@@ -170,8 +171,18 @@ func (a app) expectMessages(stream string, count int) {
 
 func (a app) awaitStream(name, want string) {
 	a.t.Helper()
-	acctest.Eventually(a.t, "stream "+name, func() error {
-		info, err := a.try("STREAM.INFO."+name, "")
+	a.await("STREAM.INFO."+name, want)
+}
+
+func (a app) awaitConsumer(stream, name, want string) {
+	a.t.Helper()
+	a.await("CONSUMER.INFO."+stream+"."+name, want)
+}
+
+func (a app) await(operation, want string) {
+	a.t.Helper()
+	acctest.Eventually(a.t, operation, func() error {
+		info, err := a.try(operation, "")
 		return errors.Join(err, matches(info, want))
 	})
 }
@@ -212,7 +223,8 @@ func contains(path string, got, want document) error {
 			actual, _ := got[field].(document)
 			mismatches = errors.Join(mismatches, contains(path+field+".", actual, nested))
 		} else if !reflect.DeepEqual(got[field], wanted) {
-			mismatches = errors.Join(mismatches, fmt.Errorf("the server has %s%s = %v, want %v", path, field, got[field], wanted))
+			mismatches = errors.Join(mismatches,
+				fmt.Errorf("the server has %s%s = %v, want %v", path, field, got[field], wanted))
 		}
 	}
 	return mismatches
@@ -229,11 +241,4 @@ func onServer(assertions func()) resource.TestCheckFunc {
 func testClient(t *testing.T) *natsclient.Client {
 	t.Helper()
 	return clientAt(t, suite.URL(t))
-}
-
-func expectError(t *testing.T, err error, text string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Errorf("want an error that says %q, got: %v", text, err)
-	}
 }

@@ -7,32 +7,33 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/move"
 )
 
 // moves take over from the provider nats-io/jetstream. Each maps the key alone:
 // NATS hides nothing, so the refresh that follows reads all the rest.
-func moves() []framework.Move {
+func moves() []move.Move {
 	type named struct {
 		Name string `json:"name"`
 	}
-	return []framework.Move{
-		framework.MoveTo("jetstream_stream", typeStream, func(_ context.Context, source named, m *streamResourceModel) error {
+	return []move.Move{
+		move.To("jetstream_stream", typeStream, func(_ context.Context, source named, m *streamResourceModel) error {
 			m.Name = types.StringValue(source.Name)
 			return nil
 		}),
-		framework.MoveTo("jetstream_consumer", typeConsumer, moveConsumer),
-		framework.MoveTo("jetstream_kv_bucket", typeKVBucket, func(_ context.Context, source named, m *kvBucketResourceModel) error {
+		move.To("jetstream_consumer", typeConsumer, moveConsumer),
+		move.To("jetstream_kv_bucket", typeKVBucket, func(_ context.Context, source named, m *kvBucketResourceModel) error {
 			m.Name = types.StringValue(source.Name)
 			return nil
 		}),
-		framework.MoveTo("jetstream_kv_entry", typeKVEntry, moveKVEntry),
-		framework.MoveTo("jetstream_obj_bucket", typeObjectStore, func(_ context.Context, source named, m *bucketModel) error {
+		move.To("jetstream_kv_entry", typeKVEntry, moveKVEntry),
+		move.To("jetstream_obj_bucket", typeObjectStore, func(_ context.Context, source named, m *bucketModel) error {
 			m.Name = types.StringValue(source.Name)
 			return nil
 		}),
-		framework.CannotMove("jetstream_stream_template",
-			"NATS has dropped stream templates. Forget it with a removed block that sets destroy = false, and import each stream that it made as "+typeStream+"."),
+		move.Impossible("jetstream_stream_template",
+			"NATS has dropped stream templates. Forget it with a removed block that sets destroy = false, and import each "+
+				"stream that it made as "+typeStream+"."),
 	}
 }
 

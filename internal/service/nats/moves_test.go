@@ -13,9 +13,12 @@ import (
 func TestAccNATS_movesFromJetStreamProvider(t *testing.T) {
 	server, name := parallel(t), acctest.Name()
 	// With the other provider's defaults, which are not the server's.
-	server.createStream(name, fmt.Sprintf(`"subjects": ["%s.>"], "max_age": 604800000000000, "allow_direct": true, "duplicate_window": 120000000000`, name))
-	server.createStream(name+"-copy", fmt.Sprintf(`"mirror": {"name": %q}, "allow_direct": true, "duplicate_window": 120000000000`, name))
-	server.createConsumer(name, "billing", fmt.Sprintf(`"ack_policy": "explicit", "ack_wait": 60000000000, "filter_subject": "%s.created", "max_batch": 10, "max_ack_pending": 20000`, name))
+	server.createStream(name, fmt.Sprintf(`"subjects": ["%s.>"], "max_age": 604800000000000, "allow_direct": true,
+		"duplicate_window": 120000000000`, name))
+	server.createStream(name+"-copy", fmt.Sprintf(`"mirror": {"name": %q}, "allow_direct": true,
+		"duplicate_window": 120000000000`, name))
+	server.createConsumer(name, "billing", fmt.Sprintf(`"ack_policy": "explicit", "ack_wait": 60000000000,
+		"filter_subject": "%s.created", "max_batch": 10, "max_ack_pending": 20000`, name))
 	must(server.CreateKeyValue(t.Context(), jetstream.KeyValueConfig{Bucket: name, History: 5}))(t)
 	must(server.CreateObjectStore(t.Context(), jetstream.ObjectStoreConfig{Bucket: name}))(t)
 	server.removeAfterwards("KV_"+name, "OBJ_"+name)
@@ -38,15 +41,21 @@ resource "datatier_nats_stream" "copy" {
 	state := func(attributes string) string { return fmt.Sprintf(attributes, name) }
 	suite.Move(t, "nats-io/jetstream", config,
 		acctest.Moved{From: "jetstream_stream.orders", To: streamAddress, Attributes: state(
-			`{"id": "JETSTREAM_STREAM_%[1]s", "name": %[1]q, "subjects": ["%[1]s.>"], "max_age": 604800, "allow_direct": true, "duplicate_window": 120, "mirror": [], "metadata": null}`)},
+			`{"id": "JETSTREAM_STREAM_%[1]s", "name": %[1]q, "subjects": ["%[1]s.>"], "max_age": 604800, "allow_direct": true,
+				"duplicate_window": 120, "mirror": [], "metadata": null}`)},
 		acctest.Moved{From: "jetstream_stream.copy", To: "datatier_nats_stream.copy", Attributes: state(
-			`{"id": "JETSTREAM_STREAM_%[1]s-copy", "name": "%[1]s-copy", "subjects": null, "mirror_direct": true, "mirror": [{"name": %[1]q, "start_seq": 0, "start_time": "", "external": []}]}`)},
+			`{"id": "JETSTREAM_STREAM_%[1]s-copy", "name": "%[1]s-copy", "subjects": null, "mirror_direct": true,
+				"mirror": [{"name": %[1]q, "start_seq": 0, "start_time": "", "external": []}]}`)},
 		acctest.Moved{From: "jetstream_consumer.billing", To: consumerAddress, Attributes: state(
-			`{"id": "JETSTREAM_STREAM_%[1]s_CONSUMER_billing", "stream_id": "JETSTREAM_STREAM_%[1]s", "durable_name": "billing", "deliver_all": true, "ack_wait": 60, "max_ack_pending": 20000}`)},
-		acctest.Moved{From: "jetstream_kv_bucket.flags", To: kvBucketAddress, Attributes: state(`{"id": "JETSTREAM_KV_%[1]s", "name": %[1]q, "history": 5, "ttl": 0}`)},
+			`{"id": "JETSTREAM_STREAM_%[1]s_CONSUMER_billing", "stream_id": "JETSTREAM_STREAM_%[1]s",
+				"durable_name": "billing", "deliver_all": true, "ack_wait": 60, "max_ack_pending": 20000}`)},
+		acctest.Moved{From: "jetstream_kv_bucket.flags", To: kvBucketAddress,
+			Attributes: state(`{"id": "JETSTREAM_KV_%[1]s", "name": %[1]q, "history": 5, "ttl": 0}`)},
 		acctest.Moved{From: "jetstream_kv_entry.limits", To: "datatier_nats_kv_entry.limits", Attributes: state(
-			`{"id": "JETSTREAM_KV_%[1]s_ENTRY_limits", "bucket": %[1]q, "key": "limits", "revision": 1, "value": "{ \"b\": 1 }"}`)},
-		acctest.Moved{From: "jetstream_obj_bucket.invoices", To: objectStoreAddress, Alias: "other", Attributes: state(`{"id": "JETSTREAM_OBJ_%[1]s", "name": %[1]q, "compression": false}`)},
+			`{"id": "JETSTREAM_KV_%[1]s_ENTRY_limits", "bucket": %[1]q, "key": "limits", "revision": 1,
+				"value": "{ \"b\": 1 }"}`)},
+		acctest.Moved{From: "jetstream_obj_bucket.invoices", To: objectStoreAddress, Alias: "other",
+			Attributes: state(`{"id": "JETSTREAM_OBJ_%[1]s", "name": %[1]q, "compression": false}`)},
 	)
 	server.expectConsumer(name, "billing", `{"config": {"max_ack_pending": 20000}}`)
 	server.expectStream("KV_"+name, `{"state": {"last_seq": 1}}`)

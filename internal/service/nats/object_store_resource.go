@@ -2,14 +2,13 @@ package nats
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -17,17 +16,19 @@ import (
 func newObjectStoreResource() framework.Type[*nats.Client] {
 	var r objectStoreResource
 	return framework.Resource[*nats.Client, bucketModel, nats.Bucket]{
-		Schema:    r.schema(),
-		Key:       []string{names.AttrName},
-		Replace:   []string{attrStorage},
-		CheckPlan: r.checkPlan,
-		Find:      r.find,
-		Flatten:   flattenObjectStore,
-		Create:    r.create,
-		Update:    r.update,
-		Delete:    r.delete,
-		List:      r.list,
-		Contents:  r.contents,
+		Schema:   r.schema(),
+		Key:      []string{names.AttrName},
+		Replace:  []string{attrStorage},
+		Opaque:   []string{names.AttrDescription},
+		Find:     r.find,
+		Flatten:  flattenObjectStore,
+		Create:   r.create,
+		Update:   r.update,
+		Delete:   r.delete,
+		List:     r.list,
+		Contents: r.contents,
+		Discards: r.discards,
+		Holds:    r.holds,
 	}
 }
 
@@ -37,21 +38,25 @@ func (objectStoreResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "An object store: a bucket for files of any size.\n\n" +
 			"A store that holds objects is neither destroyed nor replaced without `force_destroy`; deleted ones do not count. " +
+			"A lower `ttl` that would discard objects needs `allow_data_loss`. " +
 			"Settings of its stream that are not listed here are left as they are.",
 		Attributes: bucketAttributes("an object", nil),
 	}
 }
 
-func (objectStoreResource) checkPlan(ctx context.Context, c *nats.Client, prior, plan *bucketModel) error {
-	if prior == nil || plan == nil {
-		return nil
+func (objectStoreResource) holds(m *bucketModel) hold.Set {
+	return hold.One(typeStream, nats.ObjectStreamPrefix+m.Name.ValueString())
+}
+
+func (objectStoreResource) discards(
+	ctx context.Context, c *nats.Client, change framework.Change[bucketModel],
+) ([]framework.Loss, error) {
+	if change.Action != framework.Updating {
+		return nil, nil
 	}
-	name := prior.Name.ValueString()
-	return limitChange{
-		subject: fmt.Sprintf("Object store %q", name), stream: c.ObjectStores().StreamName(name),
-		ageName: "ttl", sizeName: "max_bucket_size",
-		before: []attr.Value{prior.TTL, prior.MaxBucketSize}, after: []attr.Value{plan.TTL, plan.MaxBucketSize}, apply: plan.expand,
-	}.warn(ctx, c)
+	words := terms{singular: "part of an object", plural: "parts of objects", age: "ttl", size: "max_bucket_size"}
+	stream := c.ObjectStores().StreamName(change.Prior.Name.ValueString())
+	return bucketLosses(ctx, c, stream, words, change.Prior, change.Planned, change.AtPlan)
 }
 
 func (objectStoreResource) find(ctx context.Context, c *nats.Client, m *bucketModel) (nats.Bucket, error) {
@@ -74,8 +79,10 @@ func (objectStoreResource) list(ctx context.Context, c *nats.Client, _ framework
 	return c.ObjectStores().List(ctx)
 }
 
-func (objectStoreResource) contents(ctx context.Context, c *nats.Client, state *bucketModel) (framework.Contents, error) {
-	return bucketContents(ctx, c.ObjectStores(), state.Name.ValueString(), "object", "objects")
+func (objectStoreResource) contents(
+	ctx context.Context, c *nats.Client, change framework.Change[bucketModel],
+) (framework.Contents, error) {
+	return bucketContents(ctx, c.ObjectStores(), change.Prior.Name.ValueString(), "object", "objects")
 }
 
 func flattenObjectStore(_ context.Context, bucket nats.Bucket, m *bucketModel) error {

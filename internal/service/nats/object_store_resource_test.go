@@ -30,7 +30,9 @@ func TestAccNATSObjectStore_basic(t *testing.T) {
 func TestAccNATSObjectStore_disappears(t *testing.T) {
 	server, name := connect(t, suite.URL(t)), acctest.Name()
 	suite.ParallelTest(t, testAccCheckObjectStoreDestroy(t),
-		acctest.DisappearsStep(testAccObjectStoreConfig(name, ""), objectStoreAddress, func(acctest.Attributes) error { return server.DeleteObjectStore(t.Context(), name) }),
+		acctest.DisappearsStep(testAccObjectStoreConfig(name, ""), objectStoreAddress, func(acctest.Attributes) error {
+			return server.DeleteObjectStore(t.Context(), name)
+		}),
 	)
 }
 
@@ -41,12 +43,15 @@ func TestAccNATSObjectStore_keepsItsObjects(t *testing.T) {
 	store := must(server.ObjectStore(t.Context(), name))(t)
 	must(store.PutString(t.Context(), "invoice.pdf", "pages"))(t)
 
-	workspace.Config(testAccObjectStoreConfig(name, "description = \"invoices\"\nttl = \"24h\"\nmax_bucket_size = 100000\ncompression = true")).
-		Apply().Says("0 added, 1 changed, 0 destroyed", "ttl discards those older than 24h")
+	workspace.Config(testAccObjectStoreConfig(name,
+		"description = \"invoices\"\nttl = \"24h\"\nmax_bucket_size = 100000\ncompression = true")).
+		Apply().Says("0 added, 1 changed, 0 destroyed")
 	workspace.Settled()
-	server.expectStream("OBJ_"+name, `{"config": {"description": "invoices", "max_age": 86400e9, "max_bytes": 100000, "compression": "s2"}}`)
+	server.expectStream("OBJ_"+name, `{"config": {"description": "invoices", "max_age": 86400e9, "max_bytes": 100000,
+		"compression": "s2"}}`)
 
-	workspace.Config(testAccObjectStoreConfig(name, `storage = "memory"`)).Fail("plan").Says(`changing storage replaces it, and it holds 1 object\.`)
+	workspace.Config(testAccObjectStoreConfig(name,
+		`storage = "memory"`)).Fail("plan").Says(`changing storage replaces it, and it holds 1 object\.`)
 	if got := must(store.GetString(t.Context(), "invoice.pdf"))(t); got != "pages" {
 		t.Errorf("the object holds %q", got)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Action("datatier_nats_publish")
@@ -43,15 +44,13 @@ func (publishAction) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Publishes one message, and reports the stream and the sequence that it was stored at.\n\n" +
 			"~> Subscribers act on it, and it cannot be taken back. It shows in the plan, so put no secret in it.\n\n" +
-			"It fails if no stream takes the subject, if that stream is full and discards new messages, or if the message is larger than the server's `max_payload`, 1 MiB by default.",
+			"It fails if no stream takes the subject, if that stream is full and discards new messages, or if the message is " +
+			"larger than the server's `max_payload`, 1 MiB by default.",
 		Attributes: map[string]schema.Attribute{
-			"subject": schema.StringAttribute{MarkdownDescription: "The subject, without wildcards.", Required: true, Validators: []validator.String{validLiteral()}},
-			"payload": schema.StringAttribute{MarkdownDescription: "The body, as text. Defaults to none.", Optional: true},
-			"payload_base64": schema.StringAttribute{
-				MarkdownDescription: "The body in base64, in place of `payload`.",
-				Optional:            true,
-				Validators:          []validator.String{attribute.Check(convert.CheckBase64), stringvalidator.ConflictsWith(sibling("payload"))},
-			},
+			"subject": attribute.RequiredString("The subject, without wildcards.", validLiteral()),
+			"payload": attribute.OptionalString("The body, as text. Defaults to none."),
+			"payload_base64": attribute.OptionalString("The body in base64, in place of `payload`.",
+				attribute.Check(convert.CheckBase64), stringvalidator.ConflictsWith(sibling("payload"))),
 			"headers": schema.MapAttribute{
 				MarkdownDescription: "The message's headers.",
 				ElementType:         types.StringType,
@@ -62,23 +61,22 @@ func (publishAction) schema() schema.Schema {
 					mapvalidator.ValueStringsAre(attribute.Check(nats.CheckHeaderValue)),
 				},
 			},
-			"message_id": schema.StringAttribute{
-				MarkdownDescription: "Makes the stream ignore a repeat of this message within its `duplicate_window`.",
-				Optional:            true,
-				Validators:          []validator.String{stringvalidator.LengthAtLeast(1), attribute.Check(nats.CheckHeaderValue)},
-			},
-			attrStream: schema.StringAttribute{MarkdownDescription: "The stream that must take it. Any other refuses it.", Optional: true, Validators: []validator.String{validName()}},
-			"ack": schema.BoolAttribute{
-				MarkdownDescription: "Whether to wait until a stream has stored it. Turn it off for plain subscribers, and for a stream with `ack = false`. Defaults to `true`.",
-				Optional:            true,
-			},
+			"message_id": attribute.OptionalString(
+				"Makes the stream ignore a repeat of this message within its `duplicate_window`.", stringvalidator.LengthAtLeast(1),
+				attribute.Check(nats.CheckHeaderValue)),
+			attrStream: attribute.OptionalString("The stream that must take it. Any other refuses it.", validName()),
+			"ack": attribute.OptionalBool(
+				"Whether to wait until a stream has stored it. " +
+					"Turn it off for plain subscribers, and for a stream with `ack = false`. Defaults to `true`."),
 		},
 	}
 }
 
-func (publishAction) invoke(ctx context.Context, c *nats.Client, m *publishActionModel, progress *framework.Progress) error {
+func (publishAction) invoke(
+	ctx context.Context, c *nats.Client, m *publishActionModel, progress *framework.Progress,
+) error {
 	message := m.expand()
-	progress.Report("Publishing %s to %q", framework.Count(len(message.Data), "byte", "bytes"), message.Subject)
+	progress.Report("Publishing %s to %q", report.Count(len(message.Data), "byte", "bytes"), message.Subject)
 	if m.Ack.Equal(types.BoolValue(false)) {
 		if err := c.Send(ctx, message); err != nil {
 			return err
@@ -90,11 +88,14 @@ func (publishAction) invoke(ctx context.Context, c *nats.Client, m *publishActio
 	receipt, err := c.Publish(ctx, message)
 	switch {
 	case errors.Is(err, client.ErrBusy):
-		return client.Errorf(nil, "%v", err).WithRemedy("The message may have been stored. A stream with ack = false never answers: for one of those, set ack = false here too.")
+		return client.Errorf(nil, "%v", err).WithRemedy(
+			"The message may have been stored. A stream with ack = false never answers: for one of those, " +
+				"set ack = false here too.")
 	case err != nil:
 		return err
 	case receipt.Duplicate:
-		progress.Report("Stream %q has a message with this ID at sequence %d, and did not store it again", receipt.Stream, receipt.Sequence)
+		progress.Report("Stream %q has a message with this ID at sequence %d, and did not store it again", receipt.Stream,
+			receipt.Sequence)
 	default:
 		progress.Report("Stored in stream %q at sequence %d", receipt.Stream, receipt.Sequence)
 	}

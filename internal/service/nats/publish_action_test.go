@@ -2,6 +2,7 @@ package nats_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -14,7 +15,8 @@ const publishAction = "datatier_nats_publish"
 func TestAccNATSPublish_stored(t *testing.T) {
 	server, name := parallel(t), acctest.Name()
 	server.createStream(name, `"storage": "file"`)
-	config := fmt.Sprintf(`{"subject": %[1]q, "stream": %[1]q, "payload": "héllo", "message_id": "one", "headers": {"X-Kind": "greeting"}}`, name)
+	config := fmt.Sprintf(`{"subject": %[1]q, "stream": %[1]q, "payload": "héllo", "message_id": "one",
+		"headers": {"X-Kind": "greeting"}}`, name)
 	expectProgress(t, publishAction, config, "Publishing 6 bytes", "at sequence 1")
 	expectProgress(t, publishAction, config, "did not store it again")
 	expectProgress(t, publishAction, fmt.Sprintf(`{"subject": %q, "payload_base64": "/wA="}`, name), "at sequence 2")
@@ -35,7 +37,7 @@ func TestAccNATSPublish_stored(t *testing.T) {
 		`{"subject": "%s", "payload": "` + strings.Repeat("x", 2<<20) + `"}`: "max_payload",
 	} {
 		_, err := suite.Invoke(t.Context(), t, publishAction, fmt.Sprintf(config, name))
-		expectError(t, err, want)
+		acctest.ExpectError(t, err, regexp.QuoteMeta(want))
 	}
 	server.expectMessages(name, 2)
 }
@@ -44,12 +46,13 @@ func TestAccNATSPublish_withoutAcknowledgement(t *testing.T) {
 	server, name := parallel(t), acctest.Name()
 	subscriber := must(server.Conn().SubscribeSync(name))(t)
 	acctest.Must(t, server.Conn().Flush())
-	expectProgress(t, publishAction, fmt.Sprintf(`{"subject": %q, "payload": "reload", "ack": false}`, name), "took the message")
+	expectProgress(t, publishAction, fmt.Sprintf(`{"subject": %q, "payload": "reload", "ack": false}`, name),
+		"took the message")
 	if got := must(subscriber.NextMsg(sandbox.StartTimeout))(t); string(got.Data) != "reload" || got.Reply != "" {
 		t.Errorf("the subscriber got %+v", got)
 	}
 
 	// The subscriber never answers.
 	_, err := suite.Invoke(t.Context(), t, publishAction, fmt.Sprintf(`{"subject": %q, "timeout": 1}`, name))
-	expectError(t, err, "Raise timeout")
+	acctest.ExpectError(t, err, "Raise timeout")
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Action("datatier_nats_purge_stream")
@@ -39,8 +41,9 @@ func (purgeStreamAction) schema() schema.Schema {
 			"~> The messages are gone for good, also for consumers that have not read them.\n\n" +
 			"It fails if the stream does not exist, is sealed or has `deny_purge`.",
 		Attributes: map[string]schema.Attribute{
-			attrStream:       schema.StringAttribute{MarkdownDescription: "The stream.", Required: true, Validators: []validator.String{validName()}},
-			"filter_subject": schema.StringAttribute{MarkdownDescription: "Removes only the messages that match, with wildcards. Defaults to all.", Optional: true, Validators: []validator.String{validSubject()}},
+			attrStream: attribute.RequiredString("The stream.", validName()),
+			"filter_subject": attribute.OptionalString(
+				"Removes only the messages that match, with wildcards. Defaults to all.", validSubject()),
 			"keep": schema.Int64Attribute{
 				MarkdownDescription: "Spares this many of the newest messages that match. Defaults to `0`.",
 				Optional:            true,
@@ -55,7 +58,9 @@ func (purgeStreamAction) schema() schema.Schema {
 	}
 }
 
-func (purgeStreamAction) invoke(ctx context.Context, c *nats.Client, m *purgeStreamActionModel, progress *framework.Progress) error {
+func (purgeStreamAction) invoke(
+	ctx context.Context, c *nats.Client, m *purgeStreamActionModel, progress *framework.Progress,
+) error {
 	name := m.Stream.ValueString()
 	stream, err := findStreamByName(ctx, c, name)
 	if err != nil {
@@ -64,11 +69,13 @@ func (purgeStreamAction) invoke(ctx context.Context, c *nats.Client, m *purgeStr
 	if stream.Config.DenyPurge {
 		return client.Errorf(nil, "stream %q is sealed or has deny_purge, and neither can be undone", name)
 	}
-	progress.Report("Purging stream %q, which holds %s", name, framework.Count(stream.State.Messages, "message", "messages"))
-	purged, err := c.PurgeStream(ctx, name, nats.Purge{Filter: m.FilterSubject.ValueString(), Keep: m.Keep.ValueInt64(), BeforeSeq: m.BeforeSeq.ValueInt64()})
+	progress.Report("Purging stream %q, which holds %s", name, report.Count(stream.State.Messages, "message", "messages"))
+	purged, err := c.PurgeStream(ctx, name, nats.Purge{
+		Filter: m.FilterSubject.ValueString(), Keep: m.Keep.ValueInt64(), BeforeSeq: m.BeforeSeq.ValueInt64(),
+	})
 	if err != nil {
 		return fmt.Errorf("stream %q: %w", name, err)
 	}
-	progress.Report("Purged %s from stream %q", framework.Count(purged, "message", "messages"), name)
+	progress.Report("Purged %s from stream %q", report.Count(purged, "message", "messages"), name)
 	return nil
 }

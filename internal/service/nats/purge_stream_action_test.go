@@ -2,6 +2,7 @@ package nats_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -44,8 +45,11 @@ func TestAccNATSPurgeStream_arguments(t *testing.T) {
 	server.publish(name+".a", 5)
 	server.publish(name+".b", 5)
 
-	expectProgress(t, "datatier_nats_purge_stream", fmt.Sprintf(`{"stream": %[1]q, "filter_subject": "%[1]s.b", "keep": 2}`, name), "holds 10 messages", "Purged 3 messages")
-	expectProgress(t, "datatier_nats_purge_stream", fmt.Sprintf(`{"stream": %q, "before_seq": 3}`, name), "Purged 2 messages")
+	expectProgress(t, "datatier_nats_purge_stream",
+		fmt.Sprintf(`{"stream": %[1]q, "filter_subject": "%[1]s.b", "keep": 2}`, name), "holds 10 messages",
+		"Purged 3 messages")
+	expectProgress(t, "datatier_nats_purge_stream", fmt.Sprintf(`{"stream": %q, "before_seq": 3}`, name),
+		"Purged 2 messages")
 	server.expectStream(name, `{"state": {"messages": 5, "first_seq": 3}}`)
 
 	for config, want := range map[string]string{
@@ -54,7 +58,7 @@ func TestAccNATSPurgeStream_arguments(t *testing.T) {
 		`{"stream": "%s", "keep": 1, "before_seq": 2}`: "cannot be specified when",
 	} {
 		_, err := suite.Invoke(t.Context(), t, "datatier_nats_purge_stream", fmt.Sprintf(config, name))
-		expectError(t, err, want)
+		acctest.ExpectError(t, err, regexp.QuoteMeta(want))
 	}
 	server.expectMessages(name, 5)
 }

@@ -18,16 +18,26 @@ func TestAccNATS_roundTrip(t *testing.T) {
 	source, target := connect(t, sourceURL), connect(t, targetURL)
 	const awkward = `-ö,"%s"${x}`
 
-	source.createStream(awkward, `"subjects": ["a.*", "b.>"], "description": "it's ${odd}", "metadata": {"a b": "{ \"c\": 1 }"}, "max_age": 90000000000,
-		"compression": "s2", "consumer_limits": {"max_ack_pending": 50}, "republish": {"src": "a.*", "dest": "seen.{{wildcard(1)}}"}, "subject_transform": {"src": "b.>", "dest": "b.eu.>"}`)
+	source.createStream(awkward, `"subjects": ["a.*", "b.>"], "description": "it's ${odd}",
+		"metadata": {"a b": "{ \"c\": 1 }"}, "max_age": 90000000000,
+		"compression": "s2", "consumer_limits": {"max_ack_pending": 50}, "republish": {"src": "a.*",
+		"dest": "seen.{{wildcard(1)}}"}, "subject_transform": {"src": "b.>", "dest": "b.eu.>"}`)
 	source.createStream("COPY", `"mirror": {"name": "JOBS", "opt_start_seq": 3}`)
-	source.createStream("JOBS", `"retention": "workqueue", "storage": "memory", "discard": "new", "max_msgs": 10, "description": "{ \"team\": 1 }"`)
-	source.createStream("ALL", `"sources": [{"name": "FAR", "external": {"api": "$JS.far.API", "deliver": ""}, "subject_transforms": [{"src": "x.>", "dest": "y.>"}]}]`)
-	source.createConsumer(awkward, awkward, `"ack_policy": "all", "backoff": [1000000000, 90000000000], "filter_subjects": ["a.x", "b.eu.>"], "sample_freq": "10%", "pause_until": "2099-01-01T00:00:00Z"`)
-	source.createConsumer(awkward, "push", `"ack_policy": "none", "deliver_subject": "out", "deliver_policy": "new", "idle_heartbeat": 5000000000, "max_ack_pending": -1`)
+	source.createStream("JOBS", `"retention": "workqueue", "storage": "memory", "discard": "new", "max_msgs": 10,
+		"description": "{ \"team\": 1 }"`)
+	source.createStream("ALL", `"sources": [{"name": "FAR", "external": {"api": "$JS.far.API", "deliver": ""},
+		"subject_transforms": [{"src": "x.>", "dest": "y.>"}]}]`)
+	source.createConsumer(awkward, awkward, `"ack_policy": "all", "backoff": [1000000000, 90000000000],
+		"filter_subjects": ["a.x", "b.eu.>"], "sample_freq": "10%", "pause_until": "2099-01-01T00:00:00Z"`)
+	source.createConsumer(awkward, "push", `"ack_policy": "none", "deliver_subject": "out", "deliver_policy": "new",
+		"idle_heartbeat": 5000000000, "max_ack_pending": -1`)
 	must(source.CreateConsumer(t.Context(), "ALL", jetstream.ConsumerConfig{Name: "ephemeral", InactiveThreshold: time.Hour}))(t)
-	must(source.CreateKeyValue(t.Context(), jetstream.KeyValueConfig{Bucket: "-flags_", History: 3, TTL: time.Hour, LimitMarkerTTL: time.Minute}))(t)
-	must(source.CreateObjectStore(t.Context(), jetstream.ObjectStoreConfig{Bucket: "files", Compression: true, MaxBytes: 1 << 20}))(t)
+	must(source.CreateKeyValue(t.Context(), jetstream.KeyValueConfig{
+		Bucket: "-flags_", History: 3, TTL: time.Hour, LimitMarkerTTL: time.Minute,
+	}))(t)
+	must(source.CreateObjectStore(t.Context(), jetstream.ObjectStoreConfig{
+		Bucket: "files", Compression: true, MaxBytes: 1 << 20,
+	}))(t)
 	for key, value := range map[string]string{
 		"a/b=c.-d": "it's \"${text}\"\r\n", "empty": "", "binary": "\xff\x00", "decomposed": "a\u0308", "number": "1.50",
 		"json": `{ "b": 1, "a": [1.0, "<"] }`, "compact": `{"a":1}`, "deleted": "x",

@@ -1,6 +1,6 @@
 package nats
 
-import "github.com/datatier/terraform-provider-datatier/internal/framework"
+import "github.com/datatier/terraform-provider-datatier/internal/framework/report"
 
 // rule is a combination of settings that the server refuses, or silently overrides.
 type rule struct {
@@ -12,7 +12,7 @@ type rule struct {
 func firstBroken(rules ...rule) error {
 	for _, r := range rules {
 		if r.broken {
-			return framework.AttributeErrorf(r.attribute, "%s %s", r.attribute, r.reason)
+			return report.AttributeErrorf(r.attribute, "%s %s", r.attribute, r.reason)
 		}
 	}
 	return nil

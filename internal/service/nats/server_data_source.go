@@ -8,8 +8,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -41,22 +41,23 @@ func (serverDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The server that the provider is connected to, and what its account uses of JetStream.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrName:    lookup.String("The server's name. In a cluster it depends on which one answers."),
-			names.AttrVersion: lookup.String("Its version, such as `2.12.0`."),
-			"cluster":         lookup.String("The name of its cluster, or null."),
-			"max_payload":     lookup.Int64("The largest message that it accepts, in bytes."),
-			"domain":          lookup.String("The JetStream domain, or null."),
-			"api_level":       lookup.Int64("The level of the JetStream API, which rises with new features. It is 0 before NATS 2.11."),
-			"streams":         lookup.Int64("How many streams the account has, buckets included."),
-			"consumers":       lookup.Int64("How many consumers the account has."),
-			"memory_bytes":    lookup.Int64("How much memory its streams use."),
-			"storage_bytes":   lookup.Int64("How much disk its streams use."),
+			names.AttrName:    attribute.ComputedString("The server's name. In a cluster it depends on which one answers."),
+			names.AttrVersion: attribute.ComputedString("Its version, such as `2.12.0`."),
+			"cluster":         attribute.ComputedString("The name of its cluster, or null."),
+			"max_payload":     attribute.ComputedInt64("The largest message that it accepts, in bytes."),
+			"domain":          attribute.ComputedString("The JetStream domain, or null."),
+			"api_level": attribute.ComputedInt64(
+				"The level of the JetStream API, which rises with new features. It is 0 before NATS 2.11."),
+			"streams":       attribute.ComputedInt64("How many streams the account has, buckets included."),
+			"consumers":     attribute.ComputedInt64("How many consumers the account has."),
+			"memory_bytes":  attribute.ComputedInt64("How much memory its streams use."),
+			"storage_bytes": attribute.ComputedInt64("How much disk its streams use."),
 		},
 	}
 }
 
 func (serverDataSource) read(ctx context.Context, c *nats.Client, m *serverDataSourceModel) error {
-	server, err := c.Server(ctx)
+	server, err := c.FindServer(ctx)
 	*m = serverDataSourceModel{
 		Name:         types.StringValue(server.Name),
 		Version:      types.StringValue(server.Version),

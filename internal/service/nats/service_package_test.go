@@ -3,6 +3,7 @@ package nats_test
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -61,7 +62,9 @@ func loginWays(t *testing.T) map[string]wayIn {
 	t.Helper()
 	key := must(nkeys.CreateUser())(t)
 	public := must(key.PublicKey())(t)
-	users := ownServer(t, natssandbox.Options{Config: fmt.Sprintf(`authorization { users: [{user: admin, password: "p@ss,word"}, {nkey: %s}] }`, public)})
+	users := ownServer(t, natssandbox.Options{
+		Config: fmt.Sprintf(`authorization { users: [{user: admin, password: "p@ss,word"}, {nkey: %s}] }`, public),
+	})
 	usersApp := connect(t, users.URL(), natsgo.UserInfo("admin", "p@ss,word"))
 	tokens := ownServer(t, natssandbox.Options{Config: `authorization { token: "the-token" }`})
 	tokensApp := connect(t, tokens.URL(), natsgo.Token("the-token"))
@@ -71,12 +74,13 @@ func loginWays(t *testing.T) map[string]wayIn {
 
 	return map[string]wayIn{
 		"password_in_url": {"NATS://admin:p%40ss%2Cword@" + users.Address, "", usersApp},
-		"password":        {"nats://other:wrong@" + users.Address, "username = \"admin\"\npassword = \"p@ss,word\"", usersApp},
-		"several":         {closed + ", " + users.Address, "username = \"admin\"\npassword = \"p@ss,word\"", usersApp},
-		"nkey":            {users.URL(), "nkey = " + acctest.Quote(string(must(key.Seed())(t))+"\r\n"), usersApp},
-		"token":           {tokens.URL(), `token = "the-token"`, tokensApp},
-		"token_in_url":    {"nats://the-token@" + tokens.Address, "", tokensApp},
-		"token_command":   {tokens.URL(), `password_command = ["echo", "the-token"]`, tokensApp},
+		"password": {"nats://other:wrong@" + users.Address,
+			"username = \"admin\"\npassword = \"p@ss,word\"", usersApp},
+		"several":       {closed + ", " + users.Address, "username = \"admin\"\npassword = \"p@ss,word\"", usersApp},
+		"nkey":          {users.URL(), "nkey = " + acctest.Quote(string(must(key.Seed())(t))+"\r\n"), usersApp},
+		"token":         {tokens.URL(), `token = "the-token"`, tokensApp},
+		"token_in_url":  {"nats://the-token@" + tokens.Address, "", tokensApp},
+		"token_command": {tokens.URL(), `password_command = ["echo", "the-token"]`, tokensApp},
 		"credentials": {
 			trusting.URL(), "credentials = " + acctest.Quote(strings.ReplaceAll(operator.Credentials, "\n", "\r\n")),
 			connect(t, trusting.URL(), natsgo.UserCredentialBytes([]byte(operator.Credentials))),
@@ -92,9 +96,11 @@ func tlsWays(t *testing.T) map[string]wayIn {
 	trust := "ca_certificate = " + acctest.Quote(authority.PEM)
 	socket := sandbox.Address(must(acctest.Sandbox(t).Port())(t))
 
-	first := ownServer(t, natssandbox.Options{Config: fmt.Sprintf("tls { %[1]s, timeout: 60, handshake_first: true }\nwebsocket { listen: %[2]q, tls { %[1]s, timeout: 60 } }", keys, socket)})
+	first := ownServer(t, natssandbox.Options{Config: fmt.Sprintf("tls { %[1]s, timeout: 60, handshake_first: true "+
+		"}\nwebsocket { listen: %[2]q, tls { %[1]s, timeout: 60 } }", keys, socket)})
 	firstApp := connect(t, first.URL(), natsgo.Secure(authority.ClientConfig()), natsgo.TLSHandshakeFirst())
-	mutual := ownServer(t, natssandbox.Options{Config: fmt.Sprintf("tls { %s, timeout: 60, ca_file: %q, verify: true }", keys, files.Authority)})
+	mutual := ownServer(t, natssandbox.Options{Config: fmt.Sprintf("tls { %s, timeout: 60, ca_file: %q, verify: true }",
+		keys, files.Authority)})
 	issued := must(authority.Issue("admin"))(t)
 
 	return map[string]wayIn{
@@ -102,7 +108,8 @@ func tlsWays(t *testing.T) map[string]wayIn {
 		"websocket": {"ws://" + socket, "tls {\n" + trust + "\n}", firstApp},
 		"client_certificate": {
 			"tls://" + mutual.Address,
-			fmt.Sprintf("tls {\n%s\nclient_certificate = %s\nclient_key = %s\n}", trust, acctest.Quote(issued.PEM), acctest.Quote(issued.KeyPEM)),
+			fmt.Sprintf("tls {\n%s\nclient_certificate = %s\nclient_key = %s\n}", trust, acctest.Quote(issued.PEM),
+				acctest.Quote(issued.KeyPEM)),
 			connect(t, mutual.URL(), natsgo.RootCAs(files.Authority), natsgo.ClientCert(files.Certificate, files.Key)),
 		},
 	}
@@ -118,14 +125,16 @@ func routingWays(t *testing.T) map[string]wayIn {
   }
   GUEST {
     users: [{user: guest, password: secret}]
-    imports: [{service: {account: OWNER, subject: "$JS.API.>"}, to: "theirs.>"}, {service: {account: OWNER, subject: "$KV.>"}, to: "theirs.$KV.>"}]
+    imports: [{service: {account: OWNER, subject: "$JS.API.>"}, to: "theirs.>"},
+              {service: {account: OWNER, subject: "$KV.>"}, to: "theirs.$KV.>"}]
   }
 }`})
 	owner := connect(t, "nats://owner:secret@"+accounts.Address)
 
 	leafAddress := sandbox.Address(must(acctest.Sandbox(t).Port())(t))
 	hub := ownServer(t, natssandbox.Options{Domain: "hub", Config: fmt.Sprintf("leafnodes { listen: %q }", leafAddress)})
-	leaf := ownServer(t, natssandbox.Options{Domain: "edge", Config: fmt.Sprintf(`leafnodes { remotes: [{url: "nats://%s"}] }`, leafAddress)})
+	leaf := ownServer(t, natssandbox.Options{Domain: "edge",
+		Config: fmt.Sprintf(`leafnodes { remotes: [{url: "nats://%s"}] }`, leafAddress)})
 	throughHub := connect(t, hub.URL()).Conn()
 	acctest.Eventually(t, "the leaf node", func() error {
 		_, err := throughHub.Request("$JS.edge.API.INFO", nil, time.Second)
@@ -155,13 +164,16 @@ func TestAccNATSProvider_refreshFailuresKeepState(t *testing.T) {
 	node := ownServer(t, natssandbox.Options{Config: accounts})
 	workspace := suite.Workspace(t)
 	as := func(user, settings string) *acctest.Workspace {
-		return workspace.Config(providerBlock(fmt.Sprintf("nats {\n url = \"nats://%s:secret@%s\"\n %s\n}", user, node.Address, settings)) + testAccStreamConfig("ORDERS", ""))
+		return workspace.Config(providerBlock(fmt.Sprintf("nats {\n url = \"nats://%s:secret@%s\"\n %s\n}", user,
+			node.Address, settings)) + testAccStreamConfig("ORDERS", ""))
 	}
 	as("admin", "").Apply()
 	state := workspace.Read("terraform.tfstate")
 
-	as("admin", `domain = "nowhere"`).Fail("apply").Says(`no JetStream answers on \$JS.nowhere.API.INFO`, "domain or api_prefix").Omits("deadline")
-	as("blind", "").Fail("apply").Says(`may not publish to \$JS.API.STREAM.INFO.ORDERS`, "publish permissions").Omits("deadline")
+	as("admin", `domain = "nowhere"`).Fail("apply").Says(`no JetStream answers on \$JS.nowhere.API.INFO`,
+		"domain or api_prefix").Omits("deadline")
+	as("blind", "").Fail("apply").Says(`may not publish to \$JS.API.STREAM.INFO.ORDERS`,
+		"publish permissions").Omits("deadline")
 	as("deaf", "").Fail("apply").Says(`may not subscribe to _INBOX`, "inbox_prefix").Omits("deadline")
 	as("plain", "").Fail("apply").Says("JetStream not enabled for account", "10039")
 	as("admin", "tls {}").Fail("apply").Says("Enable TLS on the server")
@@ -183,7 +195,8 @@ func TestNATSProvider_badSettings(t *testing.T) {
 		`"domain": "a", "api_prefix": "b"`:     "cannot both be set",
 		`"inbox_prefix": "_MINE.>"`:            "wildcard",
 	} {
-		expectError(t, suite.Configure(t, `{"nats": [{"url": "nats://127.0.0.1:1", `+settings+`}]}`), want)
+		acctest.ExpectError(t, suite.Configure(t, `{"nats": [{"url": "nats://127.0.0.1:1", `+settings+`}]}`),
+			regexp.QuoteMeta(want))
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/wait"
 )
 
 const (
@@ -14,9 +14,9 @@ const (
 
 // statusStream lets a lagging replica hold up only an update that moved the stream,
 // or one that follows an interrupted attempt whose move is still under way.
-func statusStream(c *nats.Client, name string, moved bool) framework.StatusFunc {
+func statusStream(c *nats.Client, name string, moved bool) wait.StatusFunc {
 	return func(ctx context.Context) (string, error) {
-		stream, err := c.Stream(ctx, name)
+		stream, err := c.FindStream(ctx, name)
 		if !moved && (stream.Group == nil || stream.Group.Desired == nil) {
 			return statusSettled, err
 		}
@@ -24,9 +24,9 @@ func statusStream(c *nats.Client, name string, moved bool) framework.StatusFunc 
 	}
 }
 
-func statusConsumer(c *nats.Client, stream, name string, replicas int64) framework.StatusFunc {
+func statusConsumer(c *nats.Client, stream, name string, replicas int64) wait.StatusFunc {
 	return func(ctx context.Context) (string, error) {
-		consumer, err := c.Consumer(ctx, stream, name)
+		consumer, err := c.FindConsumer(ctx, stream, name)
 		return statusGroup(consumer.Group, replicas), err
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -23,7 +23,7 @@ type storeModel struct {
 	Name             types.String     `tfsdk:"name"`
 	Description      types.String     `tfsdk:"description"`
 	Metadata         types.Map        `tfsdk:"metadata"`
-	Storage          spelling.Keyword `tfsdk:"storage"`
+	Storage          semantic.Keyword `tfsdk:"storage"`
 	Replicas         types.Int64      `tfsdk:"replicas"`
 	PlacementCluster types.String     `tfsdk:"placement_cluster"`
 	PlacementTags    types.Set        `tfsdk:"placement_tags"`
@@ -35,10 +35,15 @@ func withStoreAttributes(attributes map[string]schema.Attribute) map[string]sche
 		names.AttrDescription: descriptionAttribute(),
 		attrMetadata:          metadataAttribute(),
 		attrStorage:           choiceAttribute("Where the data is kept.", nats.StorageFile, nats.StorageMemory),
-		attrReplicas: attribute.Int64("How many servers of the cluster hold a copy, from 1 to 5. A change waits until the copies on the servers that are up are complete.",
+		attrReplicas: attribute.Int64(
+			"How many servers of the cluster hold a copy, from 1 to 5. "+
+				"A change waits until the copies on the servers that are up are complete.",
 			1, int64validator.Between(1, maxReplicas)),
-		"placement_cluster": attribute.OptionalString("The cluster to keep the data in. A change moves it, and waits for that."),
-		"placement_tags":    attribute.StringSet("The tags that each server with a copy must have. A change moves the data, and waits for that.", stringvalidator.LengthAtLeast(1)),
+		"placement_cluster": attribute.OptionalString(
+			"The cluster to keep the data in. A change moves it, and waits for that."),
+		"placement_tags": attribute.StringSet(
+			"The tags that each server with a copy must have. A change moves the data, and waits for that.",
+			stringvalidator.LengthAtLeast(1)),
 	})
 	return attributes
 }
@@ -58,7 +63,7 @@ func (m *storeModel) flatten(name string, config nats.StreamConfig) {
 	m.Name = types.StringValue(name)
 	m.Description = convert.OptionalString(m.Description, config.Description)
 	m.Metadata = convert.OptionalMap(m.Metadata, config.Metadata.User())
-	m.Storage = spelling.NewKeyword(config.Storage)
+	m.Storage = semantic.NewKeyword(config.Storage)
 	m.Replicas = types.Int64Value(config.Replicas)
 	m.PlacementCluster = convert.OptionalString(m.PlacementCluster, config.Placement.Cluster)
 	m.PlacementTags = convert.OptionalSet(m.PlacementTags, config.Placement.Tags)
@@ -78,7 +83,8 @@ func updateStore(ctx context.Context, c *nats.Client, stream string, change func
 	if err := c.UpdateStream(ctx, stream, func(config *nats.StreamConfig) error {
 		replicas, placement := config.Replicas, config.Placement
 		err := change(config)
-		moved = config.Replicas != replicas || config.Placement.Cluster != placement.Cluster || !slices.Equal(config.Placement.Tags, placement.Tags)
+		moved = config.Replicas != replicas ||
+			config.Placement.Cluster != placement.Cluster || !slices.Equal(config.Placement.Tags, placement.Tags)
 		return err
 	}); err != nil {
 		return err

@@ -10,8 +10,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -50,7 +50,7 @@ type streamDataSourceModel struct {
 func (streamDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A stream's main settings, and what it holds.",
-		Attributes:          streamDataSourceAttributes(lookup.RequiredString("The stream's name.", validName())),
+		Attributes:          streamDataSourceAttributes(attribute.RequiredString("The stream's name.", validName())),
 	}
 }
 
@@ -63,26 +63,29 @@ func (streamDataSource) read(ctx context.Context, c *nats.Client, m *streamDataS
 	return nil
 }
 
-func streamDataSourceAttributes(name schema.StringAttribute) map[string]schema.Attribute {
+func streamDataSourceAttributes(name schema.Attribute) map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		names.AttrName:         name,
-		names.AttrDescription:  lookup.String("What it is for, or null."),
-		attrMetadata:           schema.MapAttribute{MarkdownDescription: "Its labels, without the server's own.", ElementType: types.StringType, Computed: true},
-		attrSubjects:           lookup.StringSet("The subjects whose messages it stores."),
-		attrStorage:            lookup.String("`file` or `memory`."),
-		"retention":            lookup.String("`limits`, `interest` or `workqueue`."),
-		"discard":              lookup.String("`old` or `new`."),
-		attrReplicas:           lookup.Int64("How many servers hold a copy."),
-		"max_age":              schema.StringAttribute{MarkdownDescription: "How long a message is kept, or null if for ever.", CustomType: timetypes.GoDurationType{}, Computed: true},
-		"max_bytes":            lookup.Int64("The most bytes that it keeps, or `-1`."),
-		"max_msgs":             lookup.Int64("The most messages that it keeps, or `-1`."),
-		"max_msgs_per_subject": lookup.Int64("The most messages that it keeps for each subject, or `-1`."),
-		"sealed":               lookup.Bool("Whether it is read-only for good."),
-		"messages":             lookup.Int64("How many messages it holds."),
-		"bytes":                lookup.Int64("How many bytes it holds."),
-		"oldest_seq":           lookup.Int64("The sequence of the oldest message that it holds."),
-		"last_seq":             lookup.Int64("The sequence of the last message that it stored."),
-		"consumers":            lookup.Int64("How many consumers it has."),
+		names.AttrName:        name,
+		names.AttrDescription: attribute.ComputedString("What it is for, or null."),
+		attrMetadata: schema.MapAttribute{MarkdownDescription: "Its labels, without the server's own.",
+			ElementType: types.StringType, Computed: true},
+		attrSubjects: attribute.ComputedStringSet("The subjects whose messages it stores."),
+		attrStorage:  attribute.ComputedString("`file` or `memory`."),
+		"retention":  attribute.ComputedString("`limits`, `interest` or `workqueue`."),
+		"discard":    attribute.ComputedString("`old` or `new`."),
+		attrReplicas: attribute.ComputedInt64("How many servers hold a copy."),
+		"max_age": schema.StringAttribute{
+			MarkdownDescription: "How long a message is kept, or null if for ever.", CustomType: timetypes.GoDurationType{}, Computed: true,
+		},
+		"max_bytes":            attribute.ComputedInt64("The most bytes that it keeps, or `-1`."),
+		"max_msgs":             attribute.ComputedInt64("The most messages that it keeps, or `-1`."),
+		"max_msgs_per_subject": attribute.ComputedInt64("The most messages that it keeps for each subject, or `-1`."),
+		"sealed":               attribute.ComputedBool("Whether it is read-only for good."),
+		"messages":             attribute.ComputedInt64("How many messages it holds."),
+		"bytes":                attribute.ComputedInt64("How many bytes it holds."),
+		"oldest_seq":           attribute.ComputedInt64("The sequence of the oldest message that it holds."),
+		"last_seq":             attribute.ComputedInt64("The sequence of the last message that it stored."),
+		"consumers":            attribute.ComputedInt64("How many consumers it has."),
 	}
 }
 

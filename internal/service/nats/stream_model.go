@@ -6,23 +6,24 @@ import (
 	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 type streamResourceModel struct {
 	storeModel
+	ForceDestroy types.Bool `tfsdk:"force_destroy"`
+
 	Subjects    types.Set        `tfsdk:"subjects"`
-	Compression spelling.Keyword `tfsdk:"compression"`
-	PersistMode spelling.Keyword `tfsdk:"persist_mode"`
+	Compression semantic.Keyword `tfsdk:"compression"`
+	PersistMode semantic.Keyword `tfsdk:"persist_mode"`
 	FirstSeq    types.Int64      `tfsdk:"first_seq"`
 
-	Retention                 spelling.Keyword     `tfsdk:"retention"`
-	Discard                   spelling.Keyword     `tfsdk:"discard"`
+	Retention                 semantic.Keyword     `tfsdk:"retention"`
+	Discard                   semantic.Keyword     `tfsdk:"discard"`
 	DiscardNewPerSubject      types.Bool           `tfsdk:"discard_new_per_subject"`
 	MaxAge                    timetypes.GoDuration `tfsdk:"max_age"`
 	MaxBytes                  types.Int64          `tfsdk:"max_bytes"`
@@ -56,24 +57,17 @@ type streamResourceModel struct {
 	Sources          types.List `tfsdk:"source"`
 }
 
-// limits returns the settings that decide which stored messages stay.
-func (m *streamResourceModel) limits() []attr.Value {
-	return []attr.Value{m.Retention, m.Discard, m.MaxAge, m.MaxBytes, m.MaxMsgs, m.MaxMsgsPerSubject}
-}
-
-func (m *streamResourceModel) expandLimits(config *nats.StreamConfig) {
-	config.Retention = m.Retention.Canonical()
-	config.Discard = m.Discard.Canonical()
-	config.MaxBytes = m.MaxBytes.ValueInt64()
-	config.MaxMsgs = m.MaxMsgs.ValueInt64()
-	config.MaxMsgsPerSubject = m.MaxMsgsPerSubject.ValueInt64()
-	followMaxAge(config, convert.Duration(m.MaxAge))
-}
-
 // expand writes the model over config, which keeps what the model leaves to the server.
 func (m *streamResourceModel) expand(ctx context.Context, config *nats.StreamConfig) error {
+	m.expandSettings(config)
+	transforms, err := convert.Objects[transformModel](ctx, m.SubjectTransform)
+	config.SubjectTransform = first(each(transforms, transformModel.expand))
+	return errors.Join(err, m.expandOrigins(ctx, config))
+}
+
+// expandSettings leaves out the blocks. It takes an unknown value for one that is not set.
+func (m *streamResourceModel) expandSettings(config *nats.StreamConfig) {
 	m.storeModel.expand(config)
-	m.expandLimits(config)
 	config.Name = m.Name.ValueString()
 	config.Subjects = keepOrder(config.Subjects, convert.Strings(m.Subjects))
 	config.Compression = m.Compression.Canonical()
@@ -82,6 +76,12 @@ func (m *streamResourceModel) expand(ctx context.Context, config *nats.StreamCon
 	}
 	config.FirstSeq = m.FirstSeq.ValueInt64()
 
+	config.Retention = m.Retention.Canonical()
+	config.Discard = m.Discard.Canonical()
+	config.MaxBytes = m.MaxBytes.ValueInt64()
+	config.MaxMsgs = m.MaxMsgs.ValueInt64()
+	config.MaxMsgsPerSubject = m.MaxMsgsPerSubject.ValueInt64()
+	followMaxAge(config, convert.Duration(m.MaxAge))
 	config.DiscardNewPerSubject = m.DiscardNewPerSubject.ValueBool()
 	config.MaxConsumers = m.MaxConsumers.ValueInt64()
 	config.MaxMsgSize = m.MaxMsgSize.ValueInt64()
@@ -115,26 +115,26 @@ func (m *streamResourceModel) expand(ctx context.Context, config *nats.StreamCon
 			HeadersOnly: m.RepublishHeadersOnly.ValueBool(),
 		}
 	}
+}
 
-	transforms, transformErr := convert.Objects[transformModel](ctx, m.SubjectTransform)
+func (m *streamResourceModel) expandOrigins(ctx context.Context, config *nats.StreamConfig) error {
 	mirrors, mirrorErr := convert.Objects[sourceModel](ctx, m.Mirror)
 	sources, sourceErr := convert.Objects[sourceModel](ctx, m.Sources)
-	config.SubjectTransform = first(each(transforms, transformModel.expand))
 	config.Mirror = first(each(mirrors, sourceModel.expand))
 	config.Sources = each(sources, sourceModel.expand)
-	return errors.Join(transformErr, mirrorErr, sourceErr)
+	return errors.Join(mirrorErr, sourceErr)
 }
 
 func flattenStream(ctx context.Context, stream nats.Stream, m *streamResourceModel) error {
 	config := stream.Config
 	m.flatten(config.Name, config)
 	m.Subjects = convert.OptionalSet(m.Subjects, config.Subjects)
-	m.Compression = spelling.NewKeyword(cmp.Or(config.Compression, nats.CompressionNone))
-	m.PersistMode = spelling.NewKeyword(cmp.Or(config.PersistMode, nats.PersistDefault))
+	m.Compression = semantic.NewKeyword(cmp.Or(config.Compression, nats.CompressionNone))
+	m.PersistMode = semantic.NewKeyword(cmp.Or(config.PersistMode, nats.PersistDefault))
 	m.FirstSeq = convert.OptionalInt64(m.FirstSeq, config.FirstSeq, 0)
 
-	m.Retention = spelling.NewKeyword(config.Retention)
-	m.Discard = spelling.NewKeyword(config.Discard)
+	m.Retention = semantic.NewKeyword(config.Retention)
+	m.Discard = semantic.NewKeyword(config.Discard)
 	m.DiscardNewPerSubject = types.BoolValue(config.DiscardNewPerSubject)
 	m.MaxAge = convert.OptionalDuration(m.MaxAge, config.MaxAge)
 	m.MaxBytes = types.Int64Value(config.MaxBytes)

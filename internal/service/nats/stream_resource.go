@@ -3,7 +3,6 @@ package nats
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -22,17 +22,21 @@ func newStreamResource() framework.Type[*nats.Client] {
 		Key:     []string{names.AttrName},
 		Replace: []string{attrStorage, "persist_mode", "allow_msg_counter"},
 		// From ">" to ">" comes back as the destination of the subject transform.
-		Respelled: []string{"republish_source", "republish_destination"},
-		Validate:  r.validate,
-		ReplaceIf: r.replaceIf,
-		CheckPlan: r.checkPlan,
-		Find:      r.find,
-		Flatten:   flattenStream,
-		Create:    r.create,
-		Update:    r.update,
-		Delete:    r.delete,
-		List:      listStreams,
-		Contents:  r.contents,
+		ServerNormalized: []string{"republish_source", "republish_destination"},
+		Validate:         r.validate,
+		ReplaceIf:        r.replaceIf,
+		Check:            r.check,
+		Opaque:           []string{names.AttrDescription},
+		Find:             r.find,
+		Flatten:          flattenStream,
+		Create:           r.create,
+		Update:           r.update,
+		Delete:           r.delete,
+		List:             listStreams,
+		Contents:         r.contents,
+		Discards:         r.discards,
+		Swap:             r.swap,
+		Exposed:          []string{names.AttrForceDestroy},
 	}
 }
 
@@ -46,18 +50,28 @@ func (streamResource) validate(_ context.Context, m *streamResourceModel) error 
 	discardsNew := m.Discard.IsUnknown() || m.Discard.Canonical() == nats.DiscardNew
 	limitsSubjects := m.MaxMsgsPerSubject.IsUnknown() || m.MaxMsgsPerSubject.ValueInt64() > 0
 	async := m.PersistMode.Canonical() == nats.PersistAsync
+	const onlyOrigin = "cannot go with a mirror block: a mirror takes messages from its origin alone"
 	return firstBroken(
-		rule{mirrors && len(m.Subjects.Elements()) > 0, attrSubjects, "cannot go with a mirror block: a mirror takes messages from its origin alone"},
-		rule{mirrors && sourced, "source", "cannot go with a mirror block: a mirror takes messages from its origin alone"},
-		rule{mirrors && m.FirstSeq.ValueInt64() > 0, "first_seq", "cannot go with a mirror block: a mirror keeps its origin's sequences"},
-		rule{m.Subjects.Equal(convert.Set(nil)) && !mirrors && !sourced && convert.Known(m.Mirror, m.Sources), attrSubjects, "cannot be empty without a mirror or a source block"},
+		rule{mirrors && len(m.Subjects.Elements()) > 0, attrSubjects, onlyOrigin},
+		rule{mirrors && sourced, "source", onlyOrigin},
+		rule{mirrors && m.FirstSeq.ValueInt64() > 0,
+			"first_seq", "cannot go with a mirror block: a mirror keeps its origin's sequences"},
+		rule{m.Subjects.Equal(convert.Set(nil)) && !mirrors && !sourced && convert.Known(m.Mirror, m.Sources),
+			attrSubjects, "cannot be empty without a mirror or a source block"},
 		rule{maxAge > 0 && convert.Duration(m.DuplicateWindow) > maxAge, "duplicate_window", "cannot be longer than max_age"},
-		rule{m.DiscardNewPerSubject.ValueBool() && (!discardsNew || !limitsSubjects), "discard_new_per_subject", `needs discard = "new" and max_msgs_per_subject`},
-		rule{m.AllowRollup.ValueBool() && m.DenyPurge.ValueBool(), "allow_rollup_hdrs", "cannot go with deny_purge: a rollup is a purge"},
-		rule{markers && (off(m.AllowMsgTTL) || off(m.AllowRollup)), "subject_delete_marker_ttl", "needs allow_msg_ttl = true and allow_rollup_hdrs = true, which the server would turn on"},
-		rule{m.AllowMsgSchedules.ValueBool() && off(m.AllowRollup), "allow_msg_schedules", "needs allow_rollup_hdrs = true, which the server would turn on"},
-		rule{async && (m.Replicas.ValueInt64() > 1 || m.Storage.Canonical() == nats.StorageMemory || m.AllowAtomic.ValueBool()), "persist_mode", `= "async" needs file storage, one replica and no allow_atomic`},
-		rule{m.RepublishHeadersOnly.ValueBool() && m.RepublishDestination.IsNull(), "republish_headers_only", "needs republish_source and republish_destination"},
+		rule{m.DiscardNewPerSubject.ValueBool() && (!discardsNew || !limitsSubjects),
+			"discard_new_per_subject", `needs discard = "new" and max_msgs_per_subject`},
+		rule{m.AllowRollup.ValueBool() && m.DenyPurge.ValueBool(),
+			"allow_rollup_hdrs", "cannot go with deny_purge: a rollup is a purge"},
+		rule{markers && (off(m.AllowMsgTTL) || off(m.AllowRollup)),
+			"subject_delete_marker_ttl",
+			"needs allow_msg_ttl = true and allow_rollup_hdrs = true, which the server would turn on"},
+		rule{m.AllowMsgSchedules.ValueBool() && off(m.AllowRollup),
+			"allow_msg_schedules", "needs allow_rollup_hdrs = true, which the server would turn on"},
+		rule{async && (m.Replicas.ValueInt64() > 1 || m.Storage.Canonical() == nats.StorageMemory || m.AllowAtomic.ValueBool()),
+			"persist_mode", `= "async" needs file storage, one replica and no allow_atomic`},
+		rule{m.RepublishHeadersOnly.ValueBool() && m.RepublishDestination.IsNull(),
+			"republish_headers_only", "needs republish_source and republish_destination"},
 	)
 }
 
@@ -73,43 +87,36 @@ func (streamResource) replaceIf(prior, plan *streamResourceModel) []string {
 			replacing = append(replacing, name)
 		}
 	}
-	if prior.Retention.Canonical() == nats.RetentionWorkQueue || plan.Retention.Canonical() == nats.RetentionWorkQueue || plan.Retention.IsUnknown() {
+	if prior.Retention.Canonical() == nats.RetentionWorkQueue ||
+		plan.Retention.Canonical() == nats.RetentionWorkQueue || plan.Retention.IsUnknown() {
 		replacing = append(replacing, "retention")
 	}
 	if len(plan.Mirror.Elements()) > 0 || plan.Mirror.IsUnknown() {
 		replacing = append(replacing, "mirror")
 	}
+	// The server takes a higher one in place, and at its next restart purges a stream that starts below it.
+	if plan.FirstSeq.IsUnknown() || plan.FirstSeq.ValueInt64() > max(prior.FirstSeq.ValueInt64(), 1) {
+		replacing = append(replacing, "first_seq")
+	}
 	return replacing
 }
 
-func (streamResource) checkPlan(ctx context.Context, c *nats.Client, prior, plan *streamResourceModel) error {
-	if framework.Replacing(ctx) {
-		return warnOfLostConsumers(ctx, c, prior.Name.ValueString())
-	}
-	if plan == nil {
+func (streamResource) check(ctx context.Context, c *nats.Client, change framework.Change[streamResourceModel]) error {
+	prior, plan := change.Prior, change.Planned
+	if change.Action == framework.Deleting {
 		return nil
 	}
 	// The origin may change in the same apply, so only the apply can refuse.
 	if mismatch := checkMirrorDirect(ctx, c, plan); errors.Is(mismatch, errMirrorDirect) {
-		framework.Warn(ctx, "NATS Mirror May Be Refused", "Stream %q: %v. %s", plan.Name.ValueString(), mismatch, client.Remedy(mismatch))
+		report.Warn(ctx, "NATS Mirror May Be Refused", "Stream %q: %v. %s", plan.Name.ValueString(), mismatch,
+			client.Remedy(mismatch))
 	}
-	if prior == nil {
-		return nil
+	if prior != nil && len(prior.Mirror.Elements()) > 0 && len(plan.Mirror.Elements()) == 0 {
+		report.Warn(ctx, "NATS Stream Will Stop Mirroring",
+			"Stream %q keeps its messages and becomes an ordinary stream. Making it a mirror again would replace it.",
+			prior.Name.ValueString())
 	}
-	name := prior.Name.ValueString()
-	if len(prior.Mirror.Elements()) > 0 && len(plan.Mirror.Elements()) == 0 {
-		framework.Warn(ctx, "NATS Stream Will Stop Mirroring", "Stream %q keeps its messages and becomes an ordinary stream. Making it a mirror again would replace it.", name)
-	}
-	return limitChange{
-		subject: fmt.Sprintf("Stream %q", name), stream: name,
-		ageName: "max_age", sizeName: "max_bytes", depthName: "max_msgs_per_subject",
-		before: prior.limits(), after: plan.limits(), apply: plan.expandLimits,
-	}.warn(ctx, c)
-}
-
-func (streamResource) contents(ctx context.Context, c *nats.Client, state *streamResourceModel) (framework.Contents, error) {
-	stream, err := c.Stream(ctx, state.Name.ValueString())
-	return framework.Holding(stream.State.Messages, "message", "messages"), err
+	return nil
 }
 
 func (streamResource) find(ctx context.Context, c *nats.Client, m *streamResourceModel) (nats.Stream, error) {
@@ -134,17 +141,25 @@ func (streamResource) delete(ctx context.Context, c *nats.Client, state *streamR
 	return c.DeleteStream(ctx, state.Name.ValueString())
 }
 
-func warnOfLostConsumers(ctx context.Context, c *nats.Client, name string) error {
-	stream, err := c.Stream(ctx, name)
-	if stream.State.Consumers > 0 {
-		framework.Warn(ctx, "NATS Consumers Will Be Deleted", "Replacing stream %q deletes its %s. Those that are managed here come back in the next apply, or in this one if they have replace_triggered_by.",
-			name, framework.Count(stream.State.Consumers, "consumer", "consumers"))
+// swap keeps the consumers of a stream that is replaced under the same name, which may be an application's.
+func (r streamResource) swap(ctx context.Context, c *nats.Client, prior, plan *streamResourceModel) error {
+	var config nats.StreamConfig
+	if err := expandCheckedStream(ctx, c, plan, &config); err != nil {
+		return err
 	}
-	return err
+	if prior.Name.Equal(plan.Name) && !prior.ForceDestroy.ValueBool() {
+		return c.ReplaceStream(ctx, config)
+	}
+	if err := client.IgnoreNotFound(r.delete(ctx, c, prior)); err != nil {
+		return err
+	}
+	return c.CreateStream(ctx, config)
 }
 
 // expandCheckedStream refuses what the server would accept and then override.
-func expandCheckedStream(ctx context.Context, c *nats.Client, plan *streamResourceModel, config *nats.StreamConfig) error {
+func expandCheckedStream(
+	ctx context.Context, c *nats.Client, plan *streamResourceModel, config *nats.StreamConfig,
+) error {
 	if err := plan.expand(ctx, config); err != nil {
 		return err
 	}
@@ -166,9 +181,10 @@ func checkMirrorDirect(ctx context.Context, c *nats.Client, plan *streamResource
 	if err != nil || len(mirrors) == 0 || len(mirrors[0].External) > 0 {
 		return err
 	}
-	origin, err := c.Stream(ctx, mirrors[0].Name.ValueString())
+	origin, err := c.FindStream(ctx, mirrors[0].Name.ValueString())
 	if err == nil && origin.Config.AllowDirect != plan.MirrorDirect.ValueBool() {
-		return client.Errorf(errMirrorDirect, "mirror_direct must be %t, as allow_direct is on stream %q", origin.Config.AllowDirect, origin.Config.Name).
+		return client.Errorf(errMirrorDirect,
+			"mirror_direct must be %t, as allow_direct is on stream %q", origin.Config.AllowDirect, origin.Config.Name).
 			WithRemedy("Leave mirror_direct out, or change allow_direct on the origin.")
 	}
 	return client.IgnoreNotFound(err)

@@ -2,6 +2,7 @@ package nats_test
 
 import (
 	"fmt"
+	"regexp"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -24,7 +25,8 @@ func TestAccNATSStream_basic(t *testing.T) {
 				"metadata":         knownvalue.Null(),
 			}),
 			Check: onServer(func() {
-				server.expectStream(name, `{"config": {"storage": "file", "retention": "limits", "max_msgs": -1, "max_age": 0, "num_replicas": 1, "no_ack": null}}`)
+				server.expectStream(name, `{"config": {"storage": "file", "retention": "limits", "max_msgs": -1, "max_age": 0,
+					"num_replicas": 1, "no_ack": null}}`)
 			}),
 		},
 		suite.ImportStep(streamAddress),
@@ -36,7 +38,9 @@ func TestAccNATSStream_basic(t *testing.T) {
 func TestAccNATSStream_disappears(t *testing.T) {
 	server, name := connect(t, suite.URL(t)), acctest.Name()
 	suite.ParallelTest(t, testAccCheckStreamDestroy(t),
-		acctest.DisappearsStep(testAccStreamConfig(name, ""), streamAddress, func(acctest.Attributes) error { return server.DeleteStream(t.Context(), name) }),
+		acctest.DisappearsStep(testAccStreamConfig(name, ""), streamAddress, func(acctest.Attributes) error {
+			return server.DeleteStream(t.Context(), name)
+		}),
 	)
 }
 
@@ -44,12 +48,14 @@ func TestAccNATSStream_settlesDespiteServerDefaults(t *testing.T) {
 	server, name := parallel(t), acctest.Name()
 	server.removeAfterwards(name)
 	config := func(maxAge string) string {
-		return testAccStreamConfig(name, fmt.Sprintf("max_age = %q\nmetadata = { team = \"shop\" }", maxAge)) + testAccConsumerBlock("")
+		return testAccStreamConfig(name,
+			fmt.Sprintf("max_age = %q\nmetadata = { team = \"shop\" }", maxAge)) + testAccConsumerBlock("")
 	}
 	workspace := suite.Workspace(t).Config(config("30s"))
 	workspace.Apply()
 	workspace.Settled()
-	server.expectStream(name, `{"config": {"duplicate_window": 30e9, "metadata": {"team": "shop", "_nats.req.level": "0"}}}`)
+	server.expectStream(name, `{"config": {"duplicate_window": 30e9, "metadata": {"team": "shop",
+		"_nats.req.level": "0"}}}`)
 
 	workspace.Config(config("0.5m")).Settled()
 	workspace.Config(config("1h")).Apply()
@@ -68,7 +74,7 @@ func TestAccNATSStream_everySettingChangesInPlace(t *testing.T) {
   description                 = "all of it"
   metadata                    = { team = "shop" }
   compression                 = "S2"
-  first_seq                   = 7
+  first_seq                   = 1
   placement_cluster           = "east"
   placement_tags              = ["ssd"]
   discard                     = "new"
@@ -100,18 +106,24 @@ func TestAccNATSStream_everySettingChangesInPlace(t *testing.T) {
   }`, name))).Apply().Says("0 added, 1 changed, 0 destroyed").Omits("Warning: NATS Consumers")
 	workspace.Settled()
 	server.expectStream(name, fmt.Sprintf(`{"state": {"messages": 2}, "config": {
-		"description": "all of it", "metadata": {"team": "shop"}, "compression": "s2", "first_seq": 7, "placement": {"cluster": "east", "tags": ["ssd"]},
-		"discard": "new", "discard_new_per_subject": true, "max_age": 5400e9, "max_bytes": 100000, "max_consumers": 4, "max_msg_size": 2048,
+		"description": "all of it", "metadata": {"team": "shop"}, "compression": "s2", "first_seq": 1,
+		"placement": {"cluster": "east", "tags": ["ssd"]},
+		"discard": "new", "discard_new_per_subject": true, "max_age": 5400e9, "max_bytes": 100000, "max_consumers": 4,
+		"max_msg_size": 2048,
 		"max_msgs": 500, "max_msgs_per_subject": 50, "duplicate_window": 45e9, "subject_delete_marker_ttl": 3e9,
-		"consumer_limits": {"inactive_threshold": 3600e9, "max_ack_pending": 77}, "no_ack": true, "allow_atomic": true, "allow_batched": true,
+		"consumer_limits": {"inactive_threshold": 3600e9, "max_ack_pending": 77}, "no_ack": true, "allow_atomic": true,
+		"allow_batched": true,
 		"allow_direct": true, "allow_msg_ttl": true, "allow_rollup_hdrs": true, "deny_delete": true,
 		"republish": {"src": "%[1]s.>", "dest": "copy.%[1]s.>", "headers_only": true},
 		"subject_transform": {"src": "%[1]s.*", "dest": "%[1]s.eu.{{wildcard(1)}}"}}}`, name))
 
-	workspace.Config(testAccStreamConfig(name, "allow_msg_ttl = true\ndeny_delete = true\nforce_destroy = true")).Apply().Says("0 added, 1 changed, 0 destroyed")
+	workspace.Config(testAccStreamConfig(name,
+		"allow_msg_ttl = true\ndeny_delete = true\nforce_destroy = true")).Apply().Says("0 added, 1 changed, 0 destroyed")
 	server.expectStream(name, `{"state": {"messages": 2}, "config": {
-		"description": null, "metadata": {"team": null}, "compression": "none", "placement": null, "discard": "old", "max_age": 0, "max_bytes": -1,
-		"max_msgs": -1, "subject_delete_marker_ttl": null, "consumer_limits": {"max_ack_pending": null}, "no_ack": null, "allow_atomic": null,
+		"description": null, "metadata": {"team": null}, "compression": "none", "placement": null, "discard": "old",
+		"max_age": 0, "max_bytes": -1,
+		"max_msgs": -1, "subject_delete_marker_ttl": null, "consumer_limits": {"max_ack_pending": null}, "no_ack": null,
+		"allow_atomic": null,
 		"republish": null, "subject_transform": null, "allow_direct": true, "duplicate_window": 45e9}}`)
 
 	server.editStream(name, document{"max_msgs": 9, "subjects": []string{name + ".other"}})
@@ -143,46 +155,54 @@ func TestAccNATSStream_fixedSettingsReplace(t *testing.T) {
 	for i, c := range cases {
 		server.expectStream(fmt.Sprint(name, i), `{"config": {`+c.onServer+`}}`)
 	}
-	server.createConsumer(name+"0", "reader", `"ack_policy": "explicit"`)
-	workspace.Config(without).Apply().Says("7 added, 0 changed, 7 destroyed", `Replacing stream "`+name+`0" deletes its 1 consumer`)
+	workspace.Config(without).Apply().Says("7 added, 0 changed, 7 destroyed")
 	workspace.Destroy()
 }
 
-func TestAccNATSStream_guardKeepsMessages(t *testing.T) {
+func TestAccNATSStream_guardCountsConsumersOfOthers(t *testing.T) {
 	server, name := parallel(t), acctest.Name()
-	workspace := suite.Workspace(t).Config(testAccStreamConfig(name, "deny_delete = true"))
+	workspace := suite.Workspace(t).Config(testAccConsumerConfig(name, ""))
 	workspace.Apply()
-	server.publish(name+".a", 10)
+	server.createConsumer(name, "theirs", `"ack_policy": "explicit"`)
 
-	workspace.Fail("apply", "-replace="+streamAddress).Says("holds 10 messages")
-	workspace.Config(testAccStreamConfig(name, "deny_delete = true\nstorage = \"memory\"")).Fail("plan").Says("changing storage replaces it, and it holds 10 messages", "force_destroy")
-	workspace.Config(testAccStreamConfig(name, "")).Fail("plan").Says("changing deny_delete replaces it, and it holds 10 messages")
-	workspace.Config("").Fail("plan").Says("holds 10 messages")
-	server.expectMessages(name, 10)
-
-	workspace.Config(testAccStreamConfig(name, "deny_delete = true\nforce_destroy = true")).Apply()
+	workspace.Fail("destroy").Says("it holds 1 durable consumer", "force_destroy").Omits("Warning: NATS")
+	acctest.Must(t, server.DeleteConsumer(t.Context(), name, "theirs"))
 	workspace.Destroy()
 	server.expectNoStream(name)
 }
 
-func TestAccNATSStream_warnsOfDiscardedMessages(t *testing.T) {
+func TestAccNATSStream_guardCountsWhatItsOriginHoldsForIt(t *testing.T) {
+	server, name := parallel(t), acctest.Name()
+	origin := name + "-origin"
+	server.createStream(origin, `"retention": "interest"`)
+	server.removeAfterwards(name)
+	full := fmt.Sprintf("max_bytes = 1\ndiscard = \"new\"\nsource { name = %q }", origin)
+	workspace := suite.Workspace(t).Config(testAccCopyConfig(name, full))
+	workspace.Apply()
+	server.awaitStream(origin, `{"state": {"consumer_count": 1}}`)
+	server.publish(origin, 3)
+
+	workspace.Fail("destroy").Says("it holds 3 messages", origin, "force_destroy")
+	server.expectMessages(name, 0)
+	server.expectMessages(origin, 3)
+}
+
+func TestAccNATSStream_limitIsCheckedAgainAtApply(t *testing.T) {
 	server, name := parallel(t), acctest.Name()
 	server.removeAfterwards(name)
-	workspace := suite.Workspace(t)
-	plan := func(settings string) acctest.Output {
-		return workspace.Config(testAccStreamConfig(name, "force_destroy = true\n"+settings)).Succeed("plan", "-out=plan")
-	}
-	workspace.Config(testAccStreamConfig(name, "force_destroy = true")).Apply()
-	server.publish(name+".a", 10)
+	workspace := suite.Workspace(t).Config(testAccStreamConfig(name, ""))
+	workspace.Apply()
+	workspace.Config(testAccStreamConfig(name, "max_msgs = 5")).Succeed("plan", "-out=plan").Omits("Warning: NATS")
+	server.publish(name+".a", 20)
 
-	plan(`retention = "interest"`).Says("NATS Messages Will Be Lost", "holds 10 messages", "interest retention discards")
-	plan("max_age = \"1h\"\nmax_bytes = 100\nmax_msgs_per_subject = 4").Says("max_bytes = 100 discards", "max_age discards those older than 1h", "all but the newest 4")
-	plan("max_msgs = 3\ndiscard = \"new\"\nmax_msgs_per_subject = 10").Omits("Be Lost")
-	plan(`max_msgs = timestamp() == "" ? 1 : 2`).Says("NATS Messages May Be Lost")
-	plan("max_msgs = 3").Says("max_msgs = 3 discards the oldest 7")
-	server.expectMessages(name, 10)
-	workspace.Apply("plan")
-	server.expectMessages(name, 3)
+	workspace.Fail("apply", "plan").Says("would discard the oldest 15 of its 20 messages", "allow_data_loss")
+	workspace.Config(testAccStreamConfig(name, `max_msgs = timestamp() == "" ? 1 : 2`)).
+		Fail("apply").Says("not known until apply", "would discard the oldest 18 of its 20 messages")
+	server.expectMessages(name, 20)
+
+	workspace.Config(testAccStreamConfig(name,
+		"max_msgs = 5\nallow_data_loss = true")).Apply().Says("Data Will Be Discarded")
+	server.expectMessages(name, 5)
 }
 
 func TestAccNATSStream_keepsUnmodelledSettings(t *testing.T) {
@@ -220,9 +240,9 @@ func TestNATSStream_validation(t *testing.T) {
 		`"republish_source": ">"`:                          "republish_destination",
 		`"source": [{"name": "B", "start_time": "today"}]`: "RFC 3339",
 	} {
-		expectError(t, suite.Validate(t, "datatier_nats_stream", `{"name": "A", `+settings+`}`), want)
+		acctest.ExpectError(t, suite.Validate(t, "datatier_nats_stream", `{"name": "A", `+settings+`}`), regexp.QuoteMeta(want))
 	}
-	expectError(t, suite.Validate(t, "datatier_nats_stream", `{"name": "a.b"}`), "must not contain")
+	acctest.ExpectError(t, suite.Validate(t, "datatier_nats_stream", `{"name": "a.b"}`), "must not contain")
 }
 
 func testAccCheckStreamDestroy(t *testing.T) resource.TestCheckFunc {

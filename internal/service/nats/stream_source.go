@@ -5,7 +5,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/spelling"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 // sourceModel is a mirror or a source block. It is decoded only once all of it is known.
@@ -13,7 +13,7 @@ type sourceModel struct {
 	Name          types.String          `tfsdk:"name"`
 	FilterSubject types.String          `tfsdk:"filter_subject"`
 	StartSeq      types.Int64           `tfsdk:"start_seq"`
-	StartTime     spelling.Instant      `tfsdk:"start_time"`
+	StartTime     semantic.Instant      `tfsdk:"start_time"`
 	Transforms    []transformModel      `tfsdk:"subject_transform"`
 	External      []externalModel       `tfsdk:"external"`
 	Consumer      []sourceConsumerModel `tfsdk:"consumer"`
@@ -39,7 +39,7 @@ func (m sourceModel) expand() nats.Source {
 		Name:          m.Name.ValueString(),
 		FilterSubject: m.FilterSubject.ValueString(),
 		StartSeq:      m.StartSeq.ValueInt64(),
-		StartTime:     nats.Instant{Time: spelling.Time(m.StartTime)},
+		StartTime:     nats.Instant{Time: semantic.Time(m.StartTime)},
 		Transforms:    each(m.Transforms, transformModel.expand),
 		External: first(each(m.External, func(external externalModel) nats.External {
 			return nats.External{API: external.API.ValueString(), Deliver: external.Deliver.ValueString()}
@@ -55,13 +55,15 @@ func flattenSource(source nats.Source) sourceModel {
 		Name:          types.StringValue(source.Name),
 		FilterSubject: convert.StringOrNull(source.FilterSubject),
 		StartSeq:      convert.OptionalInt64(types.Int64Null(), source.StartSeq, 0),
-		StartTime:     spelling.NewInstant(source.StartTime.Time),
+		StartTime:     semantic.NewInstant(source.StartTime.Time),
 		Transforms:    each(source.Transforms, flattenTransform),
 		External: each(listed(source.External), func(external nats.External) externalModel {
 			return externalModel{API: types.StringValue(external.API), Deliver: convert.StringOrNull(external.Deliver)}
 		}),
 		Consumer: each(listed(source.Consumer), func(consumer nats.SourceConsumer) sourceConsumerModel {
-			return sourceConsumerModel{Name: types.StringValue(consumer.Name), DeliverSubject: types.StringValue(consumer.DeliverSubject)}
+			return sourceConsumerModel{
+				Name: types.StringValue(consumer.Name), DeliverSubject: types.StringValue(consumer.DeliverSubject),
+			}
 		}),
 	}
 }
@@ -71,7 +73,9 @@ func (m transformModel) expand() nats.Transform {
 }
 
 func flattenTransform(transform nats.Transform) transformModel {
-	return transformModel{Source: convert.StringOrNull(transform.Source), Destination: convert.StringOrNull(transform.Destination)}
+	return transformModel{
+		Source: convert.StringOrNull(transform.Source), Destination: convert.StringOrNull(transform.Destination),
+	}
 }
 
 // each maps a slice, and gives nil for none, which is how an absent block reads.

@@ -56,11 +56,14 @@ func TestAccNATSStream_gainsSourceInPlace(t *testing.T) {
 	server.publish(name+"-b.x", 3)
 	server.awaitStream(name, fmt.Sprintf(`{"state": {"messages": 5}, "config": {"allow_atomic": true, "sources": [
 		{"name": "%[1]s-a", "filter_subject": "%[1]s-a.x", "opt_start_seq": 2},
-		{"name": "%[1]s-b", "opt_start_time": "2020-01-01T00:00:00Z", "subject_transforms": [{"src": "%[1]s-b.>", "dest": "b.>"}]},
-		{"name": "REMOTE", "external": {"api": "$JS.hub.API", "deliver": "from.hub"}, "consumer": {"name": "feed", "deliver_subject": "feed.%[1]s"}}]}}`, name))
+		{"name": "%[1]s-b", "opt_start_time": "2020-01-01T00:00:00Z", "subject_transforms": [{"src": "%[1]s-b.>",
+		"dest": "b.>"}]},
+		{"name": "REMOTE", "external": {"api": "$JS.hub.API", "deliver": "from.hub"}, "consumer": {"name": "feed",
+		"deliver_subject": "feed.%[1]s"}}]}}`, name))
 
 	workspace.Config(testAccCopyConfig(name, "force_destroy = true")).Apply().Says("0 added, 1 changed, 0 destroyed")
-	server.expectStream(name, fmt.Sprintf(`{"state": {"messages": 5}, "config": {"sources": null, "subjects": [%q]}}`, name))
+	server.expectStream(name, fmt.Sprintf(`{"state": {"messages": 5}, "config": {"sources": null, "subjects": [%q]}}`,
+		name))
 	server.removeAfterwards(name)
 }
 
@@ -73,18 +76,26 @@ func TestAccNATSStream_mirror(t *testing.T) {
 	server.createStream(name, fmt.Sprintf(`"mirror": {"name": %q, "opt_start_time": "2020-01-01T02:00:00+02:00"}`, origin))
 	server.awaitStream(name, `{"state": {"messages": 4}}`)
 	mirror := func(startTime, settings string) string {
-		return testAccCopyConfig(name, fmt.Sprintf("%s\nmirror {\n name = %q\n start_time = %q\n}", settings, origin, startTime))
+		return testAccCopyConfig(name,
+			fmt.Sprintf("%s\nmirror {\n name = %q\n start_time = %q\n}", settings, origin, startTime))
 	}
 
-	workspace := suite.Workspace(t).Config(mirror("2019-12-31T19:00:00-05:00", "") + acctest.ImportBlock(streamAddress, name))
+	workspace := suite.Workspace(t).Config(mirror("2019-12-31T19:00:00-05:00", "") + acctest.ImportBlock(streamAddress,
+		name))
 	workspace.Apply().Says("1 imported, 0 added, 0 changed")
-	workspace.Config(mirror("2019-12-31T19:00:00-05:00", `description = "copy"`)).Apply().Says("0 added, 1 changed, 0 destroyed")
-	server.expectStream(name, `{"config": {"description": "copy", "mirror_direct": true, "mirror": {"opt_start_time": "2020-01-01T02:00:00+02:00"}}}`)
+	workspace.Config(mirror("2019-12-31T19:00:00-05:00",
+		`description = "copy"`)).Apply().Says("0 added, 1 changed, 0 destroyed")
+	server.expectStream(name, `{"config": {"description": "copy", "mirror_direct": true,
+		"mirror": {"opt_start_time": "2020-01-01T02:00:00+02:00"}}}`)
 
-	workspace.Config(mirror("2020-01-01T00:00:00Z", "mirror_direct = false")).Fail("apply").Says("NATS Mirror May Be Refused", "Unable to Update.*mirror_direct must be true")
-	workspace.Config(mirror("2021-01-01T00:00:00Z", "")).Fail("plan").Says("changing mirror replaces it, and it holds 4 messages")
+	workspace.Config(mirror("2020-01-01T00:00:00Z",
+		"mirror_direct = false")).Fail("apply").Says("NATS Mirror May Be Refused",
+		"Unable to Update.*mirror_direct must be true")
+	workspace.Config(mirror("2021-01-01T00:00:00Z", "")).Fail("plan").Says(
+		"changing mirror replaces it, and it holds 4 messages")
 
-	workspace.Config(testAccStreamConfig(name, "")).Apply().Says("NATS Stream Will Stop Mirroring", "0 added, 1 changed, 0 destroyed")
+	workspace.Config(testAccStreamConfig(name, "")).Apply().Says("NATS Stream Will Stop Mirroring",
+		"0 added, 1 changed, 0 destroyed")
 	workspace.Settled()
 	server.publish(name+".own", 1)
 	server.expectStream(name, `{"state": {"messages": 5}, "config": {"mirror": null}}`)
@@ -92,7 +103,8 @@ func TestAccNATSStream_mirror(t *testing.T) {
 
 func TestAccNATSStream_sourcesUnknownAtPlan(t *testing.T) {
 	server, name := parallel(t), acctest.Name()
-	workspace := suite.Workspace(t).Config(`resource "terraform_data" "origins" { input = ["ONE", "TWO"] }` + testAccCopyConfig(name, `
+	workspace := suite.Workspace(t).Config(`resource "terraform_data" "origins" { input = ["ONE", "TWO"] }` +
+		testAccCopyConfig(name, `
   dynamic "source" {
     for_each = terraform_data.origins.output
     content { name = source.value }

@@ -8,7 +8,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -33,14 +34,15 @@ func (streamsDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The account's streams, without those behind key-value buckets, object stores and MQTT.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrNamePrefix: lookup.NamePrefix(),
-			"names":              lookup.Names(),
-			"streams":            lookup.Objects("The streams, in the same order.", streamDataSourceAttributes(lookup.String("The stream's name."))),
+			names.AttrNamePrefix: attribute.NamePrefix(),
+			"names":              attribute.Names(),
+			"streams": attribute.ComputedObjects("The streams, in the same order.",
+				streamDataSourceAttributes(attribute.ComputedString("The stream's name."))),
 		},
 	}
 }
 
 func (streamsDataSource) read(ctx context.Context, c *nats.Client, m *streamsDataSourceModel) error {
-	streams := lookup.WithPrefix(listStreams(ctx, c, nil), streamName, m.NamePrefix)
-	return lookup.SetResults(ctx, streams, streamName, flattenStreamSummary, &m.Names, &m.Streams)
+	streams := convert.WithPrefix(listStreams(ctx, c, nil), streamName, m.NamePrefix)
+	return convert.SetResults(ctx, streams, streamName, flattenStreamSummary, &m.Names, &m.Streams)
 }

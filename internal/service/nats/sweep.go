@@ -36,7 +36,9 @@ func sweepers() []sweep.Sweeper[*nats.Client] {
 	}
 }
 
-func bucketSweeper(resourceType string, kind func(*nats.Client) nats.Buckets, after ...string) sweep.Sweeper[*nats.Client] {
+func bucketSweeper(
+	resourceType string, kind func(*nats.Client) nats.Buckets, after ...string,
+) sweep.Sweeper[*nats.Client] {
 	return sweep.ByName(resourceType,
 		func(ctx context.Context, c *nats.Client) client.Listing[nats.Bucket] { return kind(c).List(ctx) },
 		bucketName,

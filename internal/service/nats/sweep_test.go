@@ -16,7 +16,8 @@ func TestAccNATS_sweep(t *testing.T) {
 		server.createStream(name, `"deny_purge": true`)
 		server.publish(name, 2)
 		must(server.CreateKeyValue(t.Context(), jetstream.KeyValueConfig{Bucket: name}))(t)
-		must(must(server.CreateObjectStore(t.Context(), jetstream.ObjectStoreConfig{Bucket: name}))(t).PutString(t.Context(), "file", "content"))(t)
+		must(must(server.CreateObjectStore(t.Context(), jetstream.ObjectStoreConfig{Bucket: name}))(t).
+			PutString(t.Context(), "file", "content"))(t)
 		server.removeAfterwards("KV_"+name, "OBJ_"+name)
 		server.put(name, "theirs", "value")
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/wait"
 )
 
 // The server answers a change of replicas or placement at once and carries it out
@@ -17,7 +17,7 @@ func waitStreamSettled(ctx context.Context, c *nats.Client, name string, moved b
 // waitConsumerSettled takes 0 replicas for as many as the stream has.
 func waitConsumerSettled(ctx context.Context, c *nats.Client, stream, name string, replicas int64) error {
 	if replicas == 0 {
-		parent, err := c.Stream(ctx, stream)
+		parent, err := c.FindStream(ctx, stream)
 		if err != nil {
 			return err
 		}
@@ -26,6 +26,6 @@ func waitConsumerSettled(ctx context.Context, c *nats.Client, stream, name strin
 	return waitSettled(ctx, statusConsumer(c, stream, name, replicas))
 }
 
-func waitSettled(ctx context.Context, status framework.StatusFunc) error {
-	return framework.Waiter{Pending: []string{statusSettling}, Target: []string{statusSettled}}.Wait(ctx, status)
+func waitSettled(ctx context.Context, status wait.StatusFunc) error {
+	return wait.Waiter{Pending: []string{statusSettling}, Target: []string{statusSettled}}.Wait(ctx, status)
 }
