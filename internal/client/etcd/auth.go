@@ -57,7 +57,8 @@ func (c *Client) EnableAuth(ctx context.Context) error {
 	}
 	if failure := c.persist(ctx, func() error { return spare.remove(ctx) }); failure != nil {
 		// Not transient: another try would succeed, and leave the user unreported.
-		return client.Errorf(nil, `the temporary user %q may be left with the role "root": %v`, spare.name, errors.Join(failure, err)).
+		return client.Errorf(nil, `the temporary user %q may be left with the role "root": %v`,
+			spare.name, errors.Join(failure, err)).
 			WithRemedy("Delete that user, whose password nobody knows, and apply again.")
 	}
 	return err
@@ -73,14 +74,16 @@ func (c *Client) enableOrRevert(ctx context.Context, spare spare) error {
 		if refusal == nil || client.IsTransient(refusal) {
 			return refusal
 		}
-		return client.Errorf(client.ErrLockout, "authentication stays off, because it would lock the provider out: %v", refusal).
-			WithRemedy("Give the provider the password that its user has on the server. A client certificate counts only if the server has --client-cert-auth.")
+		return client.Lockout("authentication stays off, because it would lock the provider out: %v", refusal).
+			WithRemedy("Give the provider the password that its user has on the server. " +
+				"A client certificate counts only if the server has --client-cert-auth.")
 	})
 	if err == nil {
 		return nil
 	}
 	if failure := c.persist(ctx, func() error { return spare.disableAuth(ctx) }); failure != nil {
-		return client.Errorf(nil, "authentication may be on without a working login, as it could not be turned off again: %v", failure).
+		return client.Errorf(nil, "authentication may be on without a working login, "+
+			"as it could not be turned off again: %v", failure).
 			WithRemedy(`Check "etcdctl auth status", and that the provider's login works.`)
 	}
 	return err
@@ -99,14 +102,17 @@ func (c *Client) persist(ctx context.Context, step func() error) error {
 	return client.Retry(ctx, c.settings.Log, client.RequestTimeout, client.IsTransient, step)
 }
 
-const remedyLogin = `Give the provider the username and password, or the client certificate, of a user with the role "root", and name that user in depends_on. etcd accepts any login until authentication is on.`
+const remedyLogin = `Give the provider the username and password, or the client certificate, ` +
+	`of a user with the role "root", and name that user in depends_on. ` +
+	`etcd accepts any login until authentication is on.`
 
 // CheckHasLogin fails if the client has nothing to log in with. It asks the server nothing.
 func (c *Client) CheckHasLogin(ctx context.Context) error {
 	if name, err := c.loginName(ctx); err != nil || name != "" {
 		return err
 	}
-	return client.Errorf(client.ErrLockout, "turning authentication on would lock the provider out, as it has no login").WithRemedy(remedyLogin)
+	return client.Lockout("turning authentication on would lock the provider out, as it has no login").
+		WithRemedy(remedyLogin)
 }
 
 func (c *Client) checkIsAdministrator(ctx context.Context) error {
@@ -119,7 +125,8 @@ func (c *Client) checkIsAdministrator(ctx context.Context) error {
 		return err
 	}
 	if !slices.Contains(user.Roles, Root) {
-		return client.Errorf(client.ErrLockout, `turning authentication on would lock the provider out, as there is no user %q with the role "root"`, name).WithRemedy(remedyLogin)
+		return client.Lockout(`turning authentication on would lock the provider out, `+
+			`as there is no user %q with the role "root"`, name).WithRemedy(remedyLogin)
 	}
 	return nil
 }
@@ -161,7 +168,7 @@ func (c *Client) refuseOnOwnLogin(ctx context.Context, user, change string) erro
 	if enabled, err := c.AuthEnabled(ctx); err != nil || !enabled {
 		return err
 	}
-	return client.Errorf(client.ErrLockout, "%s user %q would lock the provider out, as it logs in as that user", change, user).
+	return client.Lockout("%s user %q would lock the provider out, as it logs in as that user", change, user).
 		WithRemedy(`Make the change as another user with the role "root", or turn authentication off first.`)
 }
 

@@ -48,7 +48,8 @@ func New(settings client.Settings) (*Client, error) {
 		return settings.PasswordOr(ctx, urlPassword)
 	})
 	if session.username == "" && (settings.Password != nil || urlPassword != "") {
-		return nil, client.Errorf(nil, "a password is set without a username").WithRemedy(`Set username too; etcd's administrator is "root".`)
+		return nil, client.Errorf(nil, "a password is set without a username").
+			WithRemedy(`Set username too; etcd's administrator is "root".`)
 	}
 
 	route := &route{settings: settings, endpoints: endpoints}
@@ -77,7 +78,8 @@ func (c *Client) Ping(ctx context.Context) error {
 	case err != nil:
 		return err
 	case semver.Compare("v"+status.Version, "v"+oldestVersion) < 0:
-		return client.Errorf(client.ErrUnsupported, "the server is etcd %s", status.Version).WithRemedy("Upgrade it to %s or later.", oldestVersion)
+		return client.Errorf(client.ErrUnsupported, "the server is etcd %s", status.Version).
+			WithRemedy("Upgrade it to %s or later.", oldestVersion)
 	}
 	return nil
 }

@@ -44,7 +44,9 @@ func parseEndpoints(list string, demandTLS bool) (endpoints []endpoint, login *u
 					WithRemedy("Write it as https://host:2379, with commas between the endpoints.")
 			}
 			login = cmp.Or(login, parsed.User)
-			endpoints = append(endpoints, endpoint{parsed.Hostname(), cmp.Or(parsed.Port(), defaultPort), demandTLS || parsed.Scheme == "https"})
+			endpoints = append(endpoints, endpoint{
+				parsed.Hostname(), cmp.Or(parsed.Port(), defaultPort), demandTLS || parsed.Scheme == "https",
+			})
 		}
 	}
 	return endpoints, login, nil

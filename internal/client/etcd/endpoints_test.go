@@ -30,7 +30,10 @@ func TestParseEndpoints(t *testing.T) {
 }
 
 func TestParseEndpointsRefusesWithoutQuoting(t *testing.T) {
-	for _, list := range []string{"", "a,", "ftp://root:secret@a", "http://root:secret/x@a", "http://root:secret%zz@a", "http://root:secret@a/v3", "http://root:secret"} {
+	for _, list := range []string{
+		"", "a,", "ftp://root:secret@a", "http://root:secret/x@a", "http://root:secret%zz@a", "http://root:secret@a/v3",
+		"http://root:secret",
+	} {
 		if _, _, err := parseEndpoints(list, false); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%q gives %v", list, err)
 		}

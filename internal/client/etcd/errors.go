@@ -20,8 +20,9 @@ var (
 )
 
 const (
-	remedyTooLarge = "A request may hold 1.5 MiB unless the server's --max-request-bytes says otherwise. Store less, or raise that."
-	remedyRoot     = `Create the user "root" with the role "root" first, and name it in depends_on.`
+	remedyTooLarge = "A request may hold 1.5 MiB unless the server's --max-request-bytes says otherwise. " +
+		"Store less, or raise that."
+	remedyRoot = `Create the user "root" with the role "root" first, and name it in depends_on.`
 )
 
 var knownErrors = map[error]client.Error{
@@ -34,22 +35,26 @@ var knownErrors = map[error]client.Error{
 	rpctypes.ErrInvalidAuthToken: {Kind: client.ErrBusy},
 	rpctypes.ErrAuthOldRevision:  {Kind: client.ErrBusy},
 	rpctypes.ErrUserEmpty: {
-		Kind:   client.ErrAuthentication,
-		Remedy: "The cluster has authentication on. Give the provider a username and a password, or a client certificate that names a user.",
+		Kind: client.ErrAuthentication,
+		Remedy: "The cluster has authentication on. Give the provider a username and a password, " +
+			"or a client certificate that names a user.",
 	},
 	rpctypes.ErrPermissionDenied: {
-		Kind:   client.ErrPermission,
-		Remedy: `To read keys the login needs read access to all that are asked for, and to change them readwrite. Users, roles, authentication and upkeep need the role "root", even to read.`,
+		Kind: client.ErrPermission,
+		Remedy: `To read keys the login needs read access to all that are asked for, and to change them readwrite. ` +
+			`Users, roles, authentication and upkeep need the role "root", even to read.`,
 	},
 	rpctypes.ErrRootUserNotExist: {Remedy: remedyRoot},
 	rpctypes.ErrRootRoleNotExist: {Remedy: remedyRoot},
 	rpctypes.ErrInvalidAuthMgmt: {
-		Remedy: `While authentication is on, etcd keeps the user "root", the role "root" and the grant between them. Turn it off first, or set skip_destroy.`,
+		Remedy: `While authentication is on, etcd keeps the user "root", the role "root" and the grant between them. ` +
+			`Turn it off first, or set skip_destroy.`,
 	},
 
 	rpctypes.ErrTooManyOps:      {Kind: errTooLarge, Remedy: "Raise the server's --max-txn-ops."},
 	rpctypes.ErrRequestTooLarge: {Kind: errTooLarge, Remedy: remedyTooLarge},
-	rpctypes.ErrNoSpace:         {Remedy: "The database is over its quota. Compact it, then defragment it with disarm_space_alarm."},
+	rpctypes.ErrNoSpace: {Remedy: "The database is over its quota. " +
+		"Compact it, then defragment it with disarm_space_alarm."},
 
 	// A key expired under a write, or a compaction overtook a listing.
 	rpctypes.ErrKeyNotFound:     {Kind: client.ErrBusy},
@@ -57,7 +62,9 @@ var knownErrors = map[error]client.Error{
 	rpctypes.ErrTooManyRequests: {Kind: client.ErrBusy},
 
 	rpctypes.ErrStopped: {Kind: client.ErrUnreachable},
-	rpctypes.Error(rpctypes.ErrGRPCNotSupportedForLearner): {Kind: client.ErrUnreachable, Remedy: "Name voting members in the URL."},
+	rpctypes.Error(rpctypes.ErrGRPCNotSupportedForLearner): {
+		Kind: client.ErrUnreachable, Remedy: "Name voting members in the URL.",
+	},
 }
 
 // classify turns a gRPC error into one of the client package's.
@@ -80,8 +87,10 @@ func classify(err error, from endpoint) error {
 	case code == codes.ResourceExhausted && strings.Contains(text, "larger than max"):
 		classified.Kind, classified.Remedy = errTooLarge, remedyTooLarge
 	case strings.Contains(text, "tls: "):
-		classified.Remedy = "Check that the endpoint serves TLS, that ca_certificate signed its certificate, and whether it demands a client certificate."
-	case code == codes.Unimplemented || strings.Contains(text, "frame too large") || strings.Contains(text, "unexpected content-type"):
+		classified.Remedy = "Check that the endpoint serves TLS, that ca_certificate signed its certificate, " +
+			"and whether it demands a client certificate."
+	case code == codes.Unimplemented || strings.Contains(text, "frame too large") ||
+		strings.Contains(text, "unexpected content-type"):
 		classified.Kind, classified.Remedy = client.ErrUnsupported, "Check that the URL names etcd's client port, usually 2379."
 	case code == codes.Unavailable || code == codes.DeadlineExceeded || code == codes.Canceled:
 		classified.Kind = client.ErrUnreachable
@@ -95,7 +104,8 @@ func classify(err error, from endpoint) error {
 }
 
 func needsNewToken(err error) bool {
-	return errors.Is(err, rpctypes.ErrUserEmpty) || errors.Is(err, rpctypes.ErrInvalidAuthToken) || errors.Is(err, rpctypes.ErrAuthOldRevision)
+	return errors.Is(err, rpctypes.ErrUserEmpty) || errors.Is(err, rpctypes.ErrInvalidAuthToken) ||
+		errors.Is(err, rpctypes.ErrAuthOldRevision)
 }
 
 // ignore returns nil for an answer which says that there was nothing to do.

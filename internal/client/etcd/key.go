@@ -45,8 +45,8 @@ func (c *Client) FindKey(ctx context.Context, name string) (Key, error) {
 	return newKey(reply.Kvs[0]), nil
 }
 
-// Keys lists the keys that start with prefix, in order and as they were at one moment.
-func (c *Client) Keys(ctx context.Context, prefix string) client.Listing[Key] {
+// ListKeys lists the keys that start with prefix, in order and as they were at one moment.
+func (c *Client) ListKeys(ctx context.Context, prefix string) client.Listing[Key] {
 	return client.Stream(func(yield func(Key) bool) error {
 		_, err := c.scan(ctx, prefix, yield)
 		return err
@@ -57,7 +57,8 @@ func (c *Client) Keys(ctx context.Context, prefix string) client.Listing[Key] {
 func (c *Client) scan(ctx context.Context, prefix string, yield func(Key) bool) (revision int64, err error) {
 	keys := PrefixRange(prefix)
 	for {
-		page, err := c.kv.Get(ctx, keys.Start, clientv3.WithRange(keys.End), clientv3.WithLimit(pageSize), clientv3.WithRev(revision))
+		page, err := c.kv.Get(ctx, keys.Start, clientv3.WithRange(keys.End), clientv3.WithLimit(pageSize),
+			clientv3.WithRev(revision))
 		if err != nil {
 			return 0, err
 		}

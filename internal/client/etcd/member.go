@@ -41,8 +41,8 @@ type Alarm struct {
 	Type     string
 }
 
-// Cluster describes the cluster.
-func (c *Client) Cluster(ctx context.Context) (Cluster, error) {
+// FindCluster describes the cluster.
+func (c *Client) FindCluster(ctx context.Context) (Cluster, error) {
 	members, err := c.cluster.MemberList(ctx, &pb.MemberListRequest{Linearizable: true})
 	if err != nil {
 		return Cluster{}, err
@@ -56,7 +56,9 @@ func (c *Client) Cluster(ctx context.Context) (Cluster, error) {
 		return Cluster{}, err
 	}
 
-	cluster := Cluster{ID: status.GetHeader().GetClusterId(), Version: status.Version, Revision: status.GetHeader().GetRevision()}
+	cluster := Cluster{
+		ID: status.GetHeader().GetClusterId(), Version: status.Version, Revision: status.GetHeader().GetRevision(),
+	}
 	for _, member := range members.Members {
 		cluster.Members = append(cluster.Members, Member{
 			ID:         member.ID,

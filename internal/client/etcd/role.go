@@ -52,8 +52,8 @@ func (c *Client) FindRole(ctx context.Context, name string) (Role, error) {
 	return role, nil
 }
 
-// Roles lists the roles in order.
-func (c *Client) Roles(ctx context.Context) client.Listing[Role] {
+// ListRoles lists the roles in order.
+func (c *Client) ListRoles(ctx context.Context) client.Listing[Role] {
 	return findEach(
 		func() ([]string, error) {
 			reply, err := c.auth.RoleList(ctx, &pb.AuthRoleListRequest{})
@@ -118,7 +118,8 @@ func planPermissions(current, wanted []Permission) []permissionStep {
 			settle.grant, settle.revoke = append(settle.grant, permission), append(settle.revoke, standIns...)
 		}
 	}
-	settle.revoke = append(settle.revoke, matching(current, func(held Permission) bool { return !hasRange(wanted, held.Range) })...)
+	settle.revoke = append(settle.revoke,
+		matching(current, func(held Permission) bool { return !hasRange(wanted, held.Range) })...)
 	return []permissionStep{cover, settle}
 }
 
@@ -127,7 +128,8 @@ func planPermissions(current, wanted []Permission) []permissionStep {
 func (p Permission) standIns(inUse []Permission) []Permission {
 	cut := successor(p.Start)
 	if p.End == "" || p.End == cut {
-		return matching([]Permission{{Range{p.Start, cut}, p.Access}}, func(standIn Permission) bool { return !hasRange(inUse, standIn.Range) })
+		return matching([]Permission{{Range{p.Start, cut}, p.Access}},
+			func(standIn Permission) bool { return !hasRange(inUse, standIn.Range) })
 	}
 	// The first cut is left to a permission on the start alone, which has no other.
 	for cut = successor(cut); hasRange(inUse, Range{p.Start, cut}) || hasRange(inUse, Range{cut, p.End}); {
@@ -155,7 +157,9 @@ func (c *Client) grant(ctx context.Context, role string, permissions []Permissio
 		}
 		_, err := c.auth.RoleGrantPermission(ctx, &pb.AuthRoleGrantPermissionRequest{
 			Name: role,
-			Perm: &authpb.Permission{PermType: authpb.Permission_Type(access), Key: []byte(permission.Start), RangeEnd: []byte(permission.End)},
+			Perm: &authpb.Permission{
+				PermType: authpb.Permission_Type(access), Key: []byte(permission.Start), RangeEnd: []byte(permission.End),
+			},
 		})
 		return err
 	})
@@ -163,7 +167,9 @@ func (c *Client) grant(ctx context.Context, role string, permissions []Permissio
 
 func (c *Client) revoke(ctx context.Context, role string, permissions []Permission) error {
 	return pipeline(permissions, func(_ int, permission Permission) error {
-		_, err := c.auth.RoleRevokePermission(ctx, &pb.AuthRoleRevokePermissionRequest{Role: role, Key: []byte(permission.Start), RangeEnd: []byte(permission.End)})
+		_, err := c.auth.RoleRevokePermission(ctx, &pb.AuthRoleRevokePermissionRequest{
+			Role: role, Key: []byte(permission.Start), RangeEnd: []byte(permission.End),
+		})
 		return ignore(err, rpctypes.ErrPermissionNotGranted)
 	})
 }

@@ -20,8 +20,12 @@ func TestPlanPermissionsKeepsAccessAndAddsNone(t *testing.T) {
 		t.Fatal(err)
 	}
 	permission := rapid.Custom(func(t *rapid.T) Permission {
-		ranges := []Range{{Start: "a"}, PrefixRange("a"), {"a", "c"}, OpenRange("a"), PrefixRange(""), PrefixRange("b"), {Start: "b"}}
-		return Permission{rapid.SampledFrom(ranges).Draw(t, "range"), rapid.SampledFrom([]Access{Read, Write, ReadWrite}).Draw(t, "access")}
+		ranges := []Range{
+			{Start: "a"}, PrefixRange("a"), {"a", "c"}, OpenRange("a"), PrefixRange(""), PrefixRange("b"), {Start: "b"},
+		}
+		return Permission{
+			rapid.SampledFrom(ranges).Draw(t, "range"), rapid.SampledFrom([]Access{Read, Write, ReadWrite}).Draw(t, "access"),
+		}
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		before := rapid.SliceOf(permission).Draw(t, "before")

@@ -47,7 +47,8 @@ func (s *session) logIn(ctx context.Context, route *route) error {
 		return err
 	}
 	var reply pb.AuthenticateResponse
-	err = route.send(ctx, pb.Auth_Authenticate_FullMethodName, &pb.AuthenticateRequest{Name: s.username, Password: password}, &reply)
+	err = route.send(ctx, pb.Auth_Authenticate_FullMethodName,
+		&pb.AuthenticateRequest{Name: s.username, Password: password}, &reply)
 	if err != nil && !errors.Is(err, rpctypes.ErrAuthNotEnabled) {
 		return err
 	}
@@ -107,7 +108,9 @@ func (c connection) holding(ctx context.Context, share int64, do func() error) e
 }
 
 // NewStream opens a stream with the current token, which a request just before it should have renewed.
-func (c connection) NewStream(ctx context.Context, description *grpc.StreamDesc, method string, _ ...grpc.CallOption) (grpc.ClientStream, error) {
+func (c connection) NewStream(
+	ctx context.Context, description *grpc.StreamDesc, method string, _ ...grpc.CallOption,
+) (grpc.ClientStream, error) {
 	link, err := c.route.link(ctx)
 	if err != nil {
 		return nil, err

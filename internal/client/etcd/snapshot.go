@@ -25,7 +25,8 @@ type Snapshot struct {
 // read. A file at path is replaced only by a snapshot that is whole.
 func (c *Client) SaveSnapshot(ctx context.Context, path string, received func(bytes int64)) (Snapshot, error) {
 	if existing, err := os.Stat(path); err == nil && !existing.Mode().IsRegular() {
-		return Snapshot{}, client.Errorf(nil, "%s is not a regular file", path).WithRemedy("Give the path of a file to write.")
+		return Snapshot{}, client.Errorf(nil, "%s is not a regular file", path).
+			WithRemedy("Give the path of a file to write.")
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.part")
 	if err != nil {

@@ -38,7 +38,8 @@ func (s spare) disableAuth(ctx context.Context) error {
 }
 
 func (s spare) remove(ctx context.Context) error {
-	err := s.send(ctx, pb.Auth_UserDelete_FullMethodName, &pb.AuthUserDeleteRequest{Name: s.name}, &pb.AuthUserDeleteResponse{})
+	err := s.send(ctx, pb.Auth_UserDelete_FullMethodName, &pb.AuthUserDeleteRequest{Name: s.name},
+		&pb.AuthUserDeleteResponse{})
 	// After a delete whose reply was lost, the spare cannot log in.
 	return ignore(client.IgnoreNotFound(err), client.ErrAuthentication)
 }

@@ -30,8 +30,8 @@ func (c *Client) FindUser(ctx context.Context, name string) (User, error) {
 	return User{Name: name, Roles: reply.GetRoles()}, c.unlessLoginIsGone(ctx, err)
 }
 
-// Users lists the users in order.
-func (c *Client) Users(ctx context.Context) client.Listing[User] {
+// ListUsers lists the users in order.
+func (c *Client) ListUsers(ctx context.Context) client.Listing[User] {
 	return findEach(
 		func() ([]string, error) {
 			reply, err := c.auth.UserList(ctx, &pb.AuthUserListRequest{})
@@ -46,7 +46,9 @@ func (c *Client) Users(ctx context.Context) client.Listing[User] {
 // password can never be undone.
 func (c *Client) CreateUser(ctx context.Context, user User, password string) error {
 	// This request ignores a hash, so the password travels as it is.
-	if _, err := c.auth.UserAdd(ctx, &pb.AuthUserAddRequest{Name: user.Name, Password: cmp.Or(password, rand.Text())}); err != nil {
+	if _, err := c.auth.UserAdd(ctx, &pb.AuthUserAddRequest{
+		Name: user.Name, Password: cmp.Or(password, rand.Text()),
+	}); err != nil {
 		return err
 	}
 	return c.grantRoles(ctx, user.Name, user.Roles)
@@ -85,7 +87,9 @@ func (c *Client) SetPassword(ctx context.Context, name, password string) error {
 	if err != nil {
 		return err
 	}
-	if _, err = c.auth.UserChangePassword(ctx, &pb.AuthUserChangePasswordRequest{Name: name, HashedPassword: base64.StdEncoding.EncodeToString(hash)}); err != nil {
+	if _, err = c.auth.UserChangePassword(ctx, &pb.AuthUserChangePasswordRequest{
+		Name: name, HashedPassword: base64.StdEncoding.EncodeToString(hash),
+	}); err != nil {
 		return c.unlessLoginIsGone(ctx, err)
 	}
 	return c.checkTakesPassword(ctx, name, password)
@@ -94,7 +98,8 @@ func (c *Client) SetPassword(ctx context.Context, name, password string) error {
 // checkTakesPassword finds the user for whom etcd accepts a new password and drops it.
 // Only a login tells, and only while authentication is on.
 func (c *Client) checkTakesPassword(ctx context.Context, name, password string) error {
-	err := c.route.send(ctx, pb.Auth_Authenticate_FullMethodName, &pb.AuthenticateRequest{Name: name, Password: password}, &pb.AuthenticateResponse{})
+	err := c.route.send(ctx, pb.Auth_Authenticate_FullMethodName, &pb.AuthenticateRequest{Name: name, Password: password},
+		&pb.AuthenticateResponse{})
 	if errors.Is(err, errPasswordless) {
 		return client.Errorf(client.ErrUnsupported, "user %q was created with --no-password, so etcd gives it none", name).
 			WithRemedy("Replace the user, or leave its password out.")
@@ -116,7 +121,8 @@ func (c *Client) grantRoles(ctx context.Context, user string, roles []string) er
 		_, err := c.auth.UserGrantRole(ctx, &pb.AuthUserGrantRoleRequest{User: user, Role: role})
 		if errors.Is(err, rpctypes.ErrRoleNotFound) {
 			// Not ErrNotFound, which would be taken to be about the user.
-			return client.Errorf(nil, "role %q does not exist", role).WithRemedy("Create it first, and refer to its resource in roles.")
+			return client.Errorf(nil, "role %q does not exist", role).
+				WithRemedy("Create it first, and refer to its resource in roles.")
 		}
 		return err
 	})

@@ -2,7 +2,6 @@ package etcd_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -16,14 +15,16 @@ func TestAccEtcd_roundTrip(t *testing.T) {
 	t.Parallel()
 	from, source, _ := own(t, etcdsandbox.Options{RootPassword: rootPassword})
 	source.put(map[string]string{
-		`/a, "b"/${c} ü`: "line\r\n${x} %{y}\x00", "/empty": "", "/binary": "\xff\x00", "/decomposed": "e\u0301",
-		"/json/pretty": "{\n  \"b\": 1.0,\n  \"a\": \"<\"\n}\n", "/json/compact": `{"a":[1.5,null],"b":"\u003c"}`, "/json/large": "[12345678901234567890123]",
-		"/json/number": " 1.50", "/json/string": `"x"`, "/json/null": "null", "/json/bool": "true\n",
+		`/shop/a, "b"/${c} ü`: "line\r\n${x} %{y}\x00", "/shop/empty": "", "/shop/binary": "\xff\x00", "/shop/decomposed": "e\u0301",
+		"/shop/json/pretty": "{\n  \"b\": 1.0,\n  \"a\": \"<\"\n}\n", "/shop/json/compact": `{"a":[1.5,null],"b":"\u003c"}`,
+		"/shop/json/large":  "[12345678901234567890123]",
+		"/shop/json/number": " 1.50", "/shop/json/string": `"x"`, "/shop/json/null": "null", "/shop/json/bool": "true\n",
 		"/config/": "itself", "/config/json": `{"b": 1, "a": 2}`, "/config/binary": "\xfe", "/config/empty": "",
 	})
 	source.addRole("root")
 	source.addRole("nothing")
-	source.addRole(`all, "of" it`, permit("read", "\x00", "\x00"), permit("write", "/a", ""), permit("readwrite", "/a", "/b"), permit("read", "/c", "/x"), permit("write", "/y", "\x00"))
+	source.addRole(`all, "of" it`, permit("read", "\x00", "\x00"), permit("write", "/a", ""),
+		permit("readwrite", "/a", "/b"), permit("read", "/c", "/x"), permit("write", "/y", "\x00"))
 	source.addUser("ä, b", `all, "of" it`, "nothing")
 	source.addUser("roleless")
 
@@ -37,8 +38,7 @@ func TestAccEtcd_roundTrip(t *testing.T) {
 			if resourceType == "datatier_etcd_user" {
 				body.SetAttributeValue("password", cty.StringVal(rootPassword))
 			}
-			// The prefix owns these.
-			return resourceType != "datatier_etcd_key" || !strings.Contains(string(body.GetAttribute("key").Expr().BuildTokens(nil).Bytes()), `"/config/`)
+			return true
 		},
 	}.Run(t)
 
@@ -66,7 +66,10 @@ func TestAccEtcd_sweep(t *testing.T) {
 	}
 	suite.Sweep(t)
 	for name, want := range map[string]bool{leaked: false, kept: true} {
-		exist := []bool{len(raw.get(name)) > 0, len(raw.get("/"+name)) > 0, slices.Contains(raw.roles(), name), slices.Contains(raw.users(), name)}
+		exist := []bool{
+			len(raw.get(name)) > 0, len(raw.get("/"+name)) > 0, slices.Contains(raw.roles(), name),
+			slices.Contains(raw.users(), name),
+		}
 		expect(t, "key, prefix, role and user "+name, exist, []bool{want, want, want, want})
 	}
 	raw.must(raw.Delete(t.Context(), kept))

@@ -10,21 +10,23 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/etcd"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Resource("datatier_etcd_auth")
 func newAuthResource() framework.Type[*etcd.Client] {
 	var r authResource
 	return framework.Resource[*etcd.Client, authResourceModel, bool]{
-		Schema:    r.schema(),
-		Kind:      framework.Statement,
-		Find:      r.find,
-		Flatten:   flattenAuth,
-		CheckPlan: r.checkPlan,
-		Create:    r.create,
-		Update:    r.update,
-		Delete:    r.delete,
-		List:      r.list,
+		Schema:  r.schema(),
+		Kind:    framework.Statement,
+		NoGap:   true,
+		Find:    r.find,
+		Flatten: flattenAuth,
+		Check:   r.check,
+		Create:  r.create,
+		Update:  r.update,
+		Delete:  r.delete,
+		List:    r.list,
 	}
 }
 
@@ -36,32 +38,36 @@ type authResourceModel struct {
 
 func (authResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Whether the cluster demands a login. Destroying the resource turns that off, unless `skip_destroy` is set. Its import ID is the server's name.\n\n" +
-			"etcd needs a user `root` with the role `root` first: name it in `depends_on`. Give the provider its login from the start, " +
+		MarkdownDescription: "Whether the cluster demands a login. " +
+			"Destroying the resource turns that off, unless `skip_destroy` is set; replacing it never does. " +
+			"Its import ID is the server's name.\n\n" +
+			"etcd needs a user `root` with the role `root` first: name it in `depends_on`. " +
+			"Give the provider its login from the start, " +
 			"as etcd accepts any while authentication is off. The provider tries that login as it turns authentication on, " +
 			"with a temporary administrator standing by, and turns it off again if the login is refused.",
 		Attributes: map[string]schema.Attribute{"enabled": attribute.Bool("Whether authentication is on.", true)},
 	}
 }
 
-func (authResource) checkPlan(ctx context.Context, c *etcd.Client, prior, plan *authResourceModel) error {
-	var (
-		enabled bool
-		err     error
-	)
-	switch {
-	case plan != nil && plan.Enabled.IsUnknown():
-	case plan != nil && plan.Enabled.ValueBool():
+func (authResource) check(ctx context.Context, c *etcd.Client, change framework.Change[authResourceModel]) error {
+	switch plan := change.Planned; {
+	case change.Action == framework.Deleting:
+	case plan.Enabled.IsUnknown():
+		return nil
+	case plan.Enabled.ValueBool():
 		return c.CheckHasLogin(ctx)
-	case prior != nil:
-		enabled = prior.Enabled.ValueBool()
-	default:
-		enabled, err = c.AuthEnabled(ctx)
 	}
-	if enabled {
-		framework.Warn(ctx, "etcd Authentication Will Be Turned Off", "Anyone who can reach the cluster will be able to read and change every key, user and role.")
+	if enabled, err := c.AuthEnabled(ctx); err != nil || !enabled {
+		return err
 	}
-	return err
+	// Only a change of server has a replacement delete it.
+	if change.Action == framework.Deleting && change.Replacing {
+		return client.Errorf(nil, "replacing it would turn authentication off on its present server").
+			WithRemedy("First apply skip_destroy = true to leave it on there, or enabled = false to turn it off.")
+	}
+	report.Warn(ctx, "etcd Authentication Will Be Turned Off",
+		"Anyone who can reach the cluster will be able to read and change every key, user and role.")
+	return nil
 }
 
 func (authResource) find(ctx context.Context, c *etcd.Client, _ *authResourceModel) (bool, error) {

@@ -50,7 +50,8 @@ func TestAccEtcdAuth_basic(t *testing.T) {
 func TestAccEtcdAuth_freshClusterInOneRun(t *testing.T) {
 	t.Parallel()
 	_, anonymous, cluster := own(t, etcdsandbox.Options{})
-	workspace := withPassword(suite.At(withLogin(t, cluster.URL, "root", acctest.Password)).Workspace(t), acctest.Password).Config(testAccAuthConfig_bootstrap)
+	workspace := withPassword(suite.At(withLogin(t, cluster.URL, "root", acctest.Password)).Workspace(t),
+		acctest.Password).Config(testAccAuthConfig_bootstrap)
 	workspace.Apply()
 	workspace.Settled()
 
@@ -80,7 +81,8 @@ func TestAccEtcdAuth_refusesToLockOut(t *testing.T) {
 			if c.user != "" {
 				at = suite.At(withLogin(t, cluster.URL, c.user, "not what root is given"))
 			}
-			withPassword(at.Workspace(t), acctest.Password).Config(testAccAuthConfig_bootstrap).Fail(c.command).Says("would lock the provider out", c.says)
+			withPassword(at.Workspace(t), acctest.Password).Config(testAccAuthConfig_bootstrap).Fail(c.command).
+				Says("would lock the provider out", c.says)
 			expect(t, "authentication", raw.authEnabled(), false)
 			expect(t, "a spare user is left", strings.Contains(strings.Join(raw.users(), " "), "spare"), false)
 		})
@@ -108,7 +110,7 @@ func TestAccEtcdAuth_passwordBesideCertificate(t *testing.T) {
 	acctest.Must(t, enable("stranger", acctest.Password))
 	expect(t, "authentication", raw.authEnabled(), true)
 	expect(t, "users", raw.users(), []string{"root"})
-	expectError(t, enable("root", "wrong"), "invalid user ID or password")
+	acctest.ExpectError(t, enable("root", "wrong"), "invalid user ID or password")
 }
 
 func certified(t *testing.T, authority *sandbox.Authority, commonName string) *tls.Config {
@@ -136,7 +138,7 @@ func TestAccEtcdAuth_reportsASpareThatIsLeft(t *testing.T) {
 		return rootPassword, nil
 	}
 	err := newClient(t, settings).EnableAuth(t.Context())
-	expectError(t, err, `temporary user "`+spare+`" may be left`)
+	acctest.ExpectError(t, err, `temporary user "`+spare+`" may be left`)
 	expect(t, "it would be tried again", client.IsTransient(err), false)
 }
 
@@ -147,6 +149,30 @@ func TestAccEtcdAuth_warnsOfACreateThatTurnsItOff(t *testing.T) {
 	workspace.Succeed("plan").Says("Will Be Turned Off")
 	raw.must(raw.AuthDisable(t.Context()))
 	workspace.Succeed("plan").Omits("Will Be Turned Off")
+}
+
+func TestAccEtcdAuth_replacementNeverTurnsItOff(t *testing.T) {
+	t.Parallel()
+	at, raw, cluster := own(t, etcdsandbox.Options{RootPassword: rootPassword})
+	// Turning it off or on raises this revision.
+	revision := func() uint64 {
+		status, err := raw.AuthStatus(t.Context())
+		acctest.Must(t, err)
+		expect(t, "authentication", status.Enabled, true)
+		return status.AuthRevision
+	}
+	before := revision()
+	workspace := at.Workspace(t).Config(`resource "datatier_etcd_auth" "test" {}`)
+	workspace.Apply()
+	workspace.Apply("-replace=" + authAddress).Says("1 added, 0 changed, 1 destroyed").Omits("Turned Off")
+	workspace.Succeed("taint", authAddress)
+	workspace.Apply().Says("1 added, 0 changed, 1 destroyed").Omits("Turned Off")
+
+	workspace.Config(`resource "datatier_etcd_auth" "renamed" {}`).Fail("plan").Says("moved block")
+	workspace.Env["DATATIER_ETCD_RENAMED_URL"] = cluster.URL
+	workspace.Config(`resource "datatier_etcd_auth" "test" { server = "renamed" }`).
+		Fail("plan").Says("replacing it would turn authentication off", "skip_destroy")
+	expect(t, "the revision", revision(), before)
 }
 
 func TestAccEtcdAuth_outdatedJWT(t *testing.T) {
@@ -179,7 +205,7 @@ resource "datatier_etcd_key" "test" {
 	expect(t, "roles, users and keys", []int{len(raw.roles()), len(raw.users()), len(raw.get(""))}, []int{5, 6, 10})
 	workspace.Destroy("-parallelism=20")
 
-	// Without the base type's retries, and with a token that is outdated for certain.
+	// Without the frame's retries, and with a token that is outdated for certain.
 	c := newClient(t, client.NewSettings(at.LoginURL(t)))
 	acctest.Must(t, c.Ping(t.Context()))
 	raw.addRole("later")

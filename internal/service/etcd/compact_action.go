@@ -12,6 +12,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/etcd"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Action("datatier_etcd_compact")
@@ -40,7 +41,9 @@ func (compactAction) schema() schema.Schema {
 			"revision": schema.Int64Attribute{
 				MarkdownDescription: "The oldest revision to keep. Set this or `retain_revisions`.",
 				Optional:            true,
-				Validators:          []validator.Int64{int64validator.AtLeast(1), int64validator.ExactlyOneOf(path.MatchRoot("retain_revisions"))},
+				Validators: []validator.Int64{
+					int64validator.AtLeast(1), int64validator.ExactlyOneOf(path.MatchRoot("retain_revisions")),
+				},
 			},
 			"retain_revisions": schema.Int64Attribute{
 				MarkdownDescription: "How many revisions before the current one to keep. `0` keeps no history.",
@@ -51,14 +54,17 @@ func (compactAction) schema() schema.Schema {
 	}
 }
 
-func (compactAction) invoke(ctx context.Context, c *etcd.Client, config *compactActionModel, progress *framework.Progress) error {
-	cluster, err := c.Cluster(ctx)
+func (compactAction) invoke(
+	ctx context.Context, c *etcd.Client, config *compactActionModel, progress *framework.Progress,
+) error {
+	cluster, err := c.FindCluster(ctx)
 	if err != nil {
 		return err
 	}
 	oldest := cmp.Or(config.Revision.ValueInt64(), max(1, cluster.Revision-config.RetainRevisions.ValueInt64()))
 	if oldest > cluster.Revision {
-		return framework.AttributeErrorf("revision", "revision %d is in the future: the cluster is at %d", oldest, cluster.Revision)
+		return report.AttributeErrorf("revision", "revision %d is in the future: the cluster is at %d",
+			oldest, cluster.Revision)
 	}
 
 	progress.Report("Discarding the history before revision %d of %d", oldest, cluster.Revision)

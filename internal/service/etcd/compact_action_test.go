@@ -33,11 +33,14 @@ func TestAccEtcdCompact_basic(t *testing.T) {
 		expect(t, "result", progress[len(progress)-1], step.result)
 		for revision := int64(1); revision <= 10; revision++ {
 			_, err := raw.Get(t.Context(), "/key", clientv3.WithRev(revision))
-			expect(t, fmt.Sprint("revision ", revision, " is gone after ", step.config), errors.Is(err, rpctypes.ErrCompacted), revision < step.oldest)
+			expect(t, fmt.Sprint("revision ", revision, " is gone after ", step.config), errors.Is(err, rpctypes.ErrCompacted),
+				revision < step.oldest)
 		}
 	}
-	for config, want := range map[string]string{`{}`: "one \\(and only one\\)", `{"revision": 11}`: "in the future: the cluster is at 10"} {
+	for config, want := range map[string]string{
+		`{}`: "one \\(and only one\\)", `{"revision": 11}`: "in the future: the cluster is at 10",
+	} {
 		_, err := at.Invoke(t.Context(), t, "datatier_etcd_compact", config)
-		expectError(t, err, want)
+		acctest.ExpectError(t, err, want)
 	}
 }

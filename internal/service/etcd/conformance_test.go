@@ -13,6 +13,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/acctest/conformance"
+	etcdsandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/etcd"
 )
 
 func TestAccEtcd_conformance(t *testing.T) { conformer.Run(t) }
@@ -24,7 +25,8 @@ var conformer = conformance.Service{
 	Workload: testAccWorkloadConfig,
 	Count: func(t testing.TB, prefix string) int {
 		raw := shared(t)
-		accounts := slices.DeleteFunc(append(raw.roles(), raw.users()...), func(name string) bool { return !strings.HasPrefix(name, prefix+"_app") })
+		accounts := slices.DeleteFunc(append(raw.roles(), raw.users()...),
+			func(name string) bool { return !strings.HasPrefix(name, prefix+"_app") })
 		return len(accounts) + len(raw.get("/"+prefix+"/app/"))
 	},
 	Damage: func(t testing.TB, prefix string) {
@@ -51,6 +53,103 @@ var conformer = conformance.Service{
 			{Type: "datatier_etcd_user", Attribute: "name", ID: id, OnServer: raw.users},
 		}
 	},
+	Data: []conformance.DataCase{sharedPrefixData, exclusivePrefixData},
+	Unrelated: []conformance.Unrelated{
+		{
+			Type: "datatier_etcd_key", Attributes: []string{"key", "value", "value_base64"},
+			Reason: "a key holds only the value that it declares",
+		},
+		{Type: "datatier_etcd_role", Attributes: []string{"name", "permission"}, Reason: "a role owns no keys"},
+		{Type: "datatier_etcd_user", Attributes: []string{"name", "roles", "password"}, Reason: "a user owns no keys"},
+		{Type: "datatier_etcd_auth", Attributes: []string{"enabled"}, Reason: "keys, users and roles stay either way"},
+	},
+	Upgrade: upgradeCase,
+	Lockout: lockoutCase,
+	Model:   etcdModel,
+}
+
+var sharedPrefixData = conformance.DataCase{
+	Type:      "datatier_etcd_key_prefix",
+	Arguments: "prefix = \"/<name>/\"\nkeys = { a = \"1\" }",
+	Edits: []conformance.Edit{
+		{Attribute: "keys", From: `{ a = "1" }`, To: `{ b = "2" }`, Outcome: conformance.Harmless},
+		{
+			Attribute: "keys", From: `{ a = "1" }`, To: `{ theirs = "ours" }`, Outcome: conformance.Refused,
+			Says: "would overwrite 1 key",
+		},
+		{Attribute: "keys_base64", To: `{ b = "/w==" }`, Outcome: conformance.Harmless},
+		{Attribute: "prefix", From: `"/<name>/"`, To: `"/<name>_2/"`, Outcome: conformance.Harmless},
+		{Action: conformance.Create, Attribute: "prefix", To: `"/<name>"`, Outcome: conformance.Harmless},
+		{Attribute: "exclusive", From: "true", To: "false", Outcome: conformance.Harmless},
+		{Action: conformance.Replace, Outcome: conformance.Harmless},
+		{Action: conformance.Destroy, Outcome: conformance.Harmless},
+	},
+	Start: startKeysOfOthers,
+}
+
+// exclusivePrefixData has only refusals, as any apply would delete the keys of others.
+var exclusivePrefixData = conformance.DataCase{
+	Name:      "exclusive",
+	Type:      "datatier_etcd_key_prefix",
+	Arguments: "prefix = \"/<name>/\"\nkeys = { a = \"1\" }\nexclusive = true",
+	Guarded:   true,
+	Edits:     []conformance.Edit{{Attribute: "prefix", From: `"/<name>/"`, To: `"/<name>_2/"`, Outcome: conformance.Guarded}},
+	Start:     startKeysOfOthers,
+}
+
+func startKeysOfOthers(t *testing.T) conformance.DataServer {
+	at, raw, _ := own(t, etcdsandbox.Options{})
+	return conformance.DataServer{
+		Suite:    at,
+		Fill:     func(i conformance.Instance) { raw.put(map[string]string{"/" + i.Name + "/theirs": "x"}) },
+		Describe: func(i conformance.Instance) string { return raw.values("/" + i.Name + "/")["theirs"] },
+	}
+}
+
+func upgradeCase(t *testing.T) conformance.UpgradeCase {
+	_, _, cluster := own(t, etcdsandbox.Options{})
+	address := withLogin(t, cluster.URL, "root", acctest.Password)
+	root := func() server {
+		raw, err := logIn(t, address, nil)
+		acctest.Must(t, err)
+		return raw
+	}
+	return conformance.UpgradeCase{
+		Suite: suite.At(address),
+		Config: testAccUserConfig("root", "roles = [\"root\"]\npassword_wo = local.password\npassword_wo_version = 1") +
+			testAccRoleConfig("shop", `key = "/shop/"; prefix = true; access = "read"`) +
+			testAccKeyConfig("/token", "value_wo = local.password\nvalue_wo_version = 1\ndepends_on = [datatier_etcd_auth.test]") +
+			testAccKeyPrefixConfig("/shop/", "keys = { a = \"1\" }\ndepends_on = [datatier_etcd_auth.test]") +
+			`resource "datatier_etcd_auth" "test" { depends_on = [datatier_etcd_user.test, datatier_etcd_role.test] }`,
+		Drift: func() []string {
+			root().put(map[string]string{"/token": "by hand", "/shop/theirs": "x"})
+			return []string{keyAddress}
+		},
+		AfterDestroy: func() { expect(t, "keys", root().values(""), map[string]string{"/shop/theirs": "x"}) },
+	}
+}
+
+func lockoutCase(t *testing.T) conformance.LockoutCase {
+	_, raw, cluster := own(t, etcdsandbox.Options{RootPassword: rootPassword})
+	raw.addUser("admin", "root")
+	address := withLogin(t, cluster.URL, "admin", acctest.Password)
+	config := func(arguments string) string { return testAccUserConfig("admin", "adopt_existing = true\n"+arguments) }
+	return conformance.LockoutCase{
+		Suite:  suite.At(address),
+		Config: config(`roles = ["root"]`),
+		Edits: map[string]string{
+			"destroy":  "",
+			"roles":    config("roles = []"),
+			"password": config("roles = [\"root\"]\npassword = \"another\""),
+		},
+		LogIn: func() error {
+			admin, err := logIn(t, address, nil)
+			if err == nil {
+				_, err = admin.UserList(t.Context())
+			}
+			return err
+		},
+	}
 }
 
 // crowd adds keys, and one role for every ten: etcd's time to change any account grows with the number of users.

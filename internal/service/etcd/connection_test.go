@@ -69,7 +69,8 @@ provider "datatier" {
 
 resource "datatier_etcd_auth" "test" {
   depends_on = [datatier_etcd_user.test]
-}`, authority.PEM, issued.PEM, issued.KeyPEM) + testAccUserConfig("root", `roles = ["root"]`) + testAccKeyConfig("/mode", "value = \"live\"\ndepends_on = [datatier_etcd_auth.test]"))
+}`, authority.PEM, issued.PEM, issued.KeyPEM) + testAccUserConfig("root", `roles = ["root"]`) +
+		testAccKeyConfig("/mode", "value = \"live\"\ndepends_on = [datatier_etcd_auth.test]"))
 	workspace.Apply()
 	workspace.Settled()
 	expect(t, "authentication", raw.authEnabled(), true)
@@ -82,11 +83,11 @@ resource "datatier_etcd_auth" "test" {
 	_, userErr := c.FindUser(t.Context(), "root")
 	_, roleErr := c.FindRole(t.Context(), "any")
 	for _, err := range []error{userErr, roleErr} {
-		expectError(t, err, "the user that the provider logs in as does not exist")
+		acctest.ExpectError(t, err, "the user that the provider logs in as does not exist")
 	}
 
 	err = newClient(t, client.NewSettings(cluster.URL)).Ping(t.Context())
-	expectError(t, err, "signed by unknown authority")
+	acctest.ExpectError(t, err, "signed by unknown authority")
 	expect(t, "an untrusted certificate is tried again", client.IsTransient(err), false)
 	err = newClient(t, client.NewSettings(strings.TrimPrefix(cluster.URL, "https://"))).Ping(t.Context())
 	expect(t, "remedy for "+err.Error(), client.Remedy(err), "If the endpoint serves TLS, write its URL with https://.")

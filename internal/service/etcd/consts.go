@@ -9,11 +9,3 @@ const (
 	attrValue       = "value"
 	attrValueBase64 = "value_base64"
 )
-
-// What resources keep in private state.
-const (
-	// noteSeen marks a user or a role whose state came from the server.
-	noteSeen = "seen"
-	// noteDeclared lists the keys that a prefix was last written or imported with. A prefix that has it exists even without keys.
-	noteDeclared = "declared"
-)

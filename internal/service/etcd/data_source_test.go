@@ -34,12 +34,19 @@ func TestAccEtcdDataSources_basic(t *testing.T) {
 	text, number := knownvalue.StringExact, knownvalue.Int64Exact
 	list := func(elements ...knownvalue.Check) knownvalue.Check { return knownvalue.ListExact(elements) }
 	key := checks{
-		"key": text("/shop/a"), "value": text("new"), "value_base64": text("bmV3"), "lease": text(fmt.Sprintf("%x", lease.ID)),
+		"key": text("/shop/a"), "value": text("new"), "value_base64": text("bmV3"),
+		"lease":   text(fmt.Sprintf("%x", lease.ID)),
 		"version": number(2), "create_revision": number(stored.CreateRevision), "mod_revision": number(stored.ModRevision),
 	}
 	resource.Test(t, at.TestCase(t, nil,
-		resource.TestStep{Config: `data "datatier_etcd_key" "test" { key = "/shop/absent" }`, ExpectError: regexp.MustCompile(`key "/shop/absent" does not exist`)},
-		resource.TestStep{Config: `data "datatier_etcd_keys" "test" { prefix = "" }`, ExpectError: regexp.MustCompile(`(?s)permission denied.*read access`)},
+		resource.TestStep{
+			Config:      `data "datatier_etcd_key" "test" { key = "/shop/absent" }`,
+			ExpectError: regexp.MustCompile(`key "/shop/absent" does not exist`),
+		},
+		resource.TestStep{
+			Config:      `data "datatier_etcd_keys" "test" { prefix = "" }`,
+			ExpectError: regexp.MustCompile(`(?s)permission denied.*read access`),
+		},
 		resource.TestStep{
 			Config: `
 data "datatier_etcd_server" "test" {}
@@ -60,8 +67,9 @@ data "datatier_etcd_keys" "none" { prefix = "/shop/none/" }`,
 					"version": text(status.Version), "cluster_id": text(fmt.Sprintf("%x", status.Header.ClusterId)),
 					"revision": number(stored.ModRevision), "auth_enabled": knownvalue.Bool(true), "alarms": list(),
 					"members": list(knownvalue.ObjectPartial(checks{
-						"id": text(fmt.Sprintf("%x", status.Header.MemberId)), "name": text("member-1"), "client_urls": list(text(cluster.Members[0].URL)),
-						"leader": knownvalue.Bool(true), "learner": knownvalue.Bool(false),
+						"id": text(fmt.Sprintf("%x", status.Header.MemberId)), "name": text("member-1"),
+						"client_urls": list(text(cluster.Members[0].URL)),
+						"leader":      knownvalue.Bool(true), "learner": knownvalue.Bool(false),
 					})),
 				}),
 			),

@@ -12,7 +12,9 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/etcd"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Action("datatier_etcd_defragment")
@@ -36,26 +38,28 @@ func (defragmentAction) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Gives the space that compaction has freed back to the disk. It needs the role `root`. " +
 			"It starts only if every member to be defragmented is healthy, takes them one at a time with the leader last, " +
-			"and waits for each to be healthy again. It reaches them by the provider's endpoints or by the URLs that they advertise. " +
+			"and waits for each to be healthy again. " +
+			"It reaches them by the provider's endpoints or by the URLs that they advertise. " +
 			"It passes over learners, which take no such request.\n\n" +
 			"~> A member serves no requests while it is defragmented.",
 		Attributes: map[string]schema.Attribute{
 			"members": schema.SetAttribute{
-				MarkdownDescription: "The names of the members to defragment. Defaults to all. The health of the others is not checked.",
-				ElementType:         types.StringType,
-				Optional:            true,
-				Validators:          []validator.Set{setvalidator.SizeAtLeast(1), setvalidator.NoNullValues()},
+				MarkdownDescription: "The names of the members to defragment. Defaults to all. " +
+					"The health of the others is not checked.",
+				ElementType: types.StringType,
+				Optional:    true,
+				Validators:  []validator.Set{setvalidator.SizeAtLeast(1), setvalidator.NoNullValues()},
 			},
-			"disarm_space_alarm": schema.BoolAttribute{
-				MarkdownDescription: "Whether to clear those members' `NOSPACE` alarms afterwards. A cluster that has passed its quota takes no writes until then. Defaults to `false`.",
-				Optional:            true,
-			},
+			"disarm_space_alarm": attribute.OptionalBool("Whether to clear those members' `NOSPACE` alarms afterwards. " +
+				"A cluster that has passed its quota takes no writes until then. Defaults to `false`."),
 		},
 	}
 }
 
-func (defragmentAction) invoke(ctx context.Context, c *etcd.Client, config *defragmentActionModel, progress *framework.Progress) error {
-	cluster, err := c.Cluster(ctx)
+func (defragmentAction) invoke(
+	ctx context.Context, c *etcd.Client, config *defragmentActionModel, progress *framework.Progress,
+) error {
+	cluster, err := c.FindCluster(ctx)
 	if err != nil {
 		return err
 	}
@@ -94,11 +98,13 @@ func (defragmentAction) invoke(ctx context.Context, c *etcd.Client, config *defr
 			progress.Report("Disarmed the %s alarm of member %q", alarm.Type, members[index].Name)
 		}
 	}
-	progress.Report("Defragmented %s", framework.Count(len(members), "member", "members"))
+	progress.Report("Defragmented %s", report.Count(len(members), "member", "members"))
 	return nil
 }
 
-func defragmentMember(ctx context.Context, c *etcd.Client, member etcd.Member, progress *framework.Progress) (size int64, err error) {
+func defragmentMember(
+	ctx context.Context, c *etcd.Client, member etcd.Member, progress *framework.Progress,
+) (size int64, err error) {
 	defer progress.Watch(ctx, func(context.Context) (string, error) {
 		return fmt.Sprintf("Still defragmenting member %q", member.Name), nil
 	})()
@@ -123,7 +129,7 @@ func chooseMembers(all []etcd.Member, wanted []string) ([]etcd.Member, error) {
 		}
 	}
 	if unknown, _ := convert.Difference(known, wanted); len(unknown) > 0 {
-		return nil, framework.AttributeErrorf("members", "there is no member %q; the cluster has %q", unknown[0], known)
+		return nil, report.AttributeErrorf("members", "there is no member %q; the cluster has %q", unknown[0], known)
 	}
 	return append(followers, leader...), nil
 }

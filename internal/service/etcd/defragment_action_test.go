@@ -51,7 +51,7 @@ func TestAccEtcdDefragment_threeMembers(t *testing.T) {
 	// With one endpoint, the other members are found by what they advertise.
 	at := suite.At(withLogin(t, cluster.Members[0].URL, "root", rootPassword))
 	_, err := at.Invoke(t.Context(), t, "datatier_etcd_defragment", `{"members": ["member-4"]}`)
-	expectError(t, err, `there is no member "member-4"`)
+	acctest.ExpectError(t, err, `there is no member "member-4"`)
 	raw.must(at.Invoke(t.Context(), t, "datatier_etcd_defragment", `{"members": ["member-2"]}`))
 	expect(t, "members that shrank", shrunk(), []bool{false, true, false})
 
@@ -59,7 +59,8 @@ func TestAccEtcdDefragment_threeMembers(t *testing.T) {
 	acctest.Must(t, err)
 	expect(t, "members that shrank", shrunk(), []bool{true, true, true})
 	progress = slices.DeleteFunc(progress, func(line string) bool { return strings.HasPrefix(line, "Still") })
-	if inTurn := regexp.MustCompile(`^(Defragmenting member .*\nMember .* is healthy.*\n){3}Defragmented 3 members$`); !inTurn.MatchString(strings.Join(progress, "\n")) {
+	inTurn := regexp.MustCompile(`^(Defragmenting member .*\nMember .* is healthy.*\n){3}Defragmented 3 members$`)
+	if !inTurn.MatchString(strings.Join(progress, "\n")) {
 		t.Errorf("the members did not take turns: %q", progress)
 	}
 	expect(t, "value", raw.values("/large")[""], "small")
@@ -69,7 +70,7 @@ func TestAccEtcdDefragment_threeMembers(t *testing.T) {
 		return newClient(t, client.NewSettings(at.LoginURL(t))).SetKey(t.Context(), "/two", "left")
 	})
 	progress, err = at.Invoke(t.Context(), t, "datatier_etcd_defragment", `{}`)
-	expectError(t, err, `nothing was defragmented.*member "member-3".*refused`)
+	acctest.ExpectError(t, err, `nothing was defragmented.*member "member-3".*refused`)
 	expect(t, "progress", progress, nil)
 }
 
@@ -110,7 +111,7 @@ func TestAccEtcdDefragment_oneConnection(t *testing.T) {
 		return closeHook{conn, sync.OnceFunc(func() { open.Add(-1) })}, err
 	}
 	c := newClient(t, settings)
-	described, err := c.Cluster(t.Context())
+	described, err := c.FindCluster(t.Context())
 	acctest.Must(t, err)
 	acctest.Must(t, c.Defragment(t.Context(), described.Members[0]))
 	acctest.Must(t, c.Ping(t.Context()))
@@ -127,7 +128,7 @@ func TestAccEtcdDefragment_renewsItsTokenWhileOthersWait(t *testing.T) {
 		return dial(ctx, network, address)
 	}
 	c := newClient(t, settings)
-	described, err := c.Cluster(t.Context())
+	described, err := c.FindCluster(t.Context())
 	acctest.Must(t, err)
 
 	ctx, cancel := context.WithTimeout(t.Context(), client.RequestTimeout)

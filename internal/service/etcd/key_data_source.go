@@ -9,8 +9,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/etcd"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -37,8 +37,9 @@ type keyDataSourceModel struct {
 
 func (keyDataSource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Reads one key into state, and fails if it does not exist. For a key that may be absent, use `datatier_etcd_keys`.",
-		Attributes:          keyAttributes(lookup.RequiredString("The key.", stringvalidator.LengthAtLeast(1))),
+		MarkdownDescription: "Reads one key into state, and fails if it does not exist. " +
+			"For a key that may be absent, use `datatier_etcd_keys`.",
+		Attributes: keyAttributes(attribute.RequiredString("The key.", stringvalidator.LengthAtLeast(1))),
 	}
 }
 
@@ -48,15 +49,16 @@ func (keyDataSource) read(ctx context.Context, c *etcd.Client, model *keyDataSou
 	return err
 }
 
-func keyAttributes(key schema.StringAttribute) map[string]schema.Attribute {
+func keyAttributes(key schema.Attribute) map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		attrKey:           key,
-		attrValue:         lookup.String("The value, or null if it is not text."),
-		attrValueBase64:   lookup.String("The value in base64."),
-		"lease":           lookup.String("The ID of the key's lease in hexadecimal, or null if the key does not expire."),
-		names.AttrVersion: lookup.Int64("How many times the key has been written since it was created."),
-		"create_revision": lookup.Int64("The cluster's revision when the key was created."),
-		"mod_revision":    lookup.Int64("The cluster's revision when the key was last written."),
+		attrKey:         key,
+		attrValue:       attribute.ComputedString("The value, or null if it is not text."),
+		attrValueBase64: attribute.ComputedString("The value in base64."),
+		"lease": attribute.ComputedString("The ID of the key's lease in hexadecimal, " +
+			"or null if the key does not expire."),
+		names.AttrVersion: attribute.ComputedInt64("How many times the key has been written since it was created."),
+		"create_revision": attribute.ComputedInt64("The cluster's revision when the key was created."),
+		"mod_revision":    attribute.ComputedInt64("The cluster's revision when the key was last written."),
 	}
 }
 

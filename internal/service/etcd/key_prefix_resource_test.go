@@ -17,7 +17,10 @@ import (
 	tfetcd "github.com/datatier/terraform-provider-datatier/internal/service/etcd"
 )
 
-const keyPrefixAddress = "datatier_etcd_key_prefix.test"
+const (
+	keyPrefixAddress = "datatier_etcd_key_prefix.test"
+	exclusive        = "exclusive = true\n"
+)
 
 func TestAccEtcdKeyPrefix_basic(t *testing.T) {
 	prefix, raw := "/"+acctest.Name()+`, "ä" %2F*`, shared(t)
@@ -38,10 +41,11 @@ func TestAccEtcdKeyPrefix_basic(t *testing.T) {
 func TestAccEtcdKeyPrefix_disappears(t *testing.T) {
 	raw := shared(t)
 	suite.ParallelTest(t, testAccCheckKeyPrefixDestroy(t),
-		acctest.DisappearsStep(testAccKeyPrefixConfig("/"+acctest.Name()+"/", `keys = { a = "1" }`), keyPrefixAddress, func(attributes acctest.Attributes) error {
-			_, err := raw.Delete(t.Context(), attributes["prefix"], clientv3.WithPrefix())
-			return err
-		}),
+		acctest.DisappearsStep(testAccKeyPrefixConfig("/"+acctest.Name()+"/", `keys = { a = "1" }`), keyPrefixAddress,
+			func(attributes acctest.Attributes) error {
+				_, err := raw.Delete(t.Context(), attributes["prefix"], clientv3.WithPrefix())
+				return err
+			}),
 	)
 }
 
@@ -50,13 +54,13 @@ func TestAccEtcdKeyPrefix_changesOnlyWhatDiffersAtOnce(t *testing.T) {
 	at, raw, _ := own(t, etcdsandbox.Options{})
 	raw.put(map[string]string{"/flags": "beside", "/flags0": "beside"})
 	workspace := at.Workspace(t)
-	workspace.Config(testAccKeyPrefixConfig("/flags/", `keys = { for i in range(300) : i => "old" }`)).Apply()
+	workspace.Config(testAccKeyPrefixConfig("/flags/", exclusive+`keys = { for i in range(300) : i => "old" }`)).Apply()
 	created := raw.revision()
 
 	raw.put(map[string]string{"/flags/stray": "x", "/flags/\xff": "x"})
 	before := raw.revision()
-	workspace.Config(testAccKeyPrefixConfig("/flags/", `keys = { for i in range(250) : i => i < 150 ? "new" : "old" }`))
-	workspace.Apply().Says(`- "stray" = "x" -> null`, `Key Cannot Be Declared`)
+	workspace.Config(testAccKeyPrefixConfig("/flags/", exclusive+`keys = { for i in range(250) : i => i < 150 ? "new" : "old" }`))
+	workspace.Apply().Says(`- "stray" = "\(not read\)" -> null`, `deletes 2 keys that this resource did not write`)
 	workspace.Settled()
 
 	keys := raw.get("/flags/")
@@ -75,33 +79,106 @@ func TestAccEtcdKeyPrefix_changesOnlyWhatDiffersAtOnce(t *testing.T) {
 	expect(t, "what is left", raw.values(""), map[string]string{"/flags": "beside", "/flags0": "beside"})
 }
 
-func TestAccEtcdKeyPrefix_keepsKeysOfOthers(t *testing.T) {
+func TestAccEtcdKeyPrefix_leavesKeysOfOthersAlone(t *testing.T) {
 	t.Parallel()
 	at, raw, _ := own(t, etcdsandbox.Options{})
-	const held = `holds 1 key that this resource did not write: ."/flags/stray".*force_destroy`
+	raw.put(map[string]string{"/apple/x": "theirs", "/app/a": "old", "/db/a": "1", "/db/b": "theirs"})
+	workspace := at.Workspace(t).Config(testAccKeyPrefixConfig("/app", "keys = { \"/a\" = \"1\" }\nadopt_existing = true") + `
+resource "datatier_etcd_key_prefix" "imported" {
+  prefix = "/db/"
+  keys   = { a = "1" }
+}
+` + acctest.ImportBlock("datatier_etcd_key_prefix.imported", "/db/"))
+	workspace.Apply().Says(`Will Be Overwritten.*"/app/a"`, `Keys of Others Stay.*"/db/b"`)
+	raw.put(map[string]string{"/app/later": "theirs"})
+	workspace.Settled()
+	expect(t, "the adopted key", raw.values("/app/")["a"], "1")
+	workspace.Destroy()
+	expect(t, "keys", raw.values(""), map[string]string{"/apple/x": "theirs", "/app/later": "theirs", "/db/b": "theirs"})
+}
+
+func TestAccEtcdKeyPrefix_exclusiveDeletesOnlyWhatThePlanNamed(t *testing.T) {
+	t.Parallel()
+	at, raw, _ := own(t, etcdsandbox.Options{})
 	workspace := at.Workspace(t).Config(testAccKeyPrefixConfig("/flags/", `keys = { a = "1" }`))
 	workspace.Apply()
-	workspace.Apply("-replace=" + keyPrefixAddress)
+	raw.put(map[string]string{"/flags/early": "x"})
+	workspace.Config(testAccKeyPrefixConfig("/flags/", exclusive+`keys = { a = "2" }`))
+	workspace.Succeed("plan", "-out=plan").Says(`Keys of Others Will Be Deleted.*"/flags/early"`)
 
-	raw.put(map[string]string{"/flags/stray": "x"})
-	workspace.Config(testAccKeyPrefixConfig("/flags/", `keys = { a = "2" }`))
-	workspace.Fail("apply", "-refresh=false").Says(`key "/flags/stray" would be deleted, and the plan did not show it`)
-	workspace.Apply("-refresh-only")
-	workspace.Fail("plan", "-destroy").Says(held)
-	workspace.Fail("apply", "-replace="+keyPrefixAddress).Says(held)
-	expect(t, "keys", raw.values("/flags/"), map[string]string{"a": "1", "stray": "x"})
+	raw.put(map[string]string{"/flags/late": "x"})
+	workspace.Fail("apply", "plan").Says(`it has gained 1 key .*"/flags/late"`)
+	expect(t, "keys", raw.values("/flags/"), map[string]string{"a": "1", "early": "x", "late": "x"})
+	workspace.Apply()
+	expect(t, "keys", raw.values("/flags/"), map[string]string{"a": "2"})
+}
 
-	workspace.Config(testAccKeyPrefixConfig("/flags/", "keys = { a = \"2\" }\nforce_destroy = true")).Apply().Says("Keys of Others Will Be Deleted")
-	raw.put(map[string]string{"/flags/stray": "x"})
-	workspace.Destroy()
-	expect(t, "keys", len(raw.get("")), 0)
+func TestAccEtcdKeyPrefix_besideManagedKeys(t *testing.T) {
+	t.Parallel()
+	at, raw, _ := own(t, etcdsandbox.Options{})
+	const secret = "top-secret"
+	keys := passwordVariable + `
+resource "datatier_etcd_key" "test" {
+  count            = 20
+  key              = "/app/${count.index}"
+  value_wo         = var.password
+  value_wo_version = 1
+}`
+	workspace := withPassword(at.Workspace(t), secret).Config(keys + testAccKeyPrefixConfig("/app/", `keys = { a = "1" }`))
+	workspace.Apply()
+	workspace.Settled().Omits(secret)
+
+	for _, arguments := range []string{exclusive + `keys = { a = "1" }`, `keys = { a = "1", 7 = "x" }`} {
+		workspace.Config(keys + testAccKeyPrefixConfig("/app/", arguments)).
+			Fail("plan").Says("cannot both be true").Omits(secret)
+	}
+	folded := testAccKeyPrefixConfig("/app/", "adopt_existing = true\nkeys = { for i in range(20) : i => \"x\" }")
+	workspace.Config(passwordVariable+folded).Fail("apply").Says("moved block", "removed block").Omits(secret)
+	expect(t, "keys", len(raw.get("/app/")), 21)
+
+	// The remedy.
+	workspace.Config(passwordVariable + folded + `
+removed {
+  from = datatier_etcd_key.test
+  lifecycle { destroy = false }
+}`).Apply().Omits(secret)
+	expect(t, "keys", len(raw.get("/app/")), 20)
+
+	// Nor does an exclusive prefix read what another workspace writes there.
+	config := passwordVariable + testAccKeyPrefixConfig("/app/", exclusive+`keys = { a = "1" }`)
+	workspace.Config(config).Apply()
+	raw.put(map[string]string{"/app/token": secret})
+	workspace.Apply("-refresh-only").Says(`"token"`).Omits(secret)
+	workspace.Succeed("plan").Says(`"token"`).Omits(secret)
+	expect(t, "the secret is in state", strings.Contains(workspace.Read("terraform.tfstate"), secret), false)
+}
+
+func TestAccEtcdKeyPrefix_keyWrittenMeanwhileIsSeen(t *testing.T) {
+	t.Parallel()
+	_, raw, cluster := own(t, etcdsandbox.Options{})
+	c := newClient(t, client.NewSettings(cluster.URL))
+	for _, size := range []int{1, 100} {
+		prefix, change := fmt.Sprint("/", size, "/"), etcd.PrefixChange{Put: map[string]string{}}
+		for i := range size {
+			change.Put[strconv.Itoa(i)] = "ours"
+		}
+		acctest.Must(t, c.ChangePrefix(t.Context(), prefix, func(current map[string]etcd.Key) (etcd.PrefixChange, error) {
+			if len(current) > 0 {
+				return etcd.PrefixChange{}, nil
+			}
+			raw.put(map[string]string{prefix + "0": "theirs"})
+			return change, nil
+		}))
+		expect(t, "keys", raw.values(prefix), map[string]string{"0": "theirs"})
+	}
 }
 
 func TestAccEtcdKeyPrefix_ownsWhatItImported(t *testing.T) {
 	t.Parallel()
 	prefix, raw := "/"+acctest.Name()+"/", shared(t)
 	raw.put(map[string]string{prefix + "a": "1"})
-	workspace := suite.Workspace(t).Config(testAccKeyPrefixConfig(prefix, `keys = { a = "1" }`) + acctest.ImportBlock(keyPrefixAddress, prefix))
+	workspace := suite.Workspace(t).
+		Config(testAccKeyPrefixConfig(prefix, `keys = { a = "1" }`) + acctest.ImportBlock(keyPrefixAddress, prefix))
 	workspace.Apply().Says("1 imported, 0 added, 0 changed")
 	workspace.Destroy()
 	expect(t, "keys", len(raw.get(prefix)), 0)
@@ -114,7 +191,7 @@ func TestAccEtcdKeyPrefix_withoutKeys(t *testing.T) {
 	workspace.Apply()
 	workspace.Settled()
 	raw.put(map[string]string{prefix + "stray": "x"})
-	workspace.Apply().Says("0 added, 1 changed")
+	workspace.Config(testAccKeyPrefixConfig(prefix, exclusive+`keys = {}`)).Apply().Says("0 added, 1 changed")
 	workspace.Settled()
 	expect(t, "keys", len(raw.get(prefix)), 0)
 }
@@ -127,6 +204,8 @@ resource "datatier_etcd_key_prefix" "test" {
   count  = 40
   prefix = "%[1]s${count.index}/"
   keys   = { a = count.index, "deep/er/b" = "x" }
+
+  exclusive = true
 }`, top))
 	workspace.Apply()
 	workspace.Settled()
@@ -141,23 +220,30 @@ func TestAccEtcdKeyPrefix_serverLimits(t *testing.T) {
 	t.Parallel()
 	_, server, cluster := own(t, etcdsandbox.Options{})
 	c := newClient(t, client.NewSettings(cluster.URL))
+	write := func(prefix string, change etcd.PrefixChange) error {
+		return c.ChangePrefix(t.Context(), prefix,
+			func(map[string]etcd.Key) (etcd.PrefixChange, error) { return change, nil })
+	}
 	for _, limit := range []struct {
 		keys, size   int
 		transactions int64
-	}{{4096, 1, 1}, {4097, 1, 2}, {2, 900_000, 2}, {4, 700_000, 2}} {
+	}{{64, 1, 1}, {4096, 1, 1}, {4097, 1, 2}, {2, 900_000, 2}, {4, 700_000, 2}} {
 		prefix := etcd.Prefix{Name: fmt.Sprint("/", limit.keys, "/"), Values: map[string]string{}}
 		for i := range limit.keys {
 			prefix.Values[strconv.Itoa(i)] = strings.Repeat("v", limit.size)
 		}
 		before := server.revision()
-		acctest.Must(t, c.CreatePrefix(t.Context(), prefix))
+		acctest.Must(t, write(prefix.Name, etcd.PrefixChange{Put: prefix.Values}))
 		found, err := c.FindPrefix(t.Context(), prefix.Name)
 		acctest.Must(t, err)
-		expect(t, "stored, and read page by page", maps.Equal(server.values(prefix.Name), prefix.Values) && maps.Equal(found.Values, prefix.Values), true)
+		expect(t, "stored, and read page by page", maps.Equal(server.values(prefix.Name), prefix.Values) &&
+			maps.Equal(found.Values, prefix.Values), true)
 		expect(t, "transactions", server.revision()-before, limit.transactions)
 	}
-	err := c.SetPrefix(t.Context(), etcd.Prefix{Name: "/2/", Values: map[string]string{"huge": strings.Repeat("v", 3<<20)}}, func(string) bool { return true })
-	expectError(t, err, `key "/2/huge".*larger than max`)
+	err := write("/2/", etcd.PrefixChange{
+		Put: map[string]string{"huge": strings.Repeat("v", 3<<20)}, Delete: []string{"0", "1"},
+	})
+	acctest.ExpectError(t, err, `key "/2/huge".*larger than max`)
 	expect(t, "keys after a refusal", len(server.get("/2/")), 2)
 }
 

@@ -33,10 +33,11 @@ func TestAccEtcdKey_basic(t *testing.T) {
 func TestAccEtcdKey_disappears(t *testing.T) {
 	raw := shared(t)
 	suite.ParallelTest(t, testAccCheckKeyDestroy(t),
-		acctest.DisappearsStep(testAccKeyConfig("/"+acctest.Name(), `value = "x"`), keyAddress, func(attributes acctest.Attributes) error {
-			_, err := raw.Delete(t.Context(), attributes["key"])
-			return err
-		}),
+		acctest.DisappearsStep(testAccKeyConfig("/"+acctest.Name(), `value = "x"`), keyAddress,
+			func(attributes acctest.Attributes) error {
+				_, err := raw.Delete(t.Context(), attributes["key"])
+				return err
+			}),
 	)
 }
 
@@ -76,11 +77,13 @@ func TestAccEtcdKey_writeOnly(t *testing.T) {
 	key, raw, workspace := "/"+acctest.Name(), shared(t), suite.Workspace(t)
 	apply := func(value string, version int, want string) {
 		t.Helper()
-		config := passwordVariable + testAccKeyConfig(key, fmt.Sprintf("value_wo = var.password\nvalue_wo_version = %d", version))
+		config := passwordVariable + testAccKeyConfig(key,
+			fmt.Sprintf("value_wo = var.password\nvalue_wo_version = %d", version))
 		withPassword(workspace, value).Config(config).Apply().Omits("-secret")
 		workspace.Settled()
 		expect(t, "value", raw.values(key)[""], want)
-		if state := workspace.Read("terraform.tfstate"); strings.Contains(state, "-secret") || !regexp.MustCompile(`"value_base64": ?null`).MatchString(state) {
+		if state := workspace.Read("terraform.tfstate"); strings.Contains(state, "-secret") ||
+			!regexp.MustCompile(`"value_base64": ?null`).MatchString(state) {
 			t.Fatalf("the value is in state:\n%s", state)
 		}
 	}
@@ -101,8 +104,10 @@ func TestAccEtcdKey_keepsLease(t *testing.T) {
 		raw.must(raw.Put(t.Context(), prefix+name, "old", clientv3.WithLease(lease.ID)))
 	}
 
-	workspace := suite.Workspace(t).Config(testAccKeyConfig(prefix+"key", `value = "new"`) + acctest.ImportBlock(keyAddress, prefix+"key") +
-		testAccKeyPrefixConfig(prefix+"under/", `keys = { a = "new" }`) + acctest.ImportBlock(keyPrefixAddress, prefix+"under/"))
+	workspace := suite.Workspace(t).
+		Config(testAccKeyConfig(prefix+"key", `value = "new"`) + acctest.ImportBlock(keyAddress, prefix+"key") +
+			testAccKeyPrefixConfig(prefix+"under/", `keys = { a = "new" }`) +
+			acctest.ImportBlock(keyPrefixAddress, prefix+"under/"))
 	workspace.Apply().Says("2 imported, 0 added, 2 changed")
 	expect(t, "values", raw.values(prefix), map[string]string{"key": "new", "under/a": "new"})
 	for name, key := range raw.get(prefix) {
@@ -117,7 +122,8 @@ func TestAccEtcdKey_neverAdoptsUnasked(t *testing.T) {
 	raw.put(map[string]string{"/shop/mode": "live", "/shop/flags/old": "true"})
 	before := raw.revision()
 	config := func(adopt string) string {
-		return testAccKeyConfig("/shop/mode", "value = \"test\"\n"+adopt) + testAccKeyPrefixConfig("/shop/flags/", "keys = { new = \"true\" }\n"+adopt)
+		return testAccKeyConfig("/shop/mode", "value = \"test\"\n"+adopt) +
+			testAccKeyPrefixConfig("/shop/flags/", exclusive+"keys = { new = \"true\" }\n"+adopt)
 	}
 
 	workspace := at.Workspace(t)
@@ -127,8 +133,10 @@ func TestAccEtcdKey_neverAdoptsUnasked(t *testing.T) {
 	)
 	expect(t, "revision", raw.revision(), before)
 
-	workspace.Config(config("adopt_existing = true")).Succeed("plan").Says(`Keys of Others Will Be Deleted.*holds 1 key .*"/shop/flags/old"`)
-	workspace.Apply()
+	workspace.Config(testAccKeyConfig("/shop/mode", "adopt_existing = true")).Fail("plan").
+		Says("adopting it would empty it")
+	workspace.Config(config("adopt_existing = true")).Apply().
+		Says(`Keys of Others Will Be Deleted.*deletes 1 key .*"/shop/flags/old"`, `Value Will Be Overwritten`)
 	expect(t, "values", raw.values("/shop/"), map[string]string{"mode": "test", "flags/new": "true"})
 }
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/etcd"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 )
 
 // @DataSource("datatier_etcd_keys")
@@ -33,9 +33,10 @@ func (keysDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Reads the keys under a prefix into state, all as of one revision.",
 		Attributes: map[string]schema.Attribute{
-			attrPrefix: lookup.RequiredString("What the keys start with. `\"\"` reads every key in the cluster."),
-			"names":    lookup.StringList("The keys in full, sorted."),
-			attrKeys:   lookup.Objects("The keys with their values, in the order of `names`.", keyAttributes(lookup.String("The key in full. One that is not text is quoted and escaped."))),
+			attrPrefix: attribute.RequiredString("What the keys start with. `\"\"` reads every key in the cluster."),
+			"names":    attribute.ComputedStringList("The keys in full, sorted."),
+			attrKeys: attribute.ComputedObjects("The keys with their values, in the order of `names`.",
+				keyAttributes(attribute.ComputedString("The key in full. One that is not text is quoted and escaped."))),
 		},
 	}
 }
@@ -45,7 +46,7 @@ func (keysDataSource) read(ctx context.Context, c *etcd.Client, model *keysDataS
 		keyNames []string
 		keys     []keyDataSourceModel
 	)
-	for key, err := range c.Keys(ctx, model.Prefix.ValueString()) {
+	for key, err := range c.ListKeys(ctx, model.Prefix.ValueString()) {
 		if err != nil {
 			return err
 		}

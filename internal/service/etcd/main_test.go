@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -85,7 +84,9 @@ func newClient(t testing.TB, settings client.Settings) *etcd.Client {
 }
 
 // finder asks the shared server for the resource that an attribute names.
-func finder[O any](t *testing.T, attribute string, find func(context.Context, *etcd.Client, string) (O, error)) func(acctest.Attributes) error {
+func finder[O any](
+	t *testing.T, attribute string, find func(context.Context, *etcd.Client, string) (O, error),
+) func(acctest.Attributes) error {
 	c := newClient(t, client.NewSettings(suite.URL(t)))
 	return func(attributes acctest.Attributes) error {
 		_, err := find(context.Background(), c, attributes[attribute])
@@ -199,13 +200,6 @@ func expect[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
 		t.Fatalf("%s: got %#v, want %#v", what, got, want)
-	}
-}
-
-func expectError(t testing.TB, err error, pattern string) {
-	t.Helper()
-	if err == nil || !regexp.MustCompile(pattern).MatchString(err.Error()) {
-		t.Fatalf("got the error %v, want one that matches %q", err, pattern)
 	}
 }
 

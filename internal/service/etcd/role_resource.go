@@ -2,6 +2,7 @@ package etcd
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -13,6 +14,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -20,16 +23,17 @@ import (
 func newRoleResource() framework.Type[*etcd.Client] {
 	var r roleResource
 	return framework.Resource[*etcd.Client, roleResourceModel, etcd.Role]{
-		Schema:       r.schema(),
-		Key:          []string{names.AttrName},
-		Validate:     r.validate,
-		Find:         r.find,
-		Flatten:      flattenRole,
-		Create:       r.create,
-		Update:       r.update,
-		Delete:       r.delete,
-		List:         r.list,
-		KeepSpelling: r.keepSpelling,
+		Schema:           r.schema(),
+		Key:              []string{names.AttrName},
+		Validate:         r.validate,
+		Find:             r.find,
+		Flatten:          flattenRole,
+		Create:           r.create,
+		Update:           r.update,
+		Delete:           r.delete,
+		Swap:             r.swap,
+		List:             r.list,
+		SemanticEquality: r.semanticEquality,
 	}
 }
 
@@ -38,13 +42,15 @@ type roleResource struct{}
 type roleResourceModel struct {
 	Name        types.String `tfsdk:"name"`
 	Permissions types.Set    `tfsdk:"permission"`
+
+	private.Notes[accountNotes] `tfsdk:"-"`
 }
 
 func (roleResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A role and all its permissions. Access that is kept is not interrupted by a change. " +
-			"Deleting a role takes it from every user, and the apply warns of those that had it. That goes for `-replace` too: managed users get it back " +
-			"from the next apply, or from the same one if they name the role in `replace_triggered_by`. The role `root` allows everything, and can be granted without being created.",
+			"Deleting or renaming a role takes it from every user; `-replace` resets it in place, so they keep it. " +
+			"The role `root` allows everything, and can be granted without being created.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrName: attribute.RequiredString("The role's name.", stringvalidator.LengthAtLeast(1)),
 		},
@@ -58,13 +64,13 @@ func (roleResource) validate(ctx context.Context, config *roleResourceModel) err
 		return err
 	}
 	if config.Name.ValueString() == etcd.Root && len(blocks) > 0 {
-		return framework.AttributeErrorf(attrPermission, `the role "root" allows everything, and takes no permission`)
+		return report.AttributeErrorf(attrPermission, `the role "root" allows everything, and takes no permission`)
 	}
-	return framework.AttributeError(attrPermission, validatePermissions(blocks))
+	return report.AttributeError(attrPermission, validatePermissions(blocks))
 }
 
-// keepSpelling plans nothing for blocks that only spell the same permissions in another way.
-func (roleResource) keepSpelling(prior, next *roleResourceModel) {
+// semanticEquality plans nothing for blocks that only write the same permissions in another way.
+func (roleResource) semanticEquality(_ *etcd.Client, prior, next *roleResourceModel) {
 	before, priorErr := expandRole(context.Background(), prior)
 	after, nextErr := expandRole(context.Background(), next)
 	added, removed := convert.Difference(before.Permissions, after.Permissions)
@@ -75,7 +81,7 @@ func (roleResource) keepSpelling(prior, next *roleResourceModel) {
 
 func (roleResource) find(ctx context.Context, c *etcd.Client, model *roleResourceModel) (etcd.Role, error) {
 	role, err := findRole(ctx, c, model.Name.ValueString())
-	if keepsState(ctx, err, "role", model.Name.ValueString()) {
+	if keepsState(ctx, &model.Notes, err, "role", model.Name.ValueString()) {
 		return expandRole(ctx, model)
 	}
 	return role, err
@@ -97,28 +103,24 @@ func (roleResource) update(ctx context.Context, c *etcd.Client, _, plan *roleRes
 	return c.UpdateRole(ctx, role)
 }
 
-// delete does the warning, because a plan does not tell the provider of a -replace.
 func (roleResource) delete(ctx context.Context, c *etcd.Client, state *roleResourceModel) error {
-	name := state.Name.ValueString()
-	var holders []string
-	for user, err := range c.Users(ctx) {
-		if err != nil {
-			return err
-		}
-		if slices.Contains(user.Roles, name) {
-			holders = append(holders, user.Name)
-		}
+	return c.DeleteRole(ctx, state.Name.ValueString())
+}
+
+// swap resets a role that keeps its name in place, since deleting it would take it from every user.
+func (r roleResource) swap(ctx context.Context, c *etcd.Client, prior, plan *roleResourceModel) error {
+	err := r.update(ctx, c, prior, plan)
+	if errors.Is(err, client.ErrNotFound) {
+		err = r.create(ctx, c, plan)
 	}
-	err := c.DeleteRole(ctx, name)
-	if err == nil && len(holders) > 0 {
-		framework.Warn(ctx, "etcd Role Taken From Its Users", "Deleting role %q took it from %s: %s. If the role is being replaced, apply again to give it back to managed users. "+
-			"Those that name the role in replace_triggered_by get it back in the same apply.", name, framework.Count(len(holders), "user", "users"), quoteSome(holders))
+	if err != nil || prior.Name.Equal(plan.Name) {
+		return err
 	}
-	return err
+	return client.IgnoreNotFound(r.delete(ctx, c, prior))
 }
 
 func (roleResource) list(ctx context.Context, c *etcd.Client, _ framework.Filter) client.Listing[etcd.Role] {
-	return c.Roles(ctx)
+	return c.ListRoles(ctx)
 }
 
 func expandRole(ctx context.Context, model *roleResourceModel) (etcd.Role, error) {
@@ -138,7 +140,7 @@ func flattenRole(ctx context.Context, role etcd.Role, model *roleResourceModel) 
 	var blocks []permissionModel
 	for _, permission := range role.Permissions {
 		block := flattenPermission(permission)
-		if index := slices.IndexFunc(prior, func(spelled permissionModel) bool { return spelled.expand() == permission }); index >= 0 {
+		if index := slices.IndexFunc(prior, func(written permissionModel) bool { return written.expand() == permission }); index >= 0 {
 			block = prior[index]
 		}
 		// The server can hold a permission twice.

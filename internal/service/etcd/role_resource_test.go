@@ -3,6 +3,7 @@ package etcd_test
 import (
 	"fmt"
 	"net/url"
+	"os"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/client/etcd"
 	etcdsandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/etcd"
+	"github.com/datatier/terraform-provider-datatier/internal/sandbox/released"
 	tfetcd "github.com/datatier/terraform-provider-datatier/internal/service/etcd"
 )
 
@@ -30,7 +32,8 @@ func TestAccEtcdRole_basic(t *testing.T) {
 			),
 			Check: acctest.Check(roleAddress, finder(t, "name", tfetcd.FindRole)),
 			PostApplyFunc: func() {
-				expect(t, "permissions", raw.permissions(name), []string{`READ "/c" "/e"`, `READ "/z" "\x00"`, `READWRITE "/b/" "/b0"`, `WRITE "/a" ""`})
+				expect(t, "permissions", raw.permissions(name),
+					[]string{`READ "/c" "/e"`, `READ "/z" "\x00"`, `READWRITE "/b/" "/b0"`, `WRITE "/a" ""`})
 			},
 		},
 		suite.ImportStep(roleAddress),
@@ -53,7 +56,8 @@ func TestAccEtcdRole_lowersAccessBesideTheSameKey(t *testing.T) {
 	t.Parallel()
 	at, raw, cluster := own(t, etcdsandbox.Options{RootPassword: rootPassword})
 	config := func(access string) string {
-		return testAccRoleConfig("shop", `key = "/shop/"; access = "read"`, `key = "/shop/"; prefix = true; access = "`+access+`"`)
+		return testAccRoleConfig("shop", `key = "/shop/"; access = "read"`,
+			`key = "/shop/"; prefix = true; access = "`+access+`"`)
 	}
 	workspace := at.Workspace(t)
 	workspace.Config(config("readwrite")).Apply()
@@ -86,7 +90,17 @@ func TestAccEtcdRole_everyKey(t *testing.T) {
 	keys := map[string]string{"\x00": "first", "/a": "1", "\xff\xff": "last"}
 	raw.put(keys)
 	workspace := at.Workspace(t).Config(testAccRoleConfig("monitor", `key = ""; prefix = true; access = "read"`))
+	// The last release took an empty prefix for every key.
+	old, err := released.Provider(t.Context())
+	acctest.Must(t, err)
+	acctest.Must(t, workspace.UseProvider(old))
 	workspace.Apply()
+	current, err := os.Executable()
+	acctest.Must(t, err)
+	acctest.Must(t, workspace.UseProvider(current))
+	workspace.Fail("plan").Says("an empty key", "all_keys = true")
+	workspace.Config(testAccRoleConfig("monitor", `all_keys = true; access = "read"`)).Settled()
+	workspace.Apply("-replace=" + roleAddress)
 	workspace.Settled()
 
 	raw.addUser("monitor", "monitor")
@@ -95,15 +109,15 @@ func TestAccEtcdRole_everyKey(t *testing.T) {
 	expect(t, "keys", monitor.values(""), keys)
 }
 
-func TestAccEtcdRole_otherSpellings(t *testing.T) {
+func TestAccEtcdRole_equalForms(t *testing.T) {
 	t.Parallel()
 	name, server := acctest.Name(), shared(t)
 	server.addRole(name, permit(etcd.Read, "/a/", "/a0"), permit(etcd.Write, "/b", ""))
-	spelled := []string{`key = "/a/"; range_end = "/a0"; access = "READ"`, `key = "/b"; prefix = false; access = "write"`}
+	written := []string{`key = "/a/"; range_end = "/a0"; access = "READ"`, `key = "/b"; prefix = false; access = "write"`}
 
-	workspace := suite.Workspace(t).Config(testAccRoleConfig(name, spelled...) + acctest.ImportBlock(roleAddress, name))
+	workspace := suite.Workspace(t).Config(testAccRoleConfig(name, written...) + acctest.ImportBlock(roleAddress, name))
 	workspace.Apply().Says("1 imported, 0 added, 0 changed")
-	workspace.Config(testAccRoleConfig(name, spelled[0])).Apply()
+	workspace.Config(testAccRoleConfig(name, written[0])).Apply()
 	workspace.Settled()
 	expect(t, "permissions", server.permissions(name), []string{`READ "/a/" "/a0"`})
 	workspace.Destroy()
@@ -117,26 +131,42 @@ func TestAccEtcdRole_hiddenFromTheLogin(t *testing.T) {
 	workspace := at.Workspace(t).Config(config)
 	workspace.Apply()
 
-	config += fmt.Sprintf("provider \"datatier\" {\n etcd { url = %q }\n}\n", withLogin(t, cluster.URL, "reader", acctest.Password))
+	config += fmt.Sprintf("provider \"datatier\" {\n etcd { url = %q }\n}\n",
+		withLogin(t, cluster.URL, "reader", acctest.Password))
 	workspace.Config(config).Settled().Says(`Not Refreshed.*role "shop"`)
-	at.Workspace(t).Config(config+acctest.ImportBlock(roleAddress, "shop")).Fail("plan").Says("permission denied", `need the role "root"`)
+	at.Workspace(t).Config(config+acctest.ImportBlock(roleAddress, "shop")).Fail("plan").
+		Says("permission denied", `need the role "root"`)
 }
 
-func TestAccEtcdRole_replacementWarnsOfItsUsers(t *testing.T) {
+func TestAccEtcdRole_usersKeepItThroughAReplacement(t *testing.T) {
 	t.Parallel()
 	at, raw, _ := own(t, etcdsandbox.Options{})
-	workspace := at.Workspace(t).Config(testAccRoleConfig("readers") + testAccUserConfig("app", "roles = [datatier_etcd_role.test.name]") + `
-resource "datatier_etcd_user" "follower" {
-  name  = "follower"
-  roles = [datatier_etcd_role.test.name]
-  lifecycle {
-    replace_triggered_by = [datatier_etcd_role.test]
-  }
-}`)
+	users := func(role string) string {
+		return `
+resource "datatier_etcd_user" "app" {
+  count = 20
+  name  = "app-${count.index}"
+  roles = [` + role + `]
+}`
+	}
+	expectHeld := func(role string) {
+		t.Helper()
+		for _, user := range raw.users() {
+			expect(t, "roles of "+user, raw.rolesOf(user), []string{role})
+		}
+	}
+	workspace := at.Workspace(t).Config(testAccRoleConfig("readers") + users(roleAddress+".name"))
 	workspace.Apply()
-	workspace.Apply("-replace=datatier_etcd_role.test").Says(`role "readers" took it from 1 user: ."app"`)
-	expect(t, "roles", [][]string{raw.rolesOf("app"), raw.rolesOf("follower")}, [][]string{nil, {"readers"}})
-	workspace.Destroy().Omits("Taken From Its Users")
+	raw.addUser("unmanaged", "readers")
+	workspace.Apply("-replace=" + roleAddress).Omits("Warning: etcd")
+	expectHeld("readers")
+
+	raw.must(raw.UserDelete(t.Context(), "unmanaged"))
+	workspace.Config(users(`"readers"`)).Fail("plan").Says("lives on it and is still declared")
+	workspace.Config(testAccRoleConfig("viewers") + users(roleAddress+".name")).Apply()
+	expectHeld("viewers")
+	expect(t, "roles", raw.roles(), []string{"viewers"})
+	workspace.Settled()
 }
 
 func testAccCheckRoleDestroy(t *testing.T) resource.TestCheckFunc {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/etcd"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/lookup"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -52,28 +52,29 @@ func (serverDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Describes an etcd cluster: its version, its members and its alarms.",
 		Attributes: map[string]schema.Attribute{
-			names.AttrVersion: lookup.String("The version of the member that answered, such as `3.7.4`."),
-			"cluster_id":      lookup.String("The cluster's ID in hexadecimal."),
-			"revision":        lookup.Int64("The current revision of the keys."),
-			"auth_enabled":    lookup.Bool("Whether the cluster demands a login."),
-			"members": lookup.Objects("The members, sorted by name.", map[string]schema.Attribute{
-				"id":           lookup.String("The member's ID in hexadecimal."),
-				names.AttrName: lookup.String("Its name, which is empty until it has started."),
-				"client_urls":  lookup.StringList("The URLs that it advertises to clients."),
-				"peer_urls":    lookup.StringList("The URLs that it advertises to other members."),
-				"leader":       lookup.Bool("Whether it is the leader."),
-				"learner":      lookup.Bool("Whether it is a learner, which does not vote."),
+			names.AttrVersion: attribute.ComputedString("The version of the member that answered, such as `3.7.4`."),
+			"cluster_id":      attribute.ComputedString("The cluster's ID in hexadecimal."),
+			"revision":        attribute.ComputedInt64("The current revision of the keys."),
+			"auth_enabled":    attribute.ComputedBool("Whether the cluster demands a login."),
+			"members": attribute.ComputedObjects("The members, sorted by name.", map[string]schema.Attribute{
+				"id":           attribute.ComputedString("The member's ID in hexadecimal."),
+				names.AttrName: attribute.ComputedString("Its name, which is empty until it has started."),
+				"client_urls":  attribute.ComputedStringList("The URLs that it advertises to clients."),
+				"peer_urls":    attribute.ComputedStringList("The URLs that it advertises to other members."),
+				"leader":       attribute.ComputedBool("Whether it is the leader."),
+				"learner":      attribute.ComputedBool("Whether it is a learner, which does not vote."),
 			}),
-			"alarms": lookup.Objects("The alarms that are raised. A healthy cluster has none.", map[string]schema.Attribute{
-				"member_id": lookup.String("The ID of the member that raised it."),
-				"type":      lookup.String("`NOSPACE` or `CORRUPT`."),
-			}),
+			"alarms": attribute.ComputedObjects("The alarms that are raised. A healthy cluster has none.",
+				map[string]schema.Attribute{
+					"member_id": attribute.ComputedString("The ID of the member that raised it."),
+					"type":      attribute.ComputedString("`NOSPACE` or `CORRUPT`."),
+				}),
 		},
 	}
 }
 
 func (serverDataSource) read(ctx context.Context, c *etcd.Client, model *serverDataSourceModel) error {
-	cluster, err := c.Cluster(ctx)
+	cluster, err := c.FindCluster(ctx)
 	if err != nil {
 		return err
 	}
@@ -99,5 +100,6 @@ func (serverDataSource) read(ctx context.Context, c *etcd.Client, model *serverD
 	for _, alarm := range cluster.Alarms {
 		alarms = append(alarms, alarmModel{MemberID: hexID(alarm.MemberID), Type: types.StringValue(alarm.Type)})
 	}
-	return errors.Join(convert.SetComputedObjects(ctx, &model.Members, members), convert.SetComputedObjects(ctx, &model.Alarms, alarms))
+	return errors.Join(convert.SetComputedObjects(ctx, &model.Members, members),
+		convert.SetComputedObjects(ctx, &model.Alarms, alarms))
 }

@@ -11,7 +11,8 @@ import (
 func newService() framework.Service[*etcd.Client] {
 	return framework.Service[*etcd.Client]{
 		Service: names.Etcd,
-		URLDescription: "One or more endpoints with commas between them, as for `etcdctl`: `https://etcd-1:2379,https://etcd-2:2379`. " +
+		URLDescription: "One or more endpoints with commas between them, as for `etcdctl`: " +
+			"`https://etcd-1:2379,https://etcd-2:2379`. " +
 			"`https` means verified TLS; `http`, or no scheme, means none. The first may hold `user:password@`. " +
 			"Without a password, the common name of the client certificate is the user.",
 		NewClient: func(settings client.Settings, _ framework.Options) (*etcd.Client, error) { return etcd.New(settings) },

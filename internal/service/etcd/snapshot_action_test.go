@@ -66,9 +66,10 @@ func TestAccEtcdSnapshot_failureKeepsTheOldFile(t *testing.T) {
 		return err
 	}
 
-	expectError(t, save(at.At(withLogin(t, cluster.URL, "app", acctest.Password)), file), `(?s)Unable to Save etcd Snapshot.*permission denied.*"root"`)
-	expectError(t, save(at, dir), "is not a regular file")
-	expectError(t, save(at, filepath.Join(dir, "absent", "etcd.db")), "no such file or directory")
+	acctest.ExpectError(t, save(at.At(withLogin(t, cluster.URL, "app", acctest.Password)), file),
+		`(?s)Unable to Save etcd Snapshot.*permission denied.*"root"`)
+	acctest.ExpectError(t, save(at, dir), "is not a regular file")
+	acctest.ExpectError(t, save(at, filepath.Join(dir, "absent", "etcd.db")), "no such file or directory")
 
 	files, err := filepath.Glob(filepath.Join(dir, "*"))
 	acctest.Must(t, err)
@@ -84,6 +85,7 @@ func TestAccEtcdSnapshot_timeout(t *testing.T) {
 	silent, err := relay.Start(box, closedAddress(t, box))
 	acctest.Must(t, err)
 	acctest.Must(t, silent.Set(relay.Silent))
-	_, err = suite.At(silent.Address).Invoke(t.Context(), t, "datatier_etcd_snapshot", fmt.Sprintf(`{"path": %q, "timeout": 1}`, filepath.Join(t.TempDir(), "etcd.db")))
-	expectError(t, err, `(?s)timed out.*Raise timeout`)
+	_, err = suite.At(silent.Address).Invoke(t.Context(), t, "datatier_etcd_snapshot",
+		fmt.Sprintf(`{"path": %q, "timeout": 1}`, filepath.Join(t.TempDir(), "etcd.db")))
+	acctest.ExpectError(t, err, `(?s)timed out.*Raise timeout`)
 }

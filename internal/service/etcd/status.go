@@ -6,7 +6,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/etcd"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/wait"
 )
 
 const (
@@ -15,7 +15,7 @@ const (
 )
 
 // statusMember also keeps the size of the member's database.
-func statusMember(c *etcd.Client, member etcd.Member, size *atomic.Int64) framework.StatusFunc {
+func statusMember(c *etcd.Client, member etcd.Member, size *atomic.Int64) wait.StatusFunc {
 	return func(ctx context.Context) (string, error) {
 		bytes, err := c.MemberSize(ctx, member)
 		if client.IsTransient(err) {

@@ -1,12 +1,14 @@
 package etcd
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // printable is for a key's name, which has no base64 form.
@@ -15,6 +17,14 @@ func printable(name string) string {
 		return name
 	}
 	return strconv.QuoteToASCII(name)
+}
+
+// canGenerate warns of a key that a list must leave out.
+func canGenerate(ctx context.Context, name string) bool {
+	if !convert.IsText(name) {
+		report.Warn(ctx, "etcd Key Left Out", "The name %s is not text that Terraform can hold.", printable(name))
+	}
+	return convert.IsText(name)
 }
 
 // quoteSome writes the first few names for a message.

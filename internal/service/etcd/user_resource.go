@@ -15,6 +15,9 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -22,16 +25,17 @@ import (
 func newUserResource() framework.Type[*etcd.Client] {
 	var r userResource
 	return framework.Resource[*etcd.Client, userResourceModel, etcd.User]{
-		Schema:    r.schema(),
-		Key:       []string{names.AttrName},
-		Secrets:   []framework.Secret[etcd.User]{framework.Password[etcd.User](nil, attribute.Check(checkPassword))},
-		Find:      r.find,
-		Flatten:   flattenUser,
-		CheckPlan: r.checkPlan,
-		Create:    r.create,
-		Update:    r.update,
-		Delete:    r.delete,
-		List:      r.list,
+		Schema:  r.schema(),
+		Key:     []string{names.AttrName},
+		Secrets: secret.Set[etcd.User]{secret.Password[etcd.User](nil, attribute.Check(checkPassword))},
+		LivesOn: r.livesOn,
+		Find:    r.find,
+		Flatten: flattenUser,
+		Check:   r.check,
+		Create:  r.create,
+		Update:  r.update,
+		Delete:  r.delete,
+		List:    r.list,
 	}
 }
 
@@ -41,13 +45,17 @@ type userResourceModel struct {
 	Name     types.String `tfsdk:"name"`
 	Password types.String `tfsdk:"password"`
 	Roles    types.Set    `tfsdk:"roles"`
+
+	private.Notes[accountNotes] `tfsdk:"-"`
 }
 
 func (userResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "A user and all its roles. One created without a password logs in only by a client certificate with its name, until it is given one. " +
+		MarkdownDescription: "A user and all its roles. One created without a password logs in only by a client " +
+			"certificate with its name, until it is given one. " +
 			"A password may have 72 bytes. etcd never shows it, so one that is changed by hand is not found as drift.\n\n" +
-			"While authentication is on, the provider refuses to delete the user that it logs in as, to take `root` from it, or to give it another password. " +
+			"While authentication is on, the provider refuses to delete the user that it logs in as, " +
+			"to take `root` from it, or to give it another password. " +
 			"The plan only warns of a deletion, because the same apply may turn authentication off first.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrName: attribute.RequiredString("The user's name.", stringvalidator.LengthAtLeast(1)),
@@ -58,13 +66,14 @@ func (userResource) schema() schema.Schema {
 
 func (userResource) find(ctx context.Context, c *etcd.Client, model *userResourceModel) (etcd.User, error) {
 	user, err := findUser(ctx, c, model.Name.ValueString())
-	if keepsState(ctx, err, "user", model.Name.ValueString()) {
+	if keepsState(ctx, &model.Notes, err, "user", model.Name.ValueString()) {
 		return expandUser(model), nil
 	}
 	return user, err
 }
 
-func (r userResource) checkPlan(ctx context.Context, c *etcd.Client, prior, plan *userResourceModel) error {
+func (r userResource) check(ctx context.Context, c *etcd.Client, change framework.Change[userResourceModel]) error {
+	prior, plan := change.Prior, change.Planned
 	if prior == nil {
 		return nil
 	}
@@ -72,7 +81,8 @@ func (r userResource) checkPlan(ctx context.Context, c *etcd.Client, prior, plan
 	if plan == nil {
 		return r.checkDelete(ctx, c, name)
 	}
-	if convert.Known(plan.Roles) && slices.Contains(convert.Strings(prior.Roles), etcd.Root) && !slices.Contains(convert.Strings(plan.Roles), etcd.Root) {
+	if convert.Known(plan.Roles) && slices.Contains(convert.Strings(prior.Roles), etcd.Root) &&
+		!slices.Contains(convert.Strings(plan.Roles), etcd.Root) {
 		if err := c.CheckRevokeRoot(ctx, name); err != nil {
 			return err
 		}
@@ -89,8 +99,10 @@ func (userResource) checkDelete(ctx context.Context, c *etcd.Client, name string
 	if !errors.Is(err, client.ErrLockout) {
 		return err
 	}
-	framework.Warn(ctx, "etcd Provider's Own User Will Be Deleted", "The provider logs in as user %q. Unless this apply turns authentication off first, "+
-		"it stops at that user, after destroying what depends on it. To keep the user, set skip_destroy and apply that first.", name)
+	report.Warn(ctx, "etcd Provider's Own User Will Be Deleted", "The provider logs in as user %q. "+
+		"Unless this apply turns authentication off first, "+
+		"it stops at that user, after destroying what depends on it. "+
+		"To keep the user, set skip_destroy and apply that first.", name)
 	return nil
 }
 
@@ -115,7 +127,7 @@ func (userResource) delete(ctx context.Context, c *etcd.Client, state *userResou
 }
 
 func (userResource) list(ctx context.Context, c *etcd.Client, _ framework.Filter) client.Listing[etcd.User] {
-	return c.Users(ctx)
+	return c.ListUsers(ctx)
 }
 
 func checkPassword(password string) error {

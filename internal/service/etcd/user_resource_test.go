@@ -70,14 +70,16 @@ func TestAccEtcdUser_passwordAndRoles(t *testing.T) {
 	apply(writeOnly+"2\nroles = [\"b\"]", "second", "second", "b")
 	apply(`password = "third"`, "unused", "third")
 	apply(`roles = []`, "unused", "third")
-	workspace.Config(passwordVariable + testAccUserConfig("app", `roles = ["typo"]`)).Fail("apply").Says(`role "typo" does not exist`)
+	workspace.Config(passwordVariable + testAccUserConfig("app", `roles = ["typo"]`)).Fail("apply").
+		Says(`role "typo" does not exist`)
 }
 
 func TestAccEtcdUser_createdNeverToHaveAPassword(t *testing.T) {
 	t.Parallel()
 	_, raw, cluster := own(t, etcdsandbox.Options{RootPassword: rootPassword})
 	raw.must(raw.UserAddWithOptions(t.Context(), "app", "", &clientv3.UserAddOptions{NoPassword: true}))
-	expectError(t, newClient(t, client.NewSettings(cluster.URL)).SetPassword(t.Context(), "app", "secret"), "created with --no-password")
+	acctest.ExpectError(t, newClient(t, client.NewSettings(cluster.URL)).SetPassword(t.Context(), "app", "secret"),
+		"created with --no-password")
 }
 
 func TestAccEtcdUser_keepsTheProvidersLogin(t *testing.T) {
@@ -96,20 +98,6 @@ func TestAccEtcdUser_keepsTheProvidersLogin(t *testing.T) {
 	acctest.Must(t, c.SetPassword(t.Context(), "admin", acctest.Password))
 	acctest.Must(t, c.SetKey(t.Context(), "/still", "in"))
 	expect(t, "roles", server.rolesOf("admin"), []string{"root"})
-}
-
-func TestAccEtcdUser_planProtectsTheProvidersLogin(t *testing.T) {
-	t.Parallel()
-	_, raw, cluster := own(t, etcdsandbox.Options{RootPassword: rootPassword})
-	raw.addUser("admin", "root")
-	workspace := suite.At(withLogin(t, cluster.URL, "admin", acctest.Password)).Workspace(t)
-	config := func(arguments string) *acctest.Workspace {
-		return workspace.Config(testAccUserConfig("admin", "adopt_existing = true\n"+arguments))
-	}
-	config(`roles = ["root"]`).Apply()
-	config(`roles = []`).Fail("plan").Says(`taking the role "root" from user "admin" would lock`)
-	config("roles = [\"root\"]\npassword = \"another\"").Fail("plan").Says(`changing the password of user "admin" would lock`)
-	config(`roles = ["root"]`).Succeed("plan", "-destroy").Says("Own User Will Be Deleted")
 }
 
 func testAccCheckUserDestroy(t *testing.T) resource.TestCheckFunc {
