@@ -5,6 +5,8 @@ CLI ?= terraform
 VERSION ?=
 SWEEPERS ?=
 PARTS ?= cycle|crowd
+DURATION ?= 3m
+SEED ?= 0
 
 # Property tests draw the same cases on every run, unless this is set to 0.
 export RAPID_SEED ?= 1
@@ -26,7 +28,7 @@ ifdef RACE
 RACE_SETTINGS = GORACE='halt_on_error=1 atexit_sleep_ms=0' DATATIER_TEST_PARALLELISM=50
 endif
 
-.PHONY: help build demo test testacc sandbox sweep bench fmt vet lint gen docs check-generated install dist changelog changelog-check release
+.PHONY: help build demo test testacc soak sandbox sweep bench fmt vet lint gen docs check-generated install dist changelog changelog-check release
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -42,6 +44,10 @@ test: ## Run the tests that need no server
 
 testacc: ## Run all tests, on real servers [PKG= TESTS= VERSION= CLI=tofu RACE=1]
 	TF_ACC=1 DATATIER_TEST_CLI=$(CLI) $(SERVER_VERSION) $(RACE_SETTINGS) go test -count=1 -timeout=60m $(if $(RACE),-race) $(PACKAGES) $(if $(TESTS),-v -run '$(TESTS)')
+
+soak: ## Apply random edits to each service for a while, from a fresh seed [PKG= DURATION=3m SEED= VERSION= CLI=tofu]
+	TF_ACC=1 DATATIER_TEST_CLI=$(CLI) $(SERVER_VERSION) DATATIER_TEST_SOAK=$(DURATION) RAPID_SEED=$(SEED) \
+		go test -count=1 -p=1 -timeout=0 -v -run '_conformance/^model$$' ./internal/service/$(or $(PKG),...)
 
 sandbox: ## Keep servers up, and print the variables that point tests at them [PKG= VERSION=]
 	@$(SERVER_VERSION) go run ./internal/sandbox/cmd/sandbox $(PKG)
@@ -77,10 +83,10 @@ check-generated: gen docs ## Fail if generated files were not current
 	@stale=$$(git status --porcelain -- docs '*_gen.go' internal/provider/testdata); test -z "$$stale" || { echo "run make gen docs, and commit:"; echo "$$stale"; exit 1; }
 
 install: ## Install the provider where Terraform and OpenTofu find it
-	go run ./internal/generate/dist install
+	go run ./internal/generate/install
 
 dist: ## Build the registry's zips, checksums and manifest into dist/
-	go run ./internal/generate/dist dist
+	$(TOOL) goreleaser release --snapshot --clean
 
 changelog: ## Show the notes of the next release
 	@go run ./internal/generate/changelog pending

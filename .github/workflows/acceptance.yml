@@ -30,6 +30,8 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with:
+          # The upgrade tests build the last release from the history.
+          fetch-depth: 0
           persist-credentials: false
       - uses: ./.github/actions/setup
       - run: make testacc PKG="$PACKAGE" CLI="$PROGRAM" RACE="$RACE" ${SERVER_VERSION:+VERSION="$SERVER_VERSION"}

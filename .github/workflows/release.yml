@@ -28,6 +28,10 @@ jobs:
           go-version-file: go.mod
           # What is signed is built from source alone.
           cache: false
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          generate-run-shell: false
       - name: Take the notes from the changelog
         run: go run ./internal/generate/changelog notes "$GITHUB_REF_NAME" > "$RUNNER_TEMP/notes.md"
       - run: make dist
@@ -46,4 +50,6 @@ jobs:
       - name: Publish
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --title "$GITHUB_REF_NAME" --notes-file "$RUNNER_TEMP/notes.md"
+        run: >-
+          gh release create "$GITHUB_REF_NAME" dist/terraform-provider-datatier_*
+          --verify-tag --title "$GITHUB_REF_NAME" --notes-file "$RUNNER_TEMP/notes.md"

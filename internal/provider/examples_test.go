@@ -68,7 +68,8 @@ func TestAccExamples_validate(t *testing.T) {
 		module := kind + "_" + name
 		copyFiles(t, filepath.Join("examples", kind, name, "*.tf"), filepath.Join(workspace.Dir, module))
 		acctest.Must(t, workspace.Write(filepath.Join(module, "versions.tf"), cli.Requirements))
-		fmt.Fprintf(&modules, "module %q {\n source = \"./%[1]s\"\n%s}\n", module, variablesOf(t, filepath.Join(workspace.Dir, module)))
+		variables := variablesOf(t, filepath.Join(workspace.Dir, module))
+		fmt.Fprintf(&modules, "module %q {\n source = \"./%[1]s\"\n%s}\n", module, variables)
 	}
 	workspace.Config(modules.String() + "resource \"terraform_data\" \"unknown\" {}\n").Succeed("get")
 	workspace.Succeed("validate")

@@ -44,7 +44,8 @@ func (r rules) demand(holds bool, subject, rule string) {
 func TestEveryTypeKeepsTheRules(t *testing.T) {
 	schemas, err := snapshot.Schemas(t.Context(), provider.New("test")())
 	acctest.Must(t, err)
-	identities, err := providerserver.NewProtocol6(provider.New("test")())().GetResourceIdentitySchemas(t.Context(), &tfprotov6.GetResourceIdentitySchemasRequest{})
+	server := providerserver.NewProtocol6(provider.New("test")())()
+	identities, err := server.GetResourceIdentitySchemas(t.Context(), &tfprotov6.GetResourceIdentitySchemasRequest{})
 	acctest.Must(t, err)
 	r := rules{T: t, used: map[string]bool{}}
 
@@ -78,7 +79,8 @@ func (r rules) describes(subject string, schema *tfprotov6.Schema) {
 	snapshot.Walk(subject, schema.Block,
 		func(at string, attribute *tfprotov6.SchemaAttribute) {
 			r.demand(strings.HasSuffix(strings.TrimSpace(attribute.Description), "."), at, "description")
-			r.demand(attribute.Sensitive || !secretName.MatchString(attribute.Name) || attribute.Type.String() == "tftypes.Bool", at, "sensitive")
+			isSecret := secretName.MatchString(attribute.Name) && attribute.Type.String() != "tftypes.Bool"
+			r.demand(attribute.Sensitive || !isSecret, at, "sensitive")
 		},
 		func(at string, block *tfprotov6.SchemaNestedBlock) {
 			r.demand(block.Block.Description != "" || block.TypeName == names.AttrTimeouts, at, "description")
@@ -88,10 +90,13 @@ func (r rules) describes(subject string, schema *tfprotov6.Schema) {
 func (r rules) resource(service *framework.ServicePackage, name string, schemas map[string]*tfprotov6.Schema) {
 	subject := "resource/" + name
 	r.demand(exists("examples", "resources", name, "import.sh"), subject, "import")
-	r.demand(schemas["list-resource/"+name] != nil && contains(`list "`+name+`"`, "examples", "query", service.Name, "adopt.tfquery.hcl"), subject, "list resource")
-	r.demand(slices.ContainsFunc(service.Sweepers(""), func(task sweep.Task) bool { return task.Type == name }), subject, "sweeper")
-	for _, test := range []string{"_basic(", "_disappears("} {
-		r.demand(contains(test, "internal", "service", service.Name, strings.TrimPrefix(name, service.TypePrefix())+"_resource_test.go"), subject, "test"+strings.TrimSuffix(test, "("))
+	queried := contains(`list "`+name+`"`, "examples", "query", service.Name, "adopt.tfquery.hcl")
+	r.demand(schemas["list-resource/"+name] != nil && queried, subject, "list resource")
+	swept := slices.ContainsFunc(service.Sweepers(""), func(task sweep.Task) bool { return task.Type == name })
+	r.demand(swept, subject, "sweeper")
+	file := strings.TrimPrefix(name, service.TypePrefix()) + "_resource_test.go"
+	for _, test := range []string{"_basic", "_disappears"} {
+		r.demand(contains(test+"(", "internal", "service", service.Name, file), subject, "test"+test)
 	}
 	for _, attribute := range schemas[subject].Block.Attributes {
 		if attribute.Sensitive && !attribute.WriteOnly {
@@ -101,14 +106,10 @@ func (r rules) resource(service *framework.ServicePackage, name string, schemas 
 	}
 }
 
-func TestSchemaBreaksNoUser(t *testing.T) {
-	recorded, err := snapshot.Read(snapshot.Path)
-	acctest.Must(t, err)
+func TestSchemaBreaksNoUserUnannounced(t *testing.T) {
 	taken, err := snapshot.Take(t.Context(), provider.New("test")(), provider.ServicePackages())
 	acctest.Must(t, err)
-	for _, change := range recorded.Breaks(taken) {
-		t.Errorf("%s: add a replacement and deprecate the old instead", change)
-	}
+	acctest.Must(t, taken.Check(root))
 }
 
 func TestBinaryLinksNoTestCodeOrServer(t *testing.T) {
@@ -117,7 +118,8 @@ func TestBinaryLinksNoTestCodeOrServer(t *testing.T) {
 	if !strings.Contains(string(output), "/internal/service/") {
 		t.Fatalf("these are not the provider's packages:\n%s", output)
 	}
-	forbidden := regexp.MustCompile(`(?m)^.*(terraform-plugin-testing|sdk/v2/helper/(resource|schema)|/internal/(sandbox|acctest|generate)(/|$)|nats-server|etcd/server|amqp091|pgregory).*$`)
+	forbidden := regexp.MustCompile(`(?m)^.*(terraform-plugin-testing|sdk/v2/helper/(resource|schema)|` +
+		`/internal/(sandbox|acctest|generate)(/|$)|nats-server|etcd/server|amqp091|pgregory).*$`)
 	if linked := forbidden.FindAllString(string(output), -1); len(linked) > 0 {
 		t.Errorf("the binary links %q", linked)
 	}

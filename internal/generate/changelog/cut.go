@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/mod/semver"
@@ -28,17 +26,9 @@ func prepare(root string) (draft, error) {
 	if err != nil {
 		return draft{}, err
 	}
-	notes, err := readNotes(root)
+	notes, err := release.PendingNotes(root)
 	if err != nil {
 		return draft{}, err
-	}
-	if last := changelog.Latest(); last != "" {
-		listed, err := release.Git(root, "ls-tree", "-z", "--name-only", release.Tag(last)+":"+entriesDir)
-		if err != nil {
-			return draft{}, fmt.Errorf("reading the entries of release %s; run git fetch --tags if its tag is missing: %w", last, err)
-		}
-		released := strings.Split(listed, "\x00")
-		notes = slices.DeleteFunc(notes, func(note note) bool { return slices.Contains(released, note.Issue+entrySuffix) })
 	}
 	if len(notes) == 0 {
 		return draft{}, errNothingPending
@@ -53,7 +43,7 @@ func prepare(root string) (draft, error) {
 }
 
 // nextVersion follows Semantic Versioning, under which 0.x may break in a minor release.
-func nextVersion(last string, notes []note) (string, error) {
+func nextVersion(last string, notes []release.Note) (string, error) {
 	if last == "" {
 		return release.First, nil
 	}
@@ -61,14 +51,14 @@ func nextVersion(last string, notes []note) (string, error) {
 	if _, err := fmt.Sscanf(last, "%d.%d.%d", &x, &y, &z); err != nil {
 		return "", fmt.Errorf("version %s: %w", last, err)
 	}
-	greatest := patch
+	greatest := release.Patch
 	for _, note := range notes {
-		greatest = max(greatest, impacts[note.Type])
+		greatest = max(greatest, release.Impacts[note.Type])
 	}
 	switch {
-	case greatest == major && x > 0:
+	case greatest == release.Major && x > 0:
 		return fmt.Sprintf("%d.0.0", x+1), nil
-	case greatest >= minor:
+	case greatest >= release.Minor:
 		return fmt.Sprintf("%d.%d.0", x, y+1), nil
 	}
 	return fmt.Sprintf("%d.%d.%d", x, y, z+1), nil
@@ -118,7 +108,8 @@ func cut(root, version string) (string, error) {
 	if err := os.WriteFile(filepath.Join(root, release.ChangelogFile), []byte(changelog), 0o644); err != nil {
 		return "", err
 	}
-	if _, err := release.Git(root, "commit", "--message", "chore(release): "+tag, "--", release.ChangelogFile); err != nil {
+	message := "chore(release): " + tag
+	if _, err := release.Git(root, "commit", "--message", message, "--", release.ChangelogFile); err != nil {
 		_, restoring := release.Git(root, "restore", release.ChangelogFile)
 		return "", errors.Join(err, restoring)
 	}

@@ -43,7 +43,7 @@ func run(root string, arguments []string, out io.Writer) error {
 	)
 	switch {
 	case command == "check" && version == "":
-		_, err = readNotes(root)
+		_, err = release.ReadNotes(root)
 	case command == "pending" && version == "":
 		report, err = describePending(root)
 	case command == "release":

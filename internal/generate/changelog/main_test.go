@@ -40,7 +40,7 @@ func (s scratch) git(arguments ...string) string {
 
 func (s scratch) write(name, text string) {
 	s.Helper()
-	if err := os.MkdirAll(filepath.Join(s.root, entriesDir), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Join(s.root, release.EntriesDir), 0o755); err != nil {
 		s.Fatal(err)
 	}
 	if err := os.WriteFile(filepath.Join(s.root, name), []byte(text), 0o644); err != nil {
@@ -76,11 +76,13 @@ func tagged(tag string) string {
 
 func TestSuccessiveReleases(t *testing.T) {
 	const (
-		first  = "FEATURES:\n\n* **New Resource:** `datatier_a`\n* **New Resource:** `datatier_b`\n\nENHANCEMENTS:\n\n* provider: Be quick\n"
+		first = "FEATURES:\n\n* **New Resource:** `datatier_a`\n* **New Resource:** `datatier_b`\n\n" +
+			"ENHANCEMENTS:\n\n* provider: Be quick\n"
 		second = "BUG FIXES:\n\n* resource/datatier_a: Settle\n"
 	)
 	s := newScratch(t)
-	s.commit(".changelog/1.txt", entry("new-resource", "datatier_b")+"\nIgnored.\n"+entry("enhancement", "provider: Be quick"))
+	s.commit(".changelog/1.txt",
+		entry("new-resource", "datatier_b")+"\nIgnored.\n"+entry("enhancement", "provider: Be quick"))
 	s.commit(".changelog/größe.txt", strings.ReplaceAll(entry("new-resource", "datatier_a"), "\n", "\r\n"))
 	s.prints("", "check")
 	s.prints("## 0.1.0 (unreleased)\n\n"+first, "pending")
@@ -151,15 +153,16 @@ func TestNextVersion(t *testing.T) {
 		{"1.9.3", "deprecation", "1.10.0"},
 		{"1.9.3", "bug", "1.9.4"},
 	} {
-		if got, err := nextVersion(c.last, []note{{Type: c.kind}, {Type: "note"}}); got != c.want || err != nil {
+		if got, err := nextVersion(c.last, []release.Note{{Type: c.kind}, {Type: "note"}}); got != c.want || err != nil {
 			t.Errorf("%s after %q gives %s, %v; want %s", c.kind, c.last, got, err, c.want)
 		}
 	}
 }
 
 func TestTemplatesPrintEveryType(t *testing.T) {
-	for kind := range impacts {
-		if text, err := render([]note{{Type: kind, Body: "the-body"}}); err != nil || strings.Count(text, "the-body") != 1 {
+	for kind := range release.Impacts {
+		text, err := render([]release.Note{{Type: kind, Body: "the-body"}})
+		if err != nil || strings.Count(text, "the-body") != 1 {
 			t.Errorf("a %s note renders as %q, %v", kind, text, err)
 		}
 	}

@@ -32,7 +32,7 @@ func main() {
 }
 
 func generate(ctx context.Context, binary string, tfplugindocs []string) error {
-	if err := snapshot.Update(ctx, filepath.Join("internal", "provider", snapshot.Path), provider.New("")(), provider.ServicePackages()); err != nil {
+	if err := updateSnapshot(ctx); err != nil {
 		return err
 	}
 
@@ -47,6 +47,17 @@ func generate(ctx context.Context, binary string, tfplugindocs []string) error {
 		return err
 	}
 	return groupByService()
+}
+
+func updateSnapshot(ctx context.Context) error {
+	taken, err := snapshot.Take(ctx, provider.New("")(), provider.ServicePackages())
+	if err != nil {
+		return err
+	}
+	if err := taken.Check("."); err != nil {
+		return err
+	}
+	return taken.Write(".")
 }
 
 // exportSchema asks Terraform, because OpenTofu's schema has no actions, list resources or identities.

@@ -121,7 +121,8 @@ func generate(services []string) error {
 		if err != nil {
 			return err
 		}
-		if err := write(filepath.Join(directory, "service_package_gen.go"), servicePackageTemplate, service{Name: name, Types: types}); err != nil {
+		path := filepath.Join(directory, "service_package_gen.go")
+		if err := write(path, servicePackageTemplate, service{Name: name, Types: types}); err != nil {
 			return err
 		}
 	}
@@ -150,13 +151,16 @@ func annotatedTypes(directory, prefix string) ([]registeredType, error) {
 				}
 				match := annotation.FindStringSubmatch(comment.Text)
 				if match == nil || !strings.HasPrefix(match[2], prefix) {
-					return nil, fmt.Errorf(`%s: %q is not @Resource, @DataSource, @Ephemeral or @Action("%s...")`, path, comment.Text, prefix)
+					return nil, fmt.Errorf(`%s: %q is not @Resource, @DataSource, @Ephemeral or @Action("%s...")`,
+						path, comment.Text, prefix)
 				}
 				types = append(types, registeredType{Kind: match[1], Name: match[2], Constructor: function.Name.Name})
 			}
 		}
 	}
-	slices.SortFunc(types, func(a, b registeredType) int { return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(types, func(a, b registeredType) int {
+		return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(a.Name, b.Name))
+	})
 	return types, nil
 }
 

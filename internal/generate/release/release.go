@@ -1,5 +1,5 @@
 // Package release holds what the commands that cut and package a release share:
-// versions, and the sections of CHANGELOG.md.
+// versions, the entries in .changelog, and the sections of CHANGELOG.md.
 package release
 
 import (
@@ -68,7 +68,8 @@ func (c Changelog) Notes(version string) (string, error) {
 // With returns the changelog with a new release on top.
 func (c Changelog) With(version string, date time.Time, notes string) Changelog {
 	preamble := heading.Split(string(c), 2)[0]
-	text := fmt.Sprintf("%s\n\n## %s (%s)\n\n%s\n\n%s", strings.TrimSpace(preamble), version, date.Format(time.DateOnly), strings.TrimSpace(notes), c[len(preamble):])
+	text := fmt.Sprintf("%s\n\n## %s (%s)\n\n%s\n\n%s",
+		strings.TrimSpace(preamble), version, date.Format(time.DateOnly), strings.TrimSpace(notes), c[len(preamble):])
 	return Changelog(strings.TrimSpace(text) + "\n")
 }
 

@@ -6,9 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,8 +20,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 )
 
-// Path is the snapshot's, from internal/provider.
-const Path = "testdata/schema.txt"
+// Path is the snapshot's, from the root of the repository.
+const Path = "internal/provider/testdata/schema.txt"
 
 // Snapshot maps each type, block and attribute, such as "resource/datatier_nats_stream.name", to facts about it.
 type Snapshot map[string][]string
@@ -40,7 +40,8 @@ func Schemas(ctx context.Context, p provider.Provider) (map[string]*tfprotov6.Sc
 	}
 	schemas := map[string]*tfprotov6.Schema{"provider": resp.Provider}
 	for kind, byName := range map[string]map[string]*tfprotov6.Schema{
-		"resource": resp.ResourceSchemas, "data-source": resp.DataSourceSchemas, "ephemeral-resource": resp.EphemeralResourceSchemas, "list-resource": resp.ListResourceSchemas,
+		"resource": resp.ResourceSchemas, "data-source": resp.DataSourceSchemas,
+		"ephemeral-resource": resp.EphemeralResourceSchemas, "list-resource": resp.ListResourceSchemas,
 	} {
 		for name, schema := range byName {
 			schemas[kind+"/"+name] = schema
@@ -53,7 +54,12 @@ func Schemas(ctx context.Context, p provider.Provider) (map[string]*tfprotov6.Sc
 }
 
 // Walk visits each attribute and nested block, at any depth, with its path.
-func Walk(at string, block *tfprotov6.SchemaBlock, attribute func(string, *tfprotov6.SchemaAttribute), nested func(string, *tfprotov6.SchemaNestedBlock)) {
+func Walk(
+	at string,
+	block *tfprotov6.SchemaBlock,
+	attribute func(string, *tfprotov6.SchemaAttribute),
+	nested func(string, *tfprotov6.SchemaNestedBlock),
+) {
 	for _, a := range block.Attributes {
 		attribute(at+"."+a.Name, a)
 		if a.NestedType != nil {
@@ -94,7 +100,10 @@ func attributeFacts(a *tfprotov6.SchemaAttribute) []string {
 	} else {
 		facts = append(facts, strings.NewReplacer("tftypes.", "", " ", "").Replace(a.Type.String()))
 	}
-	flags := map[string]bool{"settable": a.Required || a.Optional, "omittable": !a.Required, "computed": a.Computed, "sensitive": a.Sensitive, "write-only": a.WriteOnly}
+	flags := map[string]bool{
+		"settable": a.Required || a.Optional, "omittable": !a.Required,
+		"computed": a.Computed, "sensitive": a.Sensitive, "write-only": a.WriteOnly,
+	}
 	for _, flag := range slices.Sorted(maps.Keys(flags)) {
 		if flags[flag] {
 			facts = append(facts, flag)
@@ -106,35 +115,9 @@ func attributeFacts(a *tfprotov6.SchemaAttribute) []string {
 	return facts
 }
 
-// Breaks lists what next takes from users of s: a lost name or fact, a value that
-// became sensitive or write-only, or a new attribute that an old configuration must now set.
-func (s Snapshot) Breaks(next Snapshot) []string {
-	var breaks []string
-	for name, facts := range s {
-		for _, fact := range facts {
-			if !slices.Contains(next[name], fact) {
-				breaks = append(breaks, fmt.Sprintf("%s is no longer %s", name, fact))
-			}
-		}
-		for _, fact := range []string{"sensitive", "write-only"} {
-			if slices.Contains(next[name], fact) && !slices.Contains(facts, fact) {
-				breaks = append(breaks, fmt.Sprintf("%s has become %s", name, fact))
-			}
-		}
-	}
-	for name, facts := range next {
-		parent := name[:max(0, strings.LastIndex(name, "."))]
-		if s[name] == nil && s[parent] != nil && slices.Contains(facts, "settable") && !slices.Contains(facts, "omittable") {
-			breaks = append(breaks, name+" is new and required")
-		}
-	}
-	slices.Sort(breaks)
-	return breaks
-}
-
-// Read loads a snapshot.
-func Read(path string) (Snapshot, error) {
-	content, err := os.ReadFile(path)
+// Read loads the snapshot of the repository at root.
+func Read(root string) (Snapshot, error) {
+	content, err := os.ReadFile(filepath.Join(root, Path))
 	read := Snapshot{}
 	for line := range strings.Lines(string(content)) {
 		if fields := strings.Fields(line); len(fields) > 1 {
@@ -144,22 +127,11 @@ func Read(path string) (Snapshot, error) {
 	return read, err
 }
 
-// Update rewrites the snapshot at path. It refuses a change that would break users.
-func Update(ctx context.Context, path string, p provider.Provider, services []*framework.ServicePackage) error {
-	recorded, err := Read(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	taken, err := Take(ctx, p, services)
-	if err != nil {
-		return err
-	}
-	if breaks := recorded.Breaks(taken); len(breaks) > 0 {
-		return fmt.Errorf("these changes would break users; if they were never released, restore %s from the last release:\n%s", path, strings.Join(breaks, "\n"))
-	}
+// Write replaces the snapshot of the repository at root.
+func (s Snapshot) Write(root string) error {
 	var content strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(taken)) {
-		fmt.Fprintln(&content, name, strings.Join(taken[name], " "))
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		fmt.Fprintln(&content, name, strings.Join(s[name], " "))
 	}
-	return os.WriteFile(path, []byte(content.String()), 0o644)
+	return os.WriteFile(filepath.Join(root, Path), []byte(content.String()), 0o644)
 }

@@ -13,10 +13,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/datatier/terraform-provider-datatier/internal/conns"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -49,8 +49,9 @@ func (p *Provider) Metadata(_ context.Context, _ provider.MetadataRequest, resp 
 // Schema has one repeatable block for each service.
 func (p *Provider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Manages what lives inside data services: roles, grants, databases, queues, streams, indexes, ACLs and keys.",
-		Blocks:              map[string]schema.Block{},
+		MarkdownDescription: "Manages what lives inside data services: " +
+			"roles, grants, databases, queues, streams, indexes, ACLs and keys.",
+		Blocks: map[string]schema.Block{},
 	}
 	for _, service := range p.services {
 		resp.Schema.Blocks[service.Name] = service.Block
@@ -58,23 +59,19 @@ func (p *Provider) Schema(_ context.Context, _ provider.SchemaRequest, resp *pro
 }
 
 // Configure validates the settings and builds the clients. It dials nothing.
-func (p *Provider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	var blocks map[string]tftypes.Value
-	if err := req.Config.Raw.As(&blocks); err != nil {
-		resp.Diagnostics.AddError("Unable to Configure Provider", err.Error())
-		return
-	}
-
+func (p *Provider) Configure(_ context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	config := object.From(req.Config.Raw)
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	data := framework.ProviderData{}
 	for _, service := range p.services {
-		servers, diags := service.Configure(ctx, blocks[service.Name], p.environment)
+		servers, diags := service.Configure(config, p.environment)
 		resp.Diagnostics.Append(diags...)
 		data[service.Name] = servers
 		p.servers = append(p.servers, servers)
 	}
-	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData, resp.ListResourceData, resp.ActionData = data, data, data, data, data
+	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = data, data, data
+	resp.ListResourceData, resp.ActionData = data, data
 }
 
 // Resources implements provider.Provider.
@@ -94,7 +91,9 @@ func (p *Provider) DataSources(context.Context) []func() datasource.DataSource {
 
 // EphemeralResources implements provider.ProviderWithEphemeralResources.
 func (p *Provider) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
-	return gather(p, func(s *framework.ServicePackage) []func() ephemeral.EphemeralResource { return s.EphemeralResources })
+	return gather(p, func(s *framework.ServicePackage) []func() ephemeral.EphemeralResource {
+		return s.EphemeralResources
+	})
 }
 
 // Actions implements provider.ProviderWithActions.
