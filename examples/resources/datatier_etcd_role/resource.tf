@@ -18,8 +18,7 @@ resource "datatier_etcd_role" "monitoring" {
   name = "monitoring"
 
   permission {
-    key    = ""
-    prefix = true
-    access = "read"
+    all_keys = true
+    access   = "read"
   }
 }

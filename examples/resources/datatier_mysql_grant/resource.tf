@@ -34,3 +34,11 @@ resource "datatier_mysql_grant" "server" {
   database   = "*"
   privileges = ["PROCESS", "REPLICATION CLIENT"]
 }
+
+# It may pass on BACKUP_ADMIN, but not SELECT.
+resource "datatier_mysql_grant" "backups" {
+  role                         = "backups"
+  database                     = "*"
+  privileges                   = ["SELECT", "BACKUP_ADMIN"]
+  grantable_dynamic_privileges = ["BACKUP_ADMIN"]
+}
