@@ -9,7 +9,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -20,6 +19,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -45,7 +45,7 @@ func TestMain(m *testing.M) { suite.Main(m) }
 
 type box struct {
 	Name, Shape, Rule, Password string
-	MaxAge                      timetypes.GoDuration
+	MaxAge                      semantic.Duration
 	Items                       int
 	Limit                       int64
 	Rights                      []string
@@ -125,13 +125,13 @@ func (s *fakeServer) takeWrites() string {
 }
 
 type boxModel struct {
-	Name     types.String         `tfsdk:"name"`
-	Shape    types.String         `tfsdk:"shape"`
-	Rule     types.String         `tfsdk:"rule"`
-	MaxAge   timetypes.GoDuration `tfsdk:"max_age"`
-	Password types.String         `tfsdk:"password"`
-	Limit    types.Int64          `tfsdk:"limit"`
-	Items    types.Int64          `tfsdk:"items"`
+	Name     types.String      `tfsdk:"name"`
+	Shape    types.String      `tfsdk:"shape"`
+	Rule     types.String      `tfsdk:"rule"`
+	MaxAge   semantic.Duration `tfsdk:"max_age"`
+	Password types.String      `tfsdk:"password"`
+	Limit    types.Int64       `tfsdk:"limit"`
+	Items    types.Int64       `tfsdk:"items"`
 }
 
 func newBoxResource() framework.Type[*fakeServer] {
@@ -141,7 +141,7 @@ func newBoxResource() framework.Type[*fakeServer] {
 			if b.Limit = plan.Limit.ValueInt64(); b.Limit > 0 {
 				b.Items = min(b.Items, int(b.Limit))
 			}
-			b.MaxAge = timetypes.NewGoDurationValue(convert.Duration(plan.MaxAge))
+			b.MaxAge = convert.DurationValue(convert.Duration(plan.MaxAge))
 		}
 	}
 	setPassword := func(s *fakeServer, plan *boxModel) error {

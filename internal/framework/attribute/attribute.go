@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -67,10 +66,10 @@ func OneOf(words ...string) string {
 	return "One of `" + strings.Join(words, "`, `") + "`."
 }
 
-// Duration is an optional length of time such as "90s". Its field is a timetypes.GoDuration.
+// Duration is an optional length of time such as "90s". Its field is a semantic.Duration.
 func Duration(description string, validators ...validator.String) schema.StringAttribute {
 	a := OptionalString(description, validators...)
-	a.CustomType = timetypes.GoDurationType{}
+	a.CustomType = semantic.DurationType{}
 	return a
 }
 

@@ -11,12 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 // Error turns the errors among diagnostics into one error.
@@ -102,20 +102,20 @@ func OptionalBool(prior types.Bool, value bool) types.Bool {
 }
 
 // Duration reads a duration.
-func Duration(value timetypes.GoDuration) time.Duration {
-	duration, _ := time.ParseDuration(value.ValueString()) // The type has validated it.
+func Duration(value semantic.Duration) time.Duration {
+	duration, _ := semantic.ParseDuration(value.ValueString()) // The type has validated it.
 	return duration
 }
 
 // DurationValue writes a duration as a person would.
-func DurationValue(duration time.Duration) timetypes.GoDuration {
-	return timetypes.GoDuration{StringValue: types.StringValue(FormatDuration(duration))}
+func DurationValue(duration time.Duration) semantic.Duration {
+	return semantic.New[semantic.Length](FormatDuration(duration))
 }
 
 // OptionalDuration is duration, or for zero the prior form of it.
-func OptionalDuration(prior timetypes.GoDuration, duration time.Duration) timetypes.GoDuration {
+func OptionalDuration(prior semantic.Duration, duration time.Duration) semantic.Duration {
 	if duration == 0 && (prior.ValueString() == "" || Duration(prior) != 0) {
-		return timetypes.NewGoDurationNull()
+		return semantic.Duration{}
 	}
 	return DurationValue(duration)
 }

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
@@ -28,6 +27,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/servers"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -111,7 +111,7 @@ func (l *ephemeralLogin[C, M]) Schema(_ context.Context, _ ephemeral.SchemaReque
 		attrTTL: schema.StringAttribute{
 			MarkdownDescription: "How long the login lasts unless it is renewed, which Terraform does while it runs. " +
 				"Defaults to `\"1h\"`.",
-			CustomType: timetypes.GoDurationType{},
+			CustomType: semantic.DurationType{},
 			Optional:   true,
 			Validators: []validator.String{attribute.PositiveDuration()},
 		},

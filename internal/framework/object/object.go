@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 // Value is one attribute's raw value.
@@ -135,7 +137,7 @@ func (o Object) Int64(name string) int64 {
 
 // DurationOr reads a duration that a validator has passed.
 func (o Object) DurationOr(name string, fallback time.Duration) time.Duration {
-	if duration, err := time.ParseDuration(o.String(name)); err == nil {
+	if duration, err := semantic.ParseDuration(o.String(name)); err == nil {
 		return duration
 	}
 	return fallback

@@ -17,3 +17,16 @@ func TestValue_comparesByMeaning(t *testing.T) {
 		t.Error("two forms of a keyword must mean the same, and not be Equal")
 	}
 }
+
+func TestDuration_takesDaysAndWeeks(t *testing.T) {
+	for text, want := range map[string]string{"7d": "168h0m0s", "1W": "168h0m0s", "1d12h": "36h0m0s", "90s": "1m30s", "0": "0s"} {
+		if got, err := (semantic.Length{}).Canonical(text); got != want || err != nil {
+			t.Errorf("%s: got %s, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"", "7", "1M", "a week"} {
+		if _, err := semantic.ParseDuration(text); err == nil {
+			t.Errorf("%q was accepted", text)
+		}
+	}
+}

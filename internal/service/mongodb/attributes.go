@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -68,7 +68,7 @@ func sameCollation(syntax mongodb.Syntax, a, b types.String, inherited string) b
 func wholeSeconds(description string, shortest time.Duration) schema.StringAttribute {
 	const longest = math.MaxInt32 * time.Second
 	return attribute.Duration(description, attribute.Check(func(text string) error {
-		if duration, err := time.ParseDuration(text); err == nil && (duration < shortest || duration > longest || duration%time.Second != 0) {
+		if duration, err := semantic.ParseDuration(text); err == nil && (duration < shortest || duration > longest || duration%time.Second != 0) {
 			return fmt.Errorf("it must be whole seconds, from %s to %s", shortest, longest)
 		}
 		return nil
@@ -76,16 +76,16 @@ func wholeSeconds(description string, shortest time.Duration) schema.StringAttri
 }
 
 // An expiry of zero is not none: it deletes a document at the time that it holds.
-func expandExpiry(expiry timetypes.GoDuration) *time.Duration {
+func expandExpiry(expiry semantic.Duration) *time.Duration {
 	if expiry.IsNull() || expiry.IsUnknown() {
 		return nil
 	}
 	return new(convert.Duration(expiry))
 }
 
-func flattenExpiry(expiry *time.Duration) timetypes.GoDuration {
+func flattenExpiry(expiry *time.Duration) semantic.Duration {
 	if expiry == nil {
-		return timetypes.NewGoDurationNull()
+		return semantic.Duration{}
 	}
 	return convert.DurationValue(*expiry)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
@@ -20,18 +19,18 @@ var (
 )
 
 type collectionResourceModel struct {
-	Database           types.String         `tfsdk:"database"`
-	Name               types.String         `tfsdk:"name"`
-	Validator          types.String         `tfsdk:"validator"`
-	ValidationLevel    semantic.Keyword     `tfsdk:"validation_level"`
-	ValidationAction   semantic.Keyword     `tfsdk:"validation_action"`
-	Collation          types.String         `tfsdk:"collation"`
-	Clustered          types.Bool           `tfsdk:"clustered"`
-	ExpireAfter        timetypes.GoDuration `tfsdk:"expire_after"`
-	ChangeStreamImages types.Bool           `tfsdk:"change_stream_pre_and_post_images"`
-	Capped             types.Object         `tfsdk:"capped"`
-	TimeSeries         types.Object         `tfsdk:"time_series"`
-	ForceDestroy       types.Bool           `tfsdk:"force_destroy"`
+	Database           types.String      `tfsdk:"database"`
+	Name               types.String      `tfsdk:"name"`
+	Validator          types.String      `tfsdk:"validator"`
+	ValidationLevel    semantic.Keyword  `tfsdk:"validation_level"`
+	ValidationAction   semantic.Keyword  `tfsdk:"validation_action"`
+	Collation          types.String      `tfsdk:"collation"`
+	Clustered          types.Bool        `tfsdk:"clustered"`
+	ExpireAfter        semantic.Duration `tfsdk:"expire_after"`
+	ChangeStreamImages types.Bool        `tfsdk:"change_stream_pre_and_post_images"`
+	Capped             types.Object      `tfsdk:"capped"`
+	TimeSeries         types.Object      `tfsdk:"time_series"`
+	ForceDestroy       types.Bool        `tfsdk:"force_destroy"`
 }
 
 type cappedModel struct {
@@ -40,10 +39,10 @@ type cappedModel struct {
 }
 
 type timeSeriesModel struct {
-	TimeField   types.String         `tfsdk:"time_field"`
-	MetaField   types.String         `tfsdk:"meta_field"`
-	Granularity semantic.Keyword     `tfsdk:"granularity"`
-	BucketSpan  timetypes.GoDuration `tfsdk:"bucket_span"`
+	TimeField   types.String      `tfsdk:"time_field"`
+	MetaField   types.String      `tfsdk:"meta_field"`
+	Granularity semantic.Keyword  `tfsdk:"granularity"`
+	BucketSpan  semantic.Duration `tfsdk:"bucket_span"`
 }
 
 func (m *collectionResourceModel) key() mongodb.Namespace {
@@ -124,6 +123,6 @@ func flattenTimeSeries(series mongodb.TimeSeries) *timeSeriesModel {
 		TimeField:   types.StringValue(series.TimeField),
 		MetaField:   convert.StringOrNull(series.MetaField),
 		Granularity: semantic.Keyword{StringValue: convert.StringOrNull(series.Granularity)},
-		BucketSpan:  convert.OptionalDuration(timetypes.NewGoDurationNull(), series.BucketSpan),
+		BucketSpan:  convert.OptionalDuration(semantic.Duration{}, series.BucketSpan),
 	}
 }

@@ -5,12 +5,12 @@ import (
 	"context"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 // keyTypes holds each way to write a key's type, in lower case.
@@ -21,25 +21,25 @@ var keyTypes = map[string]string{
 }
 
 type indexResourceModel struct {
-	Database           types.String         `tfsdk:"database"`
-	Collection         types.String         `tfsdk:"collection"`
-	Name               types.String         `tfsdk:"name"`
-	Unique             types.Bool           `tfsdk:"unique"`
-	Sparse             types.Bool           `tfsdk:"sparse"`
-	Hidden             types.Bool           `tfsdk:"hidden"`
-	ExpireAfter        timetypes.GoDuration `tfsdk:"expire_after"`
-	PartialFilter      types.String         `tfsdk:"partial_filter_expression"`
-	WildcardProjection types.String         `tfsdk:"wildcard_projection"`
-	Collation          types.String         `tfsdk:"collation"`
-	Weights            types.Map            `tfsdk:"weights"`
-	DefaultLanguage    types.String         `tfsdk:"default_language"`
-	LanguageOverride   types.String         `tfsdk:"language_override"`
-	Bits               types.Int64          `tfsdk:"bits"`
-	Min                types.Float64        `tfsdk:"min"`
-	Max                types.Float64        `tfsdk:"max"`
-	Keys               types.List           `tfsdk:"keys"`
-	InheritedCollation types.String         `tfsdk:"inherited_collation"`
-	Ready              types.Bool           `tfsdk:"ready"`
+	Database           types.String      `tfsdk:"database"`
+	Collection         types.String      `tfsdk:"collection"`
+	Name               types.String      `tfsdk:"name"`
+	Unique             types.Bool        `tfsdk:"unique"`
+	Sparse             types.Bool        `tfsdk:"sparse"`
+	Hidden             types.Bool        `tfsdk:"hidden"`
+	ExpireAfter        semantic.Duration `tfsdk:"expire_after"`
+	PartialFilter      types.String      `tfsdk:"partial_filter_expression"`
+	WildcardProjection types.String      `tfsdk:"wildcard_projection"`
+	Collation          types.String      `tfsdk:"collation"`
+	Weights            types.Map         `tfsdk:"weights"`
+	DefaultLanguage    types.String      `tfsdk:"default_language"`
+	LanguageOverride   types.String      `tfsdk:"language_override"`
+	Bits               types.Int64       `tfsdk:"bits"`
+	Min                types.Float64     `tfsdk:"min"`
+	Max                types.Float64     `tfsdk:"max"`
+	Keys               types.List        `tfsdk:"keys"`
+	InheritedCollation types.String      `tfsdk:"inherited_collation"`
+	Ready              types.Bool        `tfsdk:"ready"`
 }
 
 type keyModel struct {

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -62,26 +61,26 @@ func newUserResource() framework.Type[*mysql.Client] {
 type userResource struct{}
 
 type userResourceModel struct {
-	Name                  types.String         `tfsdk:"name"`
-	Host                  semantic.Keyword     `tfsdk:"host"`
-	Description           types.String         `tfsdk:"description"`
-	AuthPlugin            semantic.Keyword     `tfsdk:"auth_plugin"`
-	AuthString            types.String         `tfsdk:"auth_string"`
-	Password              types.String         `tfsdk:"password"`
-	PasswordHash          types.String         `tfsdk:"password_hash"`
-	SendPasswordAsText    types.Bool           `tfsdk:"send_password_as_text"`
-	RetainOldPassword     types.Bool           `tfsdk:"retain_old_password"`
-	PasswordLifetimeDays  types.Int64          `tfsdk:"password_lifetime_days"`
-	Locked                types.Bool           `tfsdk:"locked"`
-	TLSOption             semantic.Keyword     `tfsdk:"tls_option"`
-	TLSCipher             types.String         `tfsdk:"tls_cipher"`
-	TLSIssuer             types.String         `tfsdk:"tls_issuer"`
-	TLSSubject            types.String         `tfsdk:"tls_subject"`
-	MaxUserConnections    types.Int64          `tfsdk:"max_user_connections"`
-	MaxConnectionsPerHour types.Int64          `tfsdk:"max_connections_per_hour"`
-	MaxQueriesPerHour     types.Int64          `tfsdk:"max_queries_per_hour"`
-	MaxUpdatesPerHour     types.Int64          `tfsdk:"max_updates_per_hour"`
-	MaxStatementTime      timetypes.GoDuration `tfsdk:"max_statement_time"`
+	Name                  types.String      `tfsdk:"name"`
+	Host                  semantic.Keyword  `tfsdk:"host"`
+	Description           types.String      `tfsdk:"description"`
+	AuthPlugin            semantic.Keyword  `tfsdk:"auth_plugin"`
+	AuthString            types.String      `tfsdk:"auth_string"`
+	Password              types.String      `tfsdk:"password"`
+	PasswordHash          types.String      `tfsdk:"password_hash"`
+	SendPasswordAsText    types.Bool        `tfsdk:"send_password_as_text"`
+	RetainOldPassword     types.Bool        `tfsdk:"retain_old_password"`
+	PasswordLifetimeDays  types.Int64       `tfsdk:"password_lifetime_days"`
+	Locked                types.Bool        `tfsdk:"locked"`
+	TLSOption             semantic.Keyword  `tfsdk:"tls_option"`
+	TLSCipher             types.String      `tfsdk:"tls_cipher"`
+	TLSIssuer             types.String      `tfsdk:"tls_issuer"`
+	TLSSubject            types.String      `tfsdk:"tls_subject"`
+	MaxUserConnections    types.Int64       `tfsdk:"max_user_connections"`
+	MaxConnectionsPerHour types.Int64       `tfsdk:"max_connections_per_hour"`
+	MaxQueriesPerHour     types.Int64       `tfsdk:"max_queries_per_hour"`
+	MaxUpdatesPerHour     types.Int64       `tfsdk:"max_updates_per_hour"`
+	MaxStatementTime      semantic.Duration `tfsdk:"max_statement_time"`
 }
 
 func (userResource) schema() schema.Schema {

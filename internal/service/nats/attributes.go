@@ -14,6 +14,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 const nameRule = "It cannot contain white space, `.`, `*`, `>` or slashes."
@@ -56,7 +57,7 @@ func choiceAttribute(description, fallback string, others ...string) schema.Stri
 // atLeast refuses a shorter duration.
 func atLeast(shortest time.Duration) validator.String {
 	return attribute.Check(func(value string) error {
-		if duration, err := time.ParseDuration(value); err == nil && duration < shortest {
+		if duration, err := semantic.ParseDuration(value); err == nil && duration < shortest {
 			return fmt.Errorf("it must be at least %s", convert.FormatDuration(shortest))
 		}
 		return nil
@@ -66,7 +67,7 @@ func atLeast(shortest time.Duration) validator.String {
 // offOrAtLeast is atLeast for a duration that zero turns off.
 func offOrAtLeast(shortest time.Duration) validator.String {
 	return attribute.Check(func(value string) error {
-		if duration, err := time.ParseDuration(value); err == nil && duration != 0 && duration < shortest {
+		if duration, err := semantic.ParseDuration(value); err == nil && duration != 0 && duration < shortest {
 			return fmt.Errorf("it must be zero or at least %s", convert.FormatDuration(shortest))
 		}
 		return nil

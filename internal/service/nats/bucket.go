@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -22,9 +22,9 @@ const countLimit = 1000
 // bucketModel is what key-value buckets and object stores have in common.
 type bucketModel struct {
 	storeModel
-	TTL           timetypes.GoDuration `tfsdk:"ttl"`
-	MaxBucketSize types.Int64          `tfsdk:"max_bucket_size"`
-	Compression   types.Bool           `tfsdk:"compression"`
+	TTL           semantic.Duration `tfsdk:"ttl"`
+	MaxBucketSize types.Int64       `tfsdk:"max_bucket_size"`
+	Compression   types.Bool        `tfsdk:"compression"`
 }
 
 // bucketAttributes returns bucketModel's attributes and the kind's own. item is what the bucket holds.

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -30,30 +29,30 @@ type consumerResourceModel struct {
 	HeadersOnly    types.Bool       `tfsdk:"headers_only"`
 	PauseUntil     semantic.Instant `tfsdk:"pause_until"`
 
-	AckPolicy     semantic.Keyword     `tfsdk:"ack_policy"`
-	AckWait       timetypes.GoDuration `tfsdk:"ack_wait"`
-	Backoff       types.List           `tfsdk:"backoff"`
-	MaxDelivery   types.Int64          `tfsdk:"max_delivery"`
-	MaxAckPending types.Int64          `tfsdk:"max_ack_pending"`
-	SampleFreq    types.Int64          `tfsdk:"sample_freq"`
+	AckPolicy     semantic.Keyword  `tfsdk:"ack_policy"`
+	AckWait       semantic.Duration `tfsdk:"ack_wait"`
+	Backoff       types.List        `tfsdk:"backoff"`
+	MaxDelivery   types.Int64       `tfsdk:"max_delivery"`
+	MaxAckPending types.Int64       `tfsdk:"max_ack_pending"`
+	SampleFreq    types.Int64       `tfsdk:"sample_freq"`
 
-	InactiveThreshold timetypes.GoDuration `tfsdk:"inactive_threshold"`
-	Replicas          types.Int64          `tfsdk:"replicas"`
-	Memory            types.Bool           `tfsdk:"memory"`
+	InactiveThreshold semantic.Duration `tfsdk:"inactive_threshold"`
+	Replicas          types.Int64       `tfsdk:"replicas"`
+	Memory            types.Bool        `tfsdk:"memory"`
 
-	MaxWaiting      types.Int64          `tfsdk:"max_waiting"`
-	MaxBatch        types.Int64          `tfsdk:"max_batch"`
-	MaxBytes        types.Int64          `tfsdk:"max_bytes"`
-	MaxExpires      timetypes.GoDuration `tfsdk:"max_expires"`
-	PriorityPolicy  semantic.Keyword     `tfsdk:"priority_policy"`
-	PriorityGroups  types.Set            `tfsdk:"priority_groups"`
-	PriorityTimeout timetypes.GoDuration `tfsdk:"priority_timeout"`
+	MaxWaiting      types.Int64       `tfsdk:"max_waiting"`
+	MaxBatch        types.Int64       `tfsdk:"max_batch"`
+	MaxBytes        types.Int64       `tfsdk:"max_bytes"`
+	MaxExpires      semantic.Duration `tfsdk:"max_expires"`
+	PriorityPolicy  semantic.Keyword  `tfsdk:"priority_policy"`
+	PriorityGroups  types.Set         `tfsdk:"priority_groups"`
+	PriorityTimeout semantic.Duration `tfsdk:"priority_timeout"`
 
-	DeliverySubject types.String         `tfsdk:"delivery_subject"`
-	DeliveryGroup   types.String         `tfsdk:"delivery_group"`
-	RateLimit       types.Int64          `tfsdk:"rate_limit_bps"`
-	Heartbeat       timetypes.GoDuration `tfsdk:"heartbeat"`
-	FlowControl     types.Bool           `tfsdk:"flow_control"`
+	DeliverySubject types.String      `tfsdk:"delivery_subject"`
+	DeliveryGroup   types.String      `tfsdk:"delivery_group"`
+	RateLimit       types.Int64       `tfsdk:"rate_limit_bps"`
+	Heartbeat       semantic.Duration `tfsdk:"heartbeat"`
+	FlowControl     types.Bool        `tfsdk:"flow_control"`
 }
 
 // expand writes the model over config, which keeps what the model leaves to the server.
@@ -150,16 +149,16 @@ func percentage(text string) int64 {
 // durations reads a list of durations, with zero for one that is unknown.
 func durations(list types.List) []time.Duration {
 	return each(list.Elements(), func(element attr.Value) time.Duration {
-		duration, _ := element.(timetypes.GoDuration)
+		duration, _ := element.(semantic.Duration)
 		return convert.Duration(duration)
 	})
 }
 
 func flattenDurations(prior types.List, waits []time.Duration) types.List {
 	if len(waits) == 0 && (prior.IsNull() || len(prior.Elements()) > 0) {
-		return types.ListNull(timetypes.GoDurationType{})
+		return types.ListNull(semantic.DurationType{})
 	}
-	return types.ListValueMust(timetypes.GoDurationType{}, each(waits, func(wait time.Duration) attr.Value {
+	return types.ListValueMust(semantic.DurationType{}, each(waits, func(wait time.Duration) attr.Value {
 		return convert.DurationValue(wait)
 	}))
 }

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -59,7 +58,7 @@ func (consumerResource) schema() schema.Schema {
 					"Defaults to the first of `backoff`, or else to `\"30s\"`.", attribute.PositiveDuration())),
 			"backoff": schema.ListAttribute{
 				MarkdownDescription: "The waits before each redelivery, in place of `ack_wait`. The last one repeats.",
-				ElementType:         timetypes.GoDurationType{},
+				ElementType:         semantic.DurationType{},
 				Optional:            true,
 				Validators: []validator.List{
 					listvalidator.NoNullValues(), listvalidator.ValueStringsAre(attribute.PositiveDuration()),
@@ -127,7 +126,7 @@ func (consumerResource) schema() schema.Schema {
 
 func withDerivedDuration(duration func(*inputs) time.Duration, a schema.StringAttribute) schema.StringAttribute {
 	a.PlanModifiers = []planmodifier.String{derived[types.String](func(in *inputs) types.String {
-		return convert.OptionalDuration(timetypes.NewGoDurationNull(), duration(in)).StringValue
+		return convert.OptionalDuration(semantic.Duration{}, duration(in)).StringValue
 	})}
 	return attribute.LeftToServer(a)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -15,6 +14,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -42,9 +42,9 @@ type kvBucketResource struct{}
 
 type kvBucketResourceModel struct {
 	bucketModel
-	History        types.Int64          `tfsdk:"history"`
-	MaxValueSize   types.Int64          `tfsdk:"max_value_size"`
-	LimitMarkerTTL timetypes.GoDuration `tfsdk:"limit_marker_ttl"`
+	History        types.Int64       `tfsdk:"history"`
+	MaxValueSize   types.Int64       `tfsdk:"max_value_size"`
+	LimitMarkerTTL semantic.Duration `tfsdk:"limit_marker_ttl"`
 }
 
 func (kvBucketResource) schema() schema.Schema {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -27,24 +27,24 @@ func newStreamDataSource() framework.Type[*nats.Client] {
 type streamDataSource struct{}
 
 type streamDataSourceModel struct {
-	Name              types.String         `tfsdk:"name"`
-	Description       types.String         `tfsdk:"description"`
-	Metadata          types.Map            `tfsdk:"metadata"`
-	Subjects          types.Set            `tfsdk:"subjects"`
-	Storage           types.String         `tfsdk:"storage"`
-	Retention         types.String         `tfsdk:"retention"`
-	Discard           types.String         `tfsdk:"discard"`
-	Replicas          types.Int64          `tfsdk:"replicas"`
-	MaxAge            timetypes.GoDuration `tfsdk:"max_age"`
-	MaxBytes          types.Int64          `tfsdk:"max_bytes"`
-	MaxMsgs           types.Int64          `tfsdk:"max_msgs"`
-	MaxMsgsPerSubject types.Int64          `tfsdk:"max_msgs_per_subject"`
-	Sealed            types.Bool           `tfsdk:"sealed"`
-	Messages          types.Int64          `tfsdk:"messages"`
-	Bytes             types.Int64          `tfsdk:"bytes"`
-	OldestSeq         types.Int64          `tfsdk:"oldest_seq"`
-	LastSeq           types.Int64          `tfsdk:"last_seq"`
-	Consumers         types.Int64          `tfsdk:"consumers"`
+	Name              types.String      `tfsdk:"name"`
+	Description       types.String      `tfsdk:"description"`
+	Metadata          types.Map         `tfsdk:"metadata"`
+	Subjects          types.Set         `tfsdk:"subjects"`
+	Storage           types.String      `tfsdk:"storage"`
+	Retention         types.String      `tfsdk:"retention"`
+	Discard           types.String      `tfsdk:"discard"`
+	Replicas          types.Int64       `tfsdk:"replicas"`
+	MaxAge            semantic.Duration `tfsdk:"max_age"`
+	MaxBytes          types.Int64       `tfsdk:"max_bytes"`
+	MaxMsgs           types.Int64       `tfsdk:"max_msgs"`
+	MaxMsgsPerSubject types.Int64       `tfsdk:"max_msgs_per_subject"`
+	Sealed            types.Bool        `tfsdk:"sealed"`
+	Messages          types.Int64       `tfsdk:"messages"`
+	Bytes             types.Int64       `tfsdk:"bytes"`
+	OldestSeq         types.Int64       `tfsdk:"oldest_seq"`
+	LastSeq           types.Int64       `tfsdk:"last_seq"`
+	Consumers         types.Int64       `tfsdk:"consumers"`
 }
 
 func (streamDataSource) schema() schema.Schema {
@@ -75,7 +75,7 @@ func streamDataSourceAttributes(name schema.Attribute) map[string]schema.Attribu
 		"discard":    attribute.ComputedString("`old` or `new`."),
 		attrReplicas: attribute.ComputedInt64("How many servers hold a copy."),
 		"max_age": schema.StringAttribute{
-			MarkdownDescription: "How long a message is kept, or null if for ever.", CustomType: timetypes.GoDurationType{}, Computed: true,
+			MarkdownDescription: "How long a message is kept, or null if for ever.", CustomType: semantic.DurationType{}, Computed: true,
 		},
 		"max_bytes":            attribute.ComputedInt64("The most bytes that it keeps, or `-1`."),
 		"max_msgs":             attribute.ComputedInt64("The most messages that it keeps, or `-1`."),
@@ -100,7 +100,7 @@ func flattenStreamSummary(stream nats.Stream) streamDataSourceModel {
 		Retention:         types.StringValue(config.Retention),
 		Discard:           types.StringValue(config.Discard),
 		Replicas:          types.Int64Value(config.Replicas),
-		MaxAge:            convert.OptionalDuration(timetypes.NewGoDurationNull(), config.MaxAge),
+		MaxAge:            convert.OptionalDuration(semantic.Duration{}, config.MaxAge),
 		MaxBytes:          types.Int64Value(config.MaxBytes),
 		MaxMsgs:           types.Int64Value(config.MaxMsgs),
 		MaxMsgsPerSubject: types.Int64Value(config.MaxMsgsPerSubject),

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
@@ -22,19 +21,19 @@ type streamResourceModel struct {
 	PersistMode semantic.Keyword `tfsdk:"persist_mode"`
 	FirstSeq    types.Int64      `tfsdk:"first_seq"`
 
-	Retention                 semantic.Keyword     `tfsdk:"retention"`
-	Discard                   semantic.Keyword     `tfsdk:"discard"`
-	DiscardNewPerSubject      types.Bool           `tfsdk:"discard_new_per_subject"`
-	MaxAge                    timetypes.GoDuration `tfsdk:"max_age"`
-	MaxBytes                  types.Int64          `tfsdk:"max_bytes"`
-	MaxConsumers              types.Int64          `tfsdk:"max_consumers"`
-	MaxMsgSize                types.Int64          `tfsdk:"max_msg_size"`
-	MaxMsgs                   types.Int64          `tfsdk:"max_msgs"`
-	MaxMsgsPerSubject         types.Int64          `tfsdk:"max_msgs_per_subject"`
-	DuplicateWindow           timetypes.GoDuration `tfsdk:"duplicate_window"`
-	SubjectDeleteMarkerTTL    timetypes.GoDuration `tfsdk:"subject_delete_marker_ttl"`
-	ConsumerInactiveThreshold timetypes.GoDuration `tfsdk:"consumer_inactive_threshold"`
-	ConsumerMaxAckPending     types.Int64          `tfsdk:"consumer_max_ack_pending"`
+	Retention                 semantic.Keyword  `tfsdk:"retention"`
+	Discard                   semantic.Keyword  `tfsdk:"discard"`
+	DiscardNewPerSubject      types.Bool        `tfsdk:"discard_new_per_subject"`
+	MaxAge                    semantic.Duration `tfsdk:"max_age"`
+	MaxBytes                  types.Int64       `tfsdk:"max_bytes"`
+	MaxConsumers              types.Int64       `tfsdk:"max_consumers"`
+	MaxMsgSize                types.Int64       `tfsdk:"max_msg_size"`
+	MaxMsgs                   types.Int64       `tfsdk:"max_msgs"`
+	MaxMsgsPerSubject         types.Int64       `tfsdk:"max_msgs_per_subject"`
+	DuplicateWindow           semantic.Duration `tfsdk:"duplicate_window"`
+	SubjectDeleteMarkerTTL    semantic.Duration `tfsdk:"subject_delete_marker_ttl"`
+	ConsumerInactiveThreshold semantic.Duration `tfsdk:"consumer_inactive_threshold"`
+	ConsumerMaxAckPending     types.Int64       `tfsdk:"consumer_max_ack_pending"`
 
 	Ack               types.Bool `tfsdk:"ack"`
 	AllowAtomic       types.Bool `tfsdk:"allow_atomic"`

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -17,6 +16,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -155,7 +155,7 @@ func (windowFromState) PlanModifyString(
 	if !req.ConfigValue.IsNull() || req.StateValue.IsNull() {
 		return
 	}
-	var before, after timetypes.GoDuration
+	var before, after semantic.Duration
 	maxAge := req.Path.ParentPath().AtName("max_age")
 	resp.Diagnostics.Append(req.State.GetAttribute(ctx, maxAge, &before)...)
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, maxAge, &after)...)

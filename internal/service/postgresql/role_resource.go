@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -52,25 +51,25 @@ func newRoleResource() framework.Type[*postgresql.Client] {
 type roleResource struct{}
 
 type roleResourceModel struct {
-	Name                     types.String         `tfsdk:"name"`
-	Login                    types.Bool           `tfsdk:"login"`
-	Password                 types.String         `tfsdk:"password"`
-	SendPasswordAsText       types.Bool           `tfsdk:"send_password_as_text"`
-	ValidUntil               semantic.Instant     `tfsdk:"valid_until"`
-	ConnectionLimit          types.Int64          `tfsdk:"connection_limit"`
-	Superuser                types.Bool           `tfsdk:"superuser"`
-	CreateDatabase           types.Bool           `tfsdk:"create_database"`
-	CreateRole               types.Bool           `tfsdk:"create_role"`
-	Inherit                  types.Bool           `tfsdk:"inherit"`
-	Replication              types.Bool           `tfsdk:"replication"`
-	BypassRowLevelSecurity   types.Bool           `tfsdk:"bypass_row_level_security"`
-	Roles                    types.Set            `tfsdk:"roles"`
-	SearchPath               types.List           `tfsdk:"search_path"`
-	StatementTimeout         timetypes.GoDuration `tfsdk:"statement_timeout"`
-	IdleInTransactionTimeout timetypes.GoDuration `tfsdk:"idle_in_transaction_session_timeout"`
-	AssumeRole               types.String         `tfsdk:"assume_role"`
-	Description              types.String         `tfsdk:"description"`
-	ReassignOwnedTo          types.String         `tfsdk:"reassign_owned_to"`
+	Name                     types.String      `tfsdk:"name"`
+	Login                    types.Bool        `tfsdk:"login"`
+	Password                 types.String      `tfsdk:"password"`
+	SendPasswordAsText       types.Bool        `tfsdk:"send_password_as_text"`
+	ValidUntil               semantic.Instant  `tfsdk:"valid_until"`
+	ConnectionLimit          types.Int64       `tfsdk:"connection_limit"`
+	Superuser                types.Bool        `tfsdk:"superuser"`
+	CreateDatabase           types.Bool        `tfsdk:"create_database"`
+	CreateRole               types.Bool        `tfsdk:"create_role"`
+	Inherit                  types.Bool        `tfsdk:"inherit"`
+	Replication              types.Bool        `tfsdk:"replication"`
+	BypassRowLevelSecurity   types.Bool        `tfsdk:"bypass_row_level_security"`
+	Roles                    types.Set         `tfsdk:"roles"`
+	SearchPath               types.List        `tfsdk:"search_path"`
+	StatementTimeout         semantic.Duration `tfsdk:"statement_timeout"`
+	IdleInTransactionTimeout semantic.Duration `tfsdk:"idle_in_transaction_session_timeout"`
+	AssumeRole               types.String      `tfsdk:"assume_role"`
+	Description              types.String      `tfsdk:"description"`
+	ReassignOwnedTo          types.String      `tfsdk:"reassign_owned_to"`
 }
 
 func (roleResource) schema() schema.Schema {
@@ -233,7 +232,7 @@ func expandRoleChange(prior, plan *roleResourceModel) (from, to postgresql.Role)
 }
 
 func expandRole(model *roleResourceModel) postgresql.Role {
-	var unset timetypes.GoDuration
+	var unset semantic.Duration
 	role := postgresql.Role{
 		Name:                   model.Name.ValueString(),
 		Login:                  model.Login.ValueBool(),
@@ -302,9 +301,9 @@ func flattenRoleSettings(settings postgresql.RoleSettings, model *roleResourceMo
 	}
 }
 
-func flattenTimeout(timeout *time.Duration) timetypes.GoDuration {
+func flattenTimeout(timeout *time.Duration) semantic.Duration {
 	if timeout == nil {
-		return timetypes.NewGoDurationNull()
+		return semantic.Duration{}
 	}
 	return convert.DurationValue(*timeout)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -52,21 +51,21 @@ func newFederationUpstreamResource() framework.Type[*rabbitmq.Client] {
 type federationUpstreamResource struct{}
 
 type federationUpstreamResourceModel struct {
-	Vhost          types.String         `tfsdk:"vhost"`
-	Name           types.String         `tfsdk:"name"`
-	URIs           types.List           `tfsdk:"uris"`
-	AckMode        semantic.Keyword     `tfsdk:"ack_mode"`
-	PrefetchCount  types.Int64          `tfsdk:"prefetch_count"`
-	ReconnectDelay timetypes.GoDuration `tfsdk:"reconnect_delay"`
-	TrustUserID    types.Bool           `tfsdk:"trust_user_id"`
-	Exchange       types.String         `tfsdk:"exchange"`
-	MaxHops        types.Int64          `tfsdk:"max_hops"`
-	Expires        timetypes.GoDuration `tfsdk:"expires"`
-	MessageTTL     timetypes.GoDuration `tfsdk:"message_ttl"`
-	QueueType      semantic.Keyword     `tfsdk:"queue_type"`
-	CleanupMode    semantic.Keyword     `tfsdk:"resource_cleanup_mode"`
-	Queue          types.String         `tfsdk:"queue"`
-	ConsumerTag    types.String         `tfsdk:"consumer_tag"`
+	Vhost          types.String      `tfsdk:"vhost"`
+	Name           types.String      `tfsdk:"name"`
+	URIs           types.List        `tfsdk:"uris"`
+	AckMode        semantic.Keyword  `tfsdk:"ack_mode"`
+	PrefetchCount  types.Int64       `tfsdk:"prefetch_count"`
+	ReconnectDelay semantic.Duration `tfsdk:"reconnect_delay"`
+	TrustUserID    types.Bool        `tfsdk:"trust_user_id"`
+	Exchange       types.String      `tfsdk:"exchange"`
+	MaxHops        types.Int64       `tfsdk:"max_hops"`
+	Expires        semantic.Duration `tfsdk:"expires"`
+	MessageTTL     semantic.Duration `tfsdk:"message_ttl"`
+	QueueType      semantic.Keyword  `tfsdk:"queue_type"`
+	CleanupMode    semantic.Keyword  `tfsdk:"resource_cleanup_mode"`
+	Queue          types.String      `tfsdk:"queue"`
+	ConsumerTag    types.String      `tfsdk:"consumer_tag"`
 }
 
 func (federationUpstreamResource) schema() schema.Schema {

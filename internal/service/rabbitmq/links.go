@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -15,6 +14,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
 // The server's defaults for shovels and federation upstreams, which it stores only if they are sent.
@@ -62,23 +62,23 @@ func prefetchCountAttribute() schema.Int64Attribute {
 // durationAttribute is a duration that the server keeps as a whole number of units.
 func durationAttribute(description string, unit time.Duration) schema.StringAttribute {
 	return attribute.Duration(description, attribute.Check(func(text string) error {
-		if duration, err := time.ParseDuration(text); err == nil && (duration < 0 || duration%unit != 0) {
+		if duration, err := semantic.ParseDuration(text); err == nil && (duration < 0 || duration%unit != 0) {
 			return fmt.Errorf("it must be zero or a positive multiple of %s", unit)
 		}
 		return nil
 	}))
 }
 
-func expandDuration(value timetypes.GoDuration, unit time.Duration) *int64 {
+func expandDuration(value semantic.Duration, unit time.Duration) *int64 {
 	if value.IsNull() {
 		return nil
 	}
 	return new(int64(convert.Duration(value) / unit))
 }
 
-func flattenDuration(units *int64, unit time.Duration) timetypes.GoDuration {
+func flattenDuration(units *int64, unit time.Duration) semantic.Duration {
 	if units == nil {
-		return timetypes.NewGoDurationNull()
+		return semantic.Duration{}
 	}
 	return convert.DurationValue(time.Duration(*units) * unit)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-timetypes/timetypes"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
@@ -15,11 +14,11 @@ import (
 )
 
 type shovelResourceModel struct {
-	Vhost            types.String         `tfsdk:"vhost"`
-	Name             types.String         `tfsdk:"name"`
-	AckMode          semantic.Keyword     `tfsdk:"ack_mode"`
-	ReconnectDelay   timetypes.GoDuration `tfsdk:"reconnect_delay"`
-	WaitUntilRunning types.Bool           `tfsdk:"wait_until_running"`
+	Vhost            types.String      `tfsdk:"vhost"`
+	Name             types.String      `tfsdk:"name"`
+	AckMode          semantic.Keyword  `tfsdk:"ack_mode"`
+	ReconnectDelay   semantic.Duration `tfsdk:"reconnect_delay"`
+	WaitUntilRunning types.Bool        `tfsdk:"wait_until_running"`
 
 	SourceURIs              types.List       `tfsdk:"source_uris"`
 	SourceProtocol          semantic.Keyword `tfsdk:"source_protocol"`
