@@ -33,6 +33,9 @@ func main() {
 	}
 
 	core.SetUpProcess()
+	if !*debugging {
+		core.EndWithParent()
+	}
 	options := providerserver.ServeOpts{Address: names.ProviderAddress, Debug: *debugging}
 	if err := providerserver.Serve(context.Background(), provider.New(version), options); err != nil {
 		log.Fatal(err)

@@ -75,6 +75,7 @@ func (s *Suite) Main(m *testing.M) {
 	if os.Getenv("TF_PLUGIN_MAGIC_COOKIE") != "" {
 		newProvider := func() provider.Provider { return core.New("test", conns.ParseEnvironment(os.Environ()), s.Service) }
 		core.SetUpProcess()
+		core.EndWithParent()
 		options := providerserver.ServeOpts{Address: names.ProviderAddress}
 		if err := providerserver.Serve(context.Background(), newProvider, options); err != nil {
 			log.Fatal(err)
