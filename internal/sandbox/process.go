@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -60,7 +61,21 @@ func (s *Sandbox) Start(command *exec.Cmd, stopSignal syscall.Signal) (*Process,
 		return nil, err
 	}
 	s.Defer(process.Stop)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.processes = append(s.processes, process)
 	return process, nil
+}
+
+// Output returns all that the sandbox's processes have printed.
+func (s *Sandbox) Output() string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	var output strings.Builder
+	for _, process := range s.processes {
+		output.WriteString(process.Output())
+	}
+	return output.String()
 }
 
 // Await repeats check until it succeeds. It fails at once, with the end of the

@@ -43,8 +43,9 @@ func Version(service names.Service, usual string) string {
 
 // Sandbox owns servers and their files until it is closed. The zero value is ready to use.
 type Sandbox struct {
-	mutex    sync.Mutex
-	cleanups []func()
+	mutex     sync.Mutex
+	cleanups  []func()
+	processes []*Process
 }
 
 // Defer has Close call cleanup, before those that were deferred earlier.

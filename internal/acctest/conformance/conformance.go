@@ -48,14 +48,19 @@ type Service struct {
 	// A service that manages no accounts says why in NoAccounts instead.
 	Lockout    func(t *testing.T) LockoutCase
 	NoAccounts string
+	// Secrets has a failing write for each write-only attribute.
+	Secrets []SecretCase
+	// Exports each make a messy server by hand, to be exported and built again.
+	Exports map[string]func(t *testing.T) ExportCase
 	// Model sets up one run of random edits.
 	Model func(t *testing.T) model.Model
 }
 
 // Run runs the shared tests, as subtests of one that must not be parallel.
 func (s Service) Run(t *testing.T) {
-	// This one needs no server, so it runs with the unit tests too.
+	// These need no server, so they run with the unit tests too.
 	t.Run("attributes", s.attributes)
+	t.Run("writeOnlyAttributes", s.secretsListed)
 	// Alone, because it demands that nothing else on the server changes.
 	t.Run("awkwardNames", s.awkwardNames)
 	// Alone, because it takes many of the server's connections.
@@ -63,6 +68,7 @@ func (s Service) Run(t *testing.T) {
 	for name, test := range map[string]func(*testing.T){
 		"data":             s.data,
 		"upgrade":          s.upgrade,
+		"secrets":          s.secrets,
 		"lockout":          s.lockout,
 		"model":            s.model,
 		"tunnels":          s.tunnels,
