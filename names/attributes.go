@@ -4,6 +4,7 @@ package names
 const (
 	AttrAdoptExisting = "adopt_existing"
 	AttrAllowDataLoss = "allow_data_loss"
+	AttrDrift         = "drift"
 	AttrForceDestroy  = "force_destroy"
 	AttrNamePrefix    = "name_prefix"
 	AttrRestoredAt    = "restored_at"

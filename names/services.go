@@ -31,6 +31,7 @@ var (
 	NATS       = Service{Name: "nats", Display: "NATS"}
 	PostgreSQL = Service{Name: "postgresql", Display: "PostgreSQL"}
 	RabbitMQ   = Service{Name: "rabbitmq", Display: "RabbitMQ"}
+	S3         = Service{Name: "s3", Display: "S3"}
 	Valkey     = Service{Name: "valkey", Display: "Valkey", Compatible: "Redis"}
 )
 

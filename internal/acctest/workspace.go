@@ -11,10 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfjson "github.com/hashicorp/terraform-json"
-	"github.com/zclconf/go-cty/cty"
 
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hcltext"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/cli"
 )
@@ -176,9 +175,7 @@ func (o Output) Omits(texts ...string) Output {
 }
 
 // Quote writes any text as a string of HCL, which %q does not for "${" and for unprintable characters.
-func Quote(text string) string {
-	return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes())
-}
+func Quote(text string) string { return hcltext.Quote(text) }
 
 // ImportBlock writes an import block.
 func ImportBlock(address, id string) string {

@@ -93,7 +93,7 @@ func (i instance[C, M, O]) createObject(
 	}
 
 	i.definition.Secrets.Written(i.private, state, i.definition.Secrets.Due(i.private, nil, planned), nil)
-	if state, err = i.readBack(ctx, state); err != nil && job.adopted {
+	if state, err = i.readBack(ctx, state, config); err != nil && job.adopted {
 		// Tainting it would have the next apply destroy what we did not make.
 		return nil, err
 	}

@@ -33,42 +33,71 @@ type DataSource[C client.Client, M any] struct {
 
 // AddTo implements Type.
 func (d DataSource[C, M]) AddTo(servicePackage *ServicePackage, base Base[C]) {
+	read := func(ctx context.Context, c C, config Arguments) (*M, error) {
+		model, err := object.NewCodec[M](tfsdk.State{Schema: d.Schema}).Decode(ctx, config)
+		if err != nil {
+			return nil, err
+		}
+		return model, d.Read(ctx, c, model)
+	}
+	Report[C, M]{
+		Description: d.Schema.MarkdownDescription, Results: d.Schema.Attributes, Read: read,
+		blocks: d.Schema.Blocks, validators: d.ConfigValidators,
+	}.AddTo(servicePackage, base)
+}
+
+// Report defines a data source that several services share, whose arguments differ and so have no model.
+// R has a field for each of Results.
+type Report[C client.Client, R any] struct {
+	Description        string
+	Arguments, Results map[string]schema.Attribute
+	// Read is called again after a transient error.
+	Read func(ctx context.Context, c C, config Arguments) (*R, error)
+
+	blocks     map[string]schema.Block
+	validators []datasource.ConfigValidator
+}
+
+// AddTo implements Type.
+func (d Report[C, R]) AddTo(servicePackage *ServicePackage, base Base[C]) {
 	servicePackage.DataSources = append(servicePackage.DataSources, func() datasource.DataSource {
-		return &dataSource[C, M]{Base: base, definition: d}
+		return &dataSource[C, R]{Base: base, definition: d}
 	})
 }
 
-type dataSource[C client.Client, M any] struct {
+type dataSource[C client.Client, R any] struct {
 	Base[C]
-	definition DataSource[C, M]
+	definition Report[C, R]
 }
 
-func (d *dataSource[C, M]) Metadata(
+func (d *dataSource[C, R]) Metadata(
 	_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse,
 ) {
 	resp.TypeName = d.Name
 }
 
-func (d *dataSource[C, M]) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = d.definition.Schema
-	resp.Schema.Attributes = map[string]schema.Attribute{names.AttrServer: attribute.OptionalString(servers.Description)}
-	maps.Copy(resp.Schema.Attributes, d.definition.Schema.Attributes)
+func (d *dataSource[C, R]) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	attributes := map[string]schema.Attribute{names.AttrServer: attribute.OptionalString(servers.Description)}
+	maps.Copy(attributes, d.definition.Arguments)
+	maps.Copy(attributes, d.definition.Results)
+	resp.Schema = schema.Schema{MarkdownDescription: d.definition.Description, Attributes: attributes, Blocks: d.definition.blocks}
 }
 
-func (d *dataSource[C, M]) Configure(
+func (d *dataSource[C, R]) Configure(
 	_ context.Context, req datasource.ConfigureRequest, resp *datasource.ConfigureResponse,
 ) {
 	d.Accept(req.ProviderData, &resp.Diagnostics)
 }
 
-func (d *dataSource[C, M]) ConfigValidators(context.Context) []datasource.ConfigValidator {
-	return d.definition.ConfigValidators
+func (d *dataSource[C, R]) ConfigValidators(context.Context) []datasource.ConfigValidator {
+	return d.definition.validators
 }
 
-func (d *dataSource[C, M]) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+func (d *dataSource[C, R]) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	ctx = report.To(ctx, &resp.Diagnostics)
 	config := object.From(req.Config.Raw)
-	own, err := d.read(ctx, config)
+	codec := object.NewCodec[R](tfsdk.State{Schema: schema.Schema{Attributes: d.definition.Results, Blocks: d.definition.blocks}})
+	results, err := readResults(ctx, d.Servers, config, codec, d.definition.Read)
 	if errors.Is(err, conns.ErrUnknown) {
 		err = report.Advise(err,
 			"Add depends_on to the data source, naming the resource that makes the server, so that it is read during the apply.")
@@ -77,26 +106,24 @@ func (d *dataSource[C, M]) Read(ctx context.Context, req datasource.ReadRequest,
 		report.Error(&resp.Diagnostics, d.Summary("Read"), servers.Subject(config), err)
 		return
 	}
-	resp.State.Raw = config.With(own).Raw(req.Config.Raw.Type())
+	resp.State.Raw = config.With(results).Raw(req.Config.Raw.Type())
 }
 
-func (d *dataSource[C, M]) read(ctx context.Context, config object.Object) (object.Object, error) {
-	server, err := d.Servers.Get(servers.NameIn(config))
+// readResults runs a read on the server that config names.
+func readResults[C client.Client, R any](
+	ctx context.Context, set *servers.Set[C], config object.Object, codec object.Codec[R],
+	read func(context.Context, C, Arguments) (*R, error),
+) (object.Object, error) {
+	server, err := set.Get(servers.NameIn(config))
 	if err != nil {
 		return nil, err
 	}
-	codec := object.NewCodec[M](tfsdk.State{Schema: d.definition.Schema})
-	var own object.Object
-	err = server.Do(ctx, func(c C) error {
-		model, err := codec.Decode(ctx, config)
-		if err != nil {
-			return err
-		}
-		if err := d.definition.Read(ctx, c, model); err != nil {
-			return err
-		}
-		own, err = codec.Encode(ctx, model)
+	var results *R
+	if err := server.Do(ctx, func(c C) (err error) {
+		results, err = read(ctx, c, config)
 		return err
-	})
-	return own, err
+	}); err != nil {
+		return nil, err
+	}
+	return codec.Encode(ctx, results)
 }

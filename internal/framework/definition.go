@@ -43,9 +43,10 @@ type Resource[C client.Client, M, O any] struct {
 	// Update sends what differs. It also completes an adoption or an interrupted
 	// Create. It is nil if nothing changes in place.
 	Update func(ctx context.Context, c C, prior, plan *M) error
-	// Delete removes the object. client.ErrNotFound counts as success.
+	// Delete removes the object, and waits until it is gone. The frame then calls Find: see Remains.
 	Delete func(ctx context.Context, c C, state *M) error
 	// List streams the objects that users made, without the server's built-in ones.
+	// What it cannot express or reach, it names with report.LeaveOut.
 	List func(ctx context.Context, c C, filter Filter) client.Listing[O]
 
 	// All that follows is optional. First, facts about attributes.
@@ -70,6 +71,11 @@ type Resource[C client.Client, M, O any] struct {
 	Exposed []string
 	// ListFilters are List's arguments. The frame adds name_prefix if the key has a name.
 	ListFilters []ListFilter
+	// NotExported says why the export leaves the type out, such as that its objects are an application's data.
+	NotExported string
+	// Authoritative is for a Statement of all access to a thing. It brings adopt_existing and drift, and M has a field for
+	// each. Flatten keeps what is declared, and puts in drift, in words, each way in which the server differs from that.
+	Authoritative bool
 	// Timeout is the default for create, update and delete, if not 20 minutes.
 	Timeout time.Duration
 
@@ -103,12 +109,18 @@ type Resource[C client.Client, M, O any] struct {
 	// Contents says what would be lost with the object that a change deletes.
 	// It brings force_destroy and the data guard.
 	Contents func(ctx context.Context, c C, change Change[M]) (Contents, error)
+	// Container names the database, vhost, stream, bucket or prefix that the object is, or is in. If the
+	// server's force_destroy lists that, a destroy passes Contents and Discards.
+	Container func(model *M) string
 	// Check refuses a change or warns of it, and neither writes nor edits. It runs at plan. Terraform
 	// plans a create or an update again just before it applies it, and the frame checks a delete again.
 	Check func(ctx context.Context, c C, change Change[M]) error
 	// Discards says what a change would discard of the data held now. It brings allow_data_loss.
 	// It runs at plan, and again just before the write.
 	Discards func(ctx context.Context, c C, change Change[M]) ([]Loss, error)
+	// Remains is for what Find may still find after a Delete that worked, such as a setting, or privileges that others
+	// declare. It returns an error that names what should have gone. Without it, being found is that error.
+	Remains func(ctx context.Context, c C, found O, deleted *M) error
 	// Describe completes "it already exists, as ...", where objects of one name can be unalike.
 	Describe func(found O) string
 	// Swap does both halves of a replacement in one step, so that there is no gap. The frame calls it in place of

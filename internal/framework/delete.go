@@ -3,6 +3,7 @@ package framework
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
@@ -46,7 +47,7 @@ func (i instance[C, M, O]) delete(ctx context.Context, state object.Object) erro
 		return err
 	}
 	change := Change[M]{Action: Deleting, Prior: model, Replacing: plan.Replacing}
-	return client.IgnoreNotFound(i.write(ctx, func(c C) error {
+	err = client.IgnoreNotFound(i.write(ctx, func(c C) error {
 		if err := i.checkDelete(ctx, c, state, change, plan, nil); err != nil {
 			return err
 		}
@@ -55,6 +56,25 @@ func (i instance[C, M, O]) delete(ctx context.Context, state object.Object) erro
 			return nil
 		}
 		return i.definition.Delete(ctx, c, model)
+	}))
+	if err != nil || plan.Successor != "" || i.definition.Kind == Script {
+		return err
+	}
+	return i.confirmGone(ctx, model)
+}
+
+// confirmGone reads a deleted object back. An error keeps it in state.
+func (i instance[C, M, O]) confirmGone(ctx context.Context, deleted *M) error {
+	return client.IgnoreNotFound(i.server.Do(ctx, func(c C) error {
+		found, err := i.definition.Find(ctx, c, deleted)
+		switch {
+		case err != nil:
+			return fmt.Errorf("checking that it is gone: %w", err)
+		case i.definition.Remains != nil:
+			return i.definition.Remains(ctx, c, found, deleted)
+		}
+		return client.Errorf(nil, "it is still there after the server accepted its removal").WithRemedy(
+			"If an application or another tool makes it again, stop that first. To leave it on the server, apply skip_destroy = true.")
 	}))
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hcltext"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
@@ -27,7 +28,7 @@ const (
 func (i instance[C, M, O]) guard(
 	ctx context.Context, c C, state object.Object, change Change[M], causes []string,
 ) error {
-	if i.definition.Contents == nil || state.Bool(names.AttrForceDestroy) {
+	if i.definition.Contents == nil || state.Bool(names.AttrForceDestroy) || i.forcedByServer(change) {
 		return nil
 	}
 	contents, err := i.definition.Contents(ctx, c, change)
@@ -35,7 +36,7 @@ func (i instance[C, M, O]) guard(
 	case errors.Is(err, client.ErrNotFound):
 		return err
 	case err != nil:
-		return i.uncounted(ctx, state, change, err, guardRemedy)
+		return i.uncounted(ctx, state, change, err, guardRemedy+i.serverRemedy(change))
 	case contents.Held == "":
 		return nil
 	case contents.MaybeManaged && change.AtPlan && (!change.Replacing || i.renames(causes)):
@@ -50,7 +51,31 @@ func (i instance[C, M, O]) guard(
 		return client.Errorf(nil, "it would be deleted and made again, and it holds %s", contents.Held).
 			WithRemedy("%s %s", guardRemedy, replacementRemedy)
 	}
-	return client.Errorf(nil, "it holds %s", contents.Held).WithRemedy("%s %s", guardRemedy, movedRemedy)
+	return client.Errorf(nil, "it holds %s", contents.Held).
+		WithRemedy("%s %s%s", guardRemedy, movedRemedy, i.serverRemedy(change))
+}
+
+// container names what the server's force_destroy must list for this change. It is empty unless that is a plain destroy.
+func (i instance[C, M, O]) container(change Change[M]) string {
+	if i.definition.Container == nil || change.Action != Deleting || change.Replacing {
+		return ""
+	}
+	return i.definition.Container(change.Prior)
+}
+
+func (i instance[C, M, O]) forcedByServer(change Change[M]) bool {
+	return slices.Contains(i.server.ForceDestroy, i.container(change))
+}
+
+// serverRemedy is a paragraph that shows the line to paste, if there is one.
+func (i instance[C, M, O]) serverRemedy(change Change[M]) string {
+	container := i.container(change)
+	if container == "" {
+		return ""
+	}
+	return fmt.Sprintf("\n\nTo lose the data in this apply, even if the resource has left the configuration, put this in "+
+		"the provider's %s block for server %q:\n\n  %s", i.service.Name, i.server.Name,
+		hcltext.Assignment(names.AttrForceDestroy, append(slices.Clone(i.server.ForceDestroy), container)))
 }
 
 // refuseLosses refuses a change that would discard data, unless allow_data_loss is set.
@@ -59,12 +84,12 @@ func (i instance[C, M, O]) refuseLosses(
 ) error {
 	// Terraform has just planned such a change again, and shown the warning.
 	warned := !change.AtPlan && change.Action != Deleting && !change.Replacing
-	if i.definition.Discards == nil || allowed && warned {
+	if i.definition.Discards == nil || allowed && warned || i.forcedByServer(change) {
 		return nil
 	}
 	remedy := consentRemedy
 	if change.Action == Deleting && !change.Replacing {
-		remedy = destroyRemedy
+		remedy = destroyRemedy + i.serverRemedy(change)
 	}
 	losses, err := i.definition.Discards(ctx, c, change)
 	switch err = client.IgnoreNotFound(err); {

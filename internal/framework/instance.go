@@ -65,12 +65,34 @@ func (i instance[C, M, O]) read(
 }
 
 // readBack falls back on what was written, so that a failed read loses no object.
-func (i instance[C, M, O]) readBack(ctx context.Context, applied object.Object) (object.Object, error) {
+func (i instance[C, M, O]) readBack(ctx context.Context, applied, config object.Object) (object.Object, error) {
 	state, err := i.read(ctx, applied, true)
 	if err != nil {
 		return applied, fmt.Errorf("reading it back: %w", err)
 	}
-	return state, nil
+	return state, i.disagreement(applied, state, config)
+}
+
+// disagreement names a value that the server accepted and did not keep, as when it clamps or ignores one.
+func (i instance[C, M, O]) disagreement(applied, state, config object.Object) error {
+	for _, name := range applied.Names() {
+		leftToServer := i.schema.IsComputed(name) && !config.IsSet(name) && !i.schema.HasDefault(name)
+		if leftToServer || state.Same(applied, name) || i.schema.HasComputedParts(name) {
+			continue
+		}
+		if name == names.AttrDrift {
+			return client.Errorf(nil, "the server still differs after the change").
+				WithRemedy("%s\n\nIf access was changed meanwhile, apply again.", report.Lines(state.Strings(name)))
+		}
+		difference := "another " + name
+		if kept, sent := state.Show(name), applied.Show(name); kept != "" && sent != "" &&
+			!i.schema.IsSensitive(name) && !i.definition.Secrets.Owns(name) {
+			difference = fmt.Sprintf("%s for %s, in place of %s", kept, name, sent)
+		}
+		return report.AttributeError(name, client.Errorf(nil, "the server accepted the change, but has %s", difference).
+			WithRemedy("It may have limited or ignored the value, or something else has changed it. Declare one that it keeps."))
+	}
+	return nil
 }
 
 // fetch finds and flattens the object that prior names.

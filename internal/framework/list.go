@@ -27,7 +27,8 @@ type ListFilter struct {
 	Required          bool
 }
 
-// Filter holds the values of the list filters. One that is unset is empty.
+// Filter holds the values of the list filters. One that is unset is empty. The frame applies
+// name_prefix itself, and has it here only so that a listing need not name omissions outside it.
 type Filter map[string]string
 
 type listResource[C client.Client, M, O any] struct {
@@ -61,7 +62,8 @@ func (l listResource[C, M, O]) List(ctx context.Context, req list.ListRequest, s
 			count  int64
 			wanted = true
 		)
-		err := l.each(report.To(ctx, &last.Diagnostics), config, func(state object.Object) bool {
+		ctx, omissions := report.Omissions(report.To(ctx, &last.Diagnostics))
+		err := l.each(ctx, config, l.protect, func(state object.Object) bool {
 			result := req.NewListResult(ctx)
 			result.DisplayName = importid.Format(l.key.Parts(state)...)
 			l.key.Set(result.Identity, state)
@@ -72,6 +74,9 @@ func (l listResource[C, M, O]) List(ctx context.Context, req list.ListRequest, s
 			wanted = push(result)
 			return wanted && count != req.Limit
 		})
+		if omitted := omissions(); len(omitted) > 0 {
+			report.Warn(ctx, l.service.Display+" Objects Left Out", "The listing of %s leaves out:\n%s", l.Name, report.Lines(omitted))
+		}
 		report.Error(&last.Diagnostics, l.Summary("List"), servers.Subject(config), err)
 		if wanted && len(last.Diagnostics) > 0 {
 			push(last)
@@ -79,15 +84,18 @@ func (l listResource[C, M, O]) List(ctx context.Context, req list.ListRequest, s
 	}
 }
 
-// each passes on the state of each object as it arrives, until yield returns false.
-func (l listResource[C, M, O]) each(ctx context.Context, config object.Object, yield func(object.Object) bool) error {
+// each passes on the state of each object as it arrives, until yield returns false. prepare may drop it, by returning nil.
+func (l listResource[C, M, O]) each(
+	ctx context.Context, config object.Object,
+	prepare func(context.Context, C, O, object.Object) (object.Object, error), yield func(object.Object) bool,
+) error {
 	server, err := l.Servers.Get(servers.NameIn(config))
 	if err != nil {
 		return err
 	}
 	defaults := l.schema.Defaults()
 	defaults.SetString(names.AttrServer, server.Name)
-	filter := Filter{}
+	filter := Filter{names.AttrNamePrefix: config.String(names.AttrNamePrefix)}
 	for _, definition := range l.definition.ListFilters {
 		filter[definition.Name] = config.String(definition.Name)
 	}
@@ -104,7 +112,7 @@ func (l listResource[C, M, O]) each(ctx context.Context, config object.Object, y
 				state, err = l.imported(ctx, c, found, defaults)
 			}
 			if err == nil && strings.HasPrefix(state.String(names.AttrName), config.String(names.AttrNamePrefix)) {
-				if state, err = l.protect(ctx, c, found, state); err == nil && state != nil {
+				if state, err = prepare(ctx, c, found, state); err == nil && state != nil {
 					if started = true; !yield(state) {
 						return nil
 					}
@@ -127,7 +135,7 @@ func (l listResource[C, M, O]) imported(ctx context.Context, c C, found O, prior
 }
 
 // protect marks the opaque text whose meaning generated configuration would change.
-// It returns nil, with a warning, if that is true of an attribute that takes no mark.
+// It leaves the object out if that is true of an attribute that takes no mark.
 func (l listResource[C, M, O]) protect(ctx context.Context, c C, found O, state object.Object) (object.Object, error) {
 	generated, differs, loads := verbatim.AsGenerated(state, state.Names()...)
 	if !differs && loads {
@@ -147,8 +155,8 @@ func (l listResource[C, M, O]) protect(ctx context.Context, c C, found O, state 
 		case slices.Contains(l.definition.Opaque, name):
 			state = verbatim.Protect(state, name)
 		default:
-			report.Warn(ctx, l.service.Display+" Object Left Out", "%s: its %s is JSON that generated configuration "+
-				"would not keep as it is. Write the resource by hand, and import it by ID.", l.subject(state), name)
+			report.LeaveOut(ctx, "%s: generated configuration would change the JSON in its %s, so use the export command",
+				l.reference(state), name)
 			return nil, nil
 		}
 	}

@@ -9,7 +9,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/setdefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
@@ -32,6 +34,9 @@ func (d Resource[C, M, O]) schemas() (whole, fields schema.Schema) {
 	maps.Copy(whole.Blocks, d.Schema.Blocks)
 
 	inModel := slices.AppendSeq(slices.Clone(d.Exposed), maps.Keys(d.Schema.Attributes))
+	if d.Authoritative {
+		inModel = append(inModel, names.AttrAdoptExisting, names.AttrDrift)
+	}
 	for _, s := range d.Secrets {
 		maps.Copy(whole.Attributes, s.Attributes())
 		inModel = append(inModel, s.Name)
@@ -79,6 +84,17 @@ func (d Resource[C, M, O]) sharedAttributes() map[string]schema.Attribute {
 	if d.Kind == Named {
 		attributes[names.AttrAdoptExisting] = attribute.Bool("Whether to take over and update an object "+
 			"that exists already, instead of failing.", false)
+	}
+	if d.Authoritative {
+		attributes[names.AttrAdoptExisting] = attribute.Bool("Whether creating it may revoke access that is there already. "+
+			"Otherwise the plan fails, and lists that access.", false)
+		attributes[names.AttrDrift] = schema.SetAttribute{
+			MarkdownDescription: "Each way in which the server differs from this resource, in words. " +
+				"A plan shows these being removed, and the apply mends them.",
+			ElementType: types.StringType,
+			Computed:    true,
+			Default:     setdefault.StaticValue(types.SetValueMust(types.StringType, nil)),
+		}
 	}
 	if d.Contents != nil {
 		attributes[names.AttrForceDestroy] = attribute.Bool("Whether it may be destroyed or replaced while it "+

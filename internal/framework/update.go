@@ -103,7 +103,7 @@ func (i instance[C, M, O]) applyDifference(ctx context.Context, prior, planned, 
 		return nil, err
 	}
 	secrets.Written(i.private, state, due, changed)
-	state, err = i.readBack(ctx, state)
+	state, err = i.readBack(ctx, state, config)
 	for _, name := range drifted {
 		delete(i.private.Normalized, name)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
-	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/length"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/verbatim"
 )
 
@@ -25,7 +25,7 @@ func CheckOpaque(check func(value string) error) validator.String {
 // PositiveDuration refuses a duration of zero or less.
 func PositiveDuration() validator.String {
 	return Check(func(value string) error {
-		if duration, err := semantic.ParseDuration(value); err == nil && duration <= 0 {
+		if duration, err := length.Parse(value); err == nil && duration <= 0 {
 			return errors.New("it must be longer than zero")
 		}
 		return nil

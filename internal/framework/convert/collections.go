@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
+
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // collection is a types.List or a types.Set.
@@ -116,7 +118,7 @@ func Object[T any](ctx context.Context, object types.Object) (*T, error) {
 		return nil, nil
 	}
 	model := new(T)
-	return model, Error(object.As(ctx, model, basetypes.ObjectAsOptions{}))
+	return model, report.AsError(object.As(ctx, model, basetypes.ObjectAsOptions{}))
 }
 
 // SetObjectList puts models in a field that is a list of nested objects, or for
@@ -130,7 +132,7 @@ func SetObjectList[T any](ctx context.Context, field *types.List, models []T) er
 	}
 	list, diags := types.ListValueFrom(ctx, field.ElementType(ctx), models)
 	*field = list
-	return Error(diags)
+	return report.AsError(diags)
 }
 
 // SetObjectSet is SetObjectList for a set.
@@ -143,7 +145,7 @@ func SetObjectSet[T any](ctx context.Context, field *types.Set, models []T) erro
 	}
 	set, diags := types.SetValueFrom(ctx, field.ElementType(ctx), models)
 	*field = set
-	return Error(diags)
+	return report.AsError(diags)
 }
 
 // SetComputedObjects is SetObjectList for a data source's result, which is empty rather than null.
@@ -160,7 +162,7 @@ func SetObject[T any](ctx context.Context, field *types.Object, model *T) error 
 	}
 	object, diags := types.ObjectValueFrom(ctx, field.AttributeTypes(ctx), model)
 	*field = object
-	return Error(diags)
+	return report.AsError(diags)
 }
 
 func isEmpty(value attr.Value, length int) bool {

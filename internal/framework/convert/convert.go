@@ -6,27 +6,16 @@
 package convert
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/length"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
-
-// Error turns the errors among diagnostics into one error.
-func Error(diags diag.Diagnostics) error {
-	var err error
-	for _, failure := range diags.Errors() {
-		err = errors.Join(err, fmt.Errorf("%s: %s", failure.Summary(), failure.Detail()))
-	}
-	return err
-}
 
 // Known reports whether the values, and all that is inside them, are known.
 func Known(values ...attr.Value) bool {
@@ -103,7 +92,7 @@ func OptionalBool(prior types.Bool, value bool) types.Bool {
 
 // Duration reads a duration.
 func Duration(value semantic.Duration) time.Duration {
-	duration, _ := semantic.ParseDuration(value.ValueString()) // The type has validated it.
+	duration, _ := length.Parse(value.ValueString()) // The type has validated it.
 	return duration
 }
 

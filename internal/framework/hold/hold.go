@@ -19,6 +19,8 @@ type Set struct {
 	Shared []Path
 	// Scopes are where the resource removes whatever it does not hold itself.
 	Scopes []Path
+	// Owns are where no other resource may declare anything, not even what this one does.
+	Owns []Path
 }
 
 // One is the Set of a resource that is one object or value.

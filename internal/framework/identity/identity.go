@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hcltext"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/importid"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
@@ -75,13 +76,18 @@ func (k Key) Parts(o object.Object) []string {
 	return parts
 }
 
-// ImportBlock writes the block that imports an object.
-func (k Key) ImportBlock(typeName string, o object.Object) string {
+// ImportID returns an object's import ID.
+func (k Key) ImportID(o object.Object) string {
 	parts := k.Parts(o)
 	if server := servers.NameIn(o); server != names.DefaultServer {
 		parts = append([]string{server}, parts...)
 	}
-	id := strings.NewReplacer("${", "$${", "%{", "%%{").Replace(fmt.Sprintf("%q", importid.Format(parts...)))
+	return importid.Format(parts...)
+}
+
+// ImportBlock writes the block that imports an object.
+func (k Key) ImportBlock(typeName string, o object.Object) string {
+	id := hcltext.Quote(k.ImportID(o))
 	return fmt.Sprintf("  import {\n    to = %s.<resource name>\n    id = %s\n  }", typeName, id)
 }
 

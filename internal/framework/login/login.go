@@ -158,10 +158,7 @@ func (l *ephemeralLogin[C, M]) Open(ctx context.Context, req ephemeral.OpenReque
 	result.SetString(attrExpiresAt, account.ExpiresAt.UTC().Format(time.RFC3339))
 	switch {
 	case errors.Is(err, conns.ErrUnknown):
-		report.Warn(ctx, l.Service.Display+" Login Postponed",
-			"The settings of server %q are not known until apply, so neither is the login. OpenTofu refuses that: there, add "+
-				"depends_on naming the resource that makes the server.",
-			servers.NameIn(config))
+		l.WarnOfPostponement(ctx, config)
 		for name := range result {
 			result.SetUnknown(name)
 		}

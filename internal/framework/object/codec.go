@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // Codec converts between objects and a model that has a field for some of their attributes.
@@ -25,11 +25,11 @@ func NewCodec[M any](fields tfsdk.State) Codec[M] {
 func (c Codec[M]) Decode(ctx context.Context, o Object) (*M, error) {
 	model := new(M)
 	c.state.Raw = o.Raw(c.objectType)
-	return model, convert.Error(c.state.Get(ctx, model))
+	return model, report.AsError(c.state.Get(ctx, model))
 }
 
 // Encode returns the attributes that the model has.
 func (c Codec[M]) Encode(ctx context.Context, model *M) (Object, error) {
-	err := convert.Error(c.state.Set(ctx, model))
+	err := report.AsError(c.state.Set(ctx, model))
 	return From(c.state.Raw), err
 }

@@ -7,14 +7,16 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"maps"
 	"math/big"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/length"
 )
 
 // Value is one attribute's raw value.
@@ -119,6 +121,24 @@ func (o Object) Digest(name string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
+// Show writes an attribute for a message. It is empty for one that is not a string, number or flag, or a list of strings.
+func (o Object) Show(name string) string {
+	switch kind := o[name].Type(); {
+	case !o.IsSet(name):
+		return "nothing"
+	case kind.Is(tftypes.String):
+		return strconv.Quote(o.String(name))
+	case kind.Is(tftypes.Bool):
+		return strconv.FormatBool(o.Bool(name))
+	case kind.Is(tftypes.Number):
+		number := primitive[big.Float](o[name])
+		return number.Text('f', -1)
+	case kind.Equal(tftypes.Set{ElementType: tftypes.String}), kind.Equal(tftypes.List{ElementType: tftypes.String}):
+		return fmt.Sprintf("%q", o.Strings(name))
+	}
+	return ""
+}
+
 // String reads a string.
 func (o Object) String(name string) string { return primitive[string](o[name]) }
 
@@ -137,7 +157,7 @@ func (o Object) Int64(name string) int64 {
 
 // DurationOr reads a duration that a validator has passed.
 func (o Object) DurationOr(name string, fallback time.Duration) time.Duration {
-	if duration, err := semantic.ParseDuration(o.String(name)); err == nil {
+	if duration, err := length.Parse(o.String(name)); err == nil {
 		return duration
 	}
 	return fallback

@@ -65,6 +65,35 @@ func (s Schema) IsComputedOnly(name string) bool {
 	return s.IsComputed(name) && !s.Attributes[name].IsOptional()
 }
 
+// HasComputedParts reports whether the provider may choose a value inside a block.
+func (s Schema) HasComputedParts(name string) bool { return hasComputedParts(s.Blocks[name]) }
+
+func hasComputedParts(block schema.Block) bool {
+	if block == nil {
+		return false
+	}
+	for _, attribute := range block.GetNestedObject().GetAttributes() {
+		if own, ok := attribute.(schema.Attribute); ok && own.IsComputed() && defaultOf(context.Background(), own) == nil {
+			return true
+		}
+	}
+	for _, inner := range block.GetNestedObject().GetBlocks() {
+		if hasComputedParts(inner) {
+			return true
+		}
+	}
+	return false
+}
+
+// HasDefault reports whether an attribute that is not configured still has a planned value.
+func (s Schema) HasDefault(name string) bool { return s.defaults.IsSet(name) }
+
+// IsSensitive reports whether an attribute's value must not be shown.
+func (s Schema) IsSensitive(name string) bool {
+	attribute, ok := s.Attributes[name]
+	return ok && attribute.IsSensitive()
+}
+
 // IsRequired reports whether an attribute must be configured.
 func (s Schema) IsRequired(name string) bool {
 	attribute, ok := s.Attributes[name]
@@ -145,6 +174,12 @@ func defaultOf(ctx context.Context, definition schema.Attribute) attr.Value {
 		if a.Default != nil {
 			var resp defaults.Int64Response
 			a.Default.DefaultInt64(ctx, defaults.Int64Request{}, &resp)
+			return resp.PlanValue
+		}
+	case schema.SetAttribute:
+		if a.Default != nil {
+			var resp defaults.SetResponse
+			a.Default.DefaultSet(ctx, defaults.SetRequest{}, &resp)
 			return resp.PlanValue
 		}
 	}

@@ -1,9 +1,28 @@
 package record
 
 import (
+	"slices"
+
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 )
+
+// checkOwnership refuses a declaration in what another resource owns, whichever of the two comes first.
+func (r *Record) checkOwnership(d *Declaration) error {
+	for _, path := range slices.Concat(d.Holds.Paths(), d.Holds.Scopes, d.Holds.Owns) {
+		for _, owner := range r.owners.Overlapping(path) {
+			return ownershipError(owner, d)
+		}
+	}
+	for _, owned := range d.Holds.Owns {
+		for _, index := range []*hold.Index[*Declaration]{&r.alone, &r.shared, &r.scopes} {
+			for _, other := range index.Overlapping(owned) {
+				return ownershipError(d, other)
+			}
+		}
+	}
+	return nil
+}
 
 // contradiction returns a declaration that cannot be true together with d.
 func (r *Record) contradiction(d *Declaration) *Declaration {
@@ -87,6 +106,15 @@ func contradictionError(d, other *Declaration) error {
 	return client.Errorf(nil, "this resource and %s cannot both be true: each would undo the other", rival).WithRemedy(
 		"Merge them into one. If both are in state, take the other out with a removed block that sets destroy = false. " +
 			"Where the type has the attribute exclusive, you can instead set that to false on both.")
+}
+
+func ownershipError(owner, other *Declaration) error {
+	if owner.Subject == other.Subject {
+		return client.Errorf(nil, "two resources declare %s, and each would undo the other", owner.Subject).
+			WithRemedy("Merge them into one.")
+	}
+	return client.Errorf(nil, "%s states all such access, so it and %s cannot both be true", owner.Subject, other.Subject).
+		WithRemedy("Declare that access in the first, and remove the second in the same apply. What both declare stays in place.")
 }
 
 func newAddressError(d *Declaration, removal *Removal) error {

@@ -22,8 +22,8 @@ type Record struct {
 	// applying is set by the first write. From then on nothing is refused or warned of that the plan has judged.
 	applying bool
 
-	// alone, shared, scopes and dependents hold the declarations, by what they hold and live on.
-	alone, shared, scopes, dependents hold.Index[*Declaration]
+	// alone, shared, scopes, owners and dependents hold the declarations, by what they hold and live on.
+	alone, shared, scopes, owners, dependents hold.Index[*Declaration]
 	// removed and made hold what goes, and what is created or created again.
 	removed hold.Index[*Removal]
 	made    hold.Index[*Declaration]
@@ -75,6 +75,9 @@ func (r *Record) Declare(d *Declaration) error {
 	if len(d.Holds.Scopes) > 0 {
 		d.held = hold.NewIndex(d.Holds.Paths())
 	}
+	if err := r.checkOwnership(d); err != nil {
+		return err
+	}
 	if other := r.contradiction(d); other != nil {
 		return contradictionError(d, other)
 	}
@@ -84,6 +87,7 @@ func (r *Record) Declare(d *Declaration) error {
 	r.alone.Add(d, d.Holds.Alone...)
 	r.shared.Add(d, d.Holds.Shared...)
 	r.scopes.Add(d, d.Holds.Scopes...)
+	r.owners.Add(d, d.Holds.Owns...)
 	r.dependents.Add(d, d.LivesOn...)
 	return nil
 }

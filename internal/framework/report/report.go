@@ -105,3 +105,12 @@ func Count[N int | int64 | uint64](count N, singular, plural string) string {
 	}
 	return fmt.Sprintf("%d %s", count, plural)
 }
+
+// AsError turns the errors among diagnostics into one error.
+func AsError(diags diag.Diagnostics) error {
+	var err error
+	for _, failure := range diags.Errors() {
+		err = errors.Join(err, fmt.Errorf("%s: %s", failure.Summary(), failure.Detail()))
+	}
+	return err
+}

@@ -3,6 +3,7 @@ package semantic_test
 import (
 	"testing"
 
+	"github.com/datatier/terraform-provider-datatier/internal/framework/length"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
@@ -25,7 +26,7 @@ func TestDuration_takesDaysAndWeeks(t *testing.T) {
 		}
 	}
 	for _, text := range []string{"", "7", "1M", "a week"} {
-		if _, err := semantic.ParseDuration(text); err == nil {
+		if _, err := length.Parse(text); err == nil {
 			t.Errorf("%q was accepted", text)
 		}
 	}

@@ -54,6 +54,9 @@ func (b Block) Schema() schema.Block {
 			"Defaults to `\"%s\"`.", conns.DefaultConnectTimeout), attribute.PositiveDuration()),
 		"max_connections": attribute.OptionalInt64(fmt.Sprintf("The most connections to hold at once, from 1 to 1000. "+
 			"Defaults to `%d`.", client.DefaultMaxConnections), int64validator.Between(1, 1000)),
+		names.AttrForceDestroy: attribute.StringSet("The exact names of the databases, vhosts, streams, buckets or prefixes "+
+			"whose data a destroy may drop, with all that is inside them. It never lets a replacement do so.",
+			stringvalidator.LengthAtLeast(1)),
 		"decommissioned": attribute.OptionalBool("Whether the server is gone for good. It is then never dialled, " +
 			"and destroying its resources only forgets them. Defaults to `false`."),
 	}

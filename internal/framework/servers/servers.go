@@ -38,6 +38,8 @@ type Server[C client.Client] struct {
 	Name     string
 	Listings refresh.Cache
 	Record   record.Record
+	// ForceDestroy is the block's list of what may be destroyed with its data.
+	ForceDestroy []string
 
 	mentioned atomic.Bool
 }
@@ -47,7 +49,8 @@ func (s *Server[C]) FirstMention() bool { return !s.mentioned.Swap(true) }
 
 // Set is one service's servers.
 type Set[C client.Client] struct {
-	connections *conns.Servers[C]
+	connections  *conns.Servers[C]
+	forceDestroy map[string][]string
 
 	mutex  sync.Mutex
 	byName map[string]*Server[C]
@@ -68,15 +71,20 @@ func Configure[C client.Client](
 	}
 
 	var diags diag.Diagnostics
+	forceDestroy := map[string][]string{}
 	for i, settings := range blocks {
 		if settings == nil || !settings.IsKnown(names.AttrName) {
 			connections.ExpectUnknown()
-		} else if err := connections.Add(block.config(settings), with(settings)); err != nil {
+			continue
+		}
+		config := block.config(settings)
+		forceDestroy[config.Name] = settings.Strings(names.AttrForceDestroy)
+		if err := connections.Add(config, with(settings)); err != nil {
 			summary := "Unable to Configure " + service.Display + " Server"
 			diags.AddAttributeError(path.Root(service.Name).AtListIndex(i), summary, report.Detail("", err))
 		}
 	}
-	return &Set[C]{connections: connections, byName: map[string]*Server[C]{}}, diags
+	return &Set[C]{connections: connections, forceDestroy: forceDestroy, byName: map[string]*Server[C]{}}, diags
 }
 
 // Get returns the server of that name.
@@ -91,7 +99,7 @@ func (s *Set[C]) Get(name string) (*Server[C], error) {
 		if err != nil {
 			return nil, err
 		}
-		s.byName[name] = &Server[C]{Server: connection, Name: name}
+		s.byName[name] = &Server[C]{Server: connection, Name: name, ForceDestroy: s.forceDestroy[name]}
 	}
 	return s.byName[name], nil
 }

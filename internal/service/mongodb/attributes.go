@@ -14,6 +14,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/length"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -68,7 +69,7 @@ func sameCollation(syntax mongodb.Syntax, a, b types.String, inherited string) b
 func wholeSeconds(description string, shortest time.Duration) schema.StringAttribute {
 	const longest = math.MaxInt32 * time.Second
 	return attribute.Duration(description, attribute.Check(func(text string) error {
-		if duration, err := semantic.ParseDuration(text); err == nil && (duration < shortest || duration > longest || duration%time.Second != 0) {
+		if duration, err := length.Parse(text); err == nil && (duration < shortest || duration > longest || duration%time.Second != 0) {
 			return fmt.Errorf("it must be whole seconds, from %s to %s", shortest, longest)
 		}
 		return nil

@@ -14,7 +14,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/length"
 )
 
 const nameRule = "It cannot contain white space, `.`, `*`, `>` or slashes."
@@ -57,7 +57,7 @@ func choiceAttribute(description, fallback string, others ...string) schema.Stri
 // atLeast refuses a shorter duration.
 func atLeast(shortest time.Duration) validator.String {
 	return attribute.Check(func(value string) error {
-		if duration, err := semantic.ParseDuration(value); err == nil && duration < shortest {
+		if duration, err := length.Parse(value); err == nil && duration < shortest {
 			return fmt.Errorf("it must be at least %s", convert.FormatDuration(shortest))
 		}
 		return nil
@@ -67,7 +67,7 @@ func atLeast(shortest time.Duration) validator.String {
 // offOrAtLeast is atLeast for a duration that zero turns off.
 func offOrAtLeast(shortest time.Duration) validator.String {
 	return attribute.Check(func(value string) error {
-		if duration, err := semantic.ParseDuration(value); err == nil && duration != 0 && duration < shortest {
+		if duration, err := length.Parse(value); err == nil && duration != 0 && duration < shortest {
 			return fmt.Errorf("it must be zero or at least %s", convert.FormatDuration(shortest))
 		}
 		return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/length"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
@@ -62,7 +63,7 @@ func prefetchCountAttribute() schema.Int64Attribute {
 // durationAttribute is a duration that the server keeps as a whole number of units.
 func durationAttribute(description string, unit time.Duration) schema.StringAttribute {
 	return attribute.Duration(description, attribute.Check(func(text string) error {
-		if duration, err := semantic.ParseDuration(text); err == nil && (duration < 0 || duration%unit != 0) {
+		if duration, err := length.Parse(text); err == nil && (duration < 0 || duration%unit != 0) {
 			return fmt.Errorf("it must be zero or a positive multiple of %s", unit)
 		}
 		return nil
