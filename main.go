@@ -1,4 +1,5 @@
 // Command terraform-provider-datatier serves the provider to Terraform and OpenTofu.
+// With the argument export, it writes the objects of running servers as configuration.
 package main
 
 import (
@@ -12,6 +13,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 
+	"github.com/datatier/terraform-provider-datatier/internal/export"
 	"github.com/datatier/terraform-provider-datatier/internal/provider"
 	"github.com/datatier/terraform-provider-datatier/internal/provider/core"
 	"github.com/datatier/terraform-provider-datatier/names"
@@ -21,6 +23,9 @@ import (
 var version string
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == export.Command {
+		os.Exit(export.Main(os.Args[2:], provider.ServicePackages()))
+	}
 	debugging := flag.Bool("debug", false, "wait for a debugger, and print how the CLI can attach")
 	showVersion := flag.Bool("version", false, "print the version")
 	flag.Parse()

@@ -74,7 +74,7 @@ func (w *Workspace) Succeed(subcommand string, arguments ...string) Output {
 	if err != nil {
 		w.t.Fatalf("%v\n%s", err, output)
 	}
-	return w.output(output)
+	return NewOutput(w.t, output)
 }
 
 // Fail runs a subcommand that must fail.
@@ -84,7 +84,7 @@ func (w *Workspace) Fail(subcommand string, arguments ...string) Output {
 	if err == nil {
 		w.t.Fatalf("%s succeeded:\n%s", subcommand, output)
 	}
-	return w.output(output)
+	return NewOutput(w.t, output)
 }
 
 // Apply applies the configuration.
@@ -139,8 +139,9 @@ func (w *Workspace) run(subcommand string, arguments []string) (string, error) {
 	return w.Run(context.Background(), subcommand, arguments...)
 }
 
-func (w *Workspace) output(printed string) Output {
-	return Output{Text: strings.Join(strings.Fields(printed), " "), t: w.t}
+// NewOutput puts any text on one line, to be matched.
+func NewOutput(t testing.TB, printed string) Output {
+	return Output{Text: strings.Join(strings.Fields(printed), " "), t: t}
 }
 
 // Says demands a match for each regular expression.

@@ -88,6 +88,13 @@ func (s *Servers[C]) Get(name string) (*Server[C], error) {
 	return server, nil
 }
 
+// Names returns those of the servers that have a block or are in the environment, sorted.
+func (s *Servers[C]) Names() []string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.names()
+}
+
 // Close ends the connections to all servers.
 func (s *Servers[C]) Close() {
 	s.mutex.Lock()
@@ -127,6 +134,13 @@ func (s *Servers[C]) notConfigured(name string) error {
 }
 
 func (s *Servers[C]) known() string {
+	if known := s.names(); len(known) > 0 {
+		return `"` + strings.Join(known, `", "`) + `"`
+	}
+	return "none"
+}
+
+func (s *Servers[C]) names() []string {
 	byVariable := map[string]string{}
 	for variable, value := range s.environment {
 		rest, ours := strings.CutPrefix(variable, s.service.VariablePrefix())
@@ -143,8 +157,5 @@ func (s *Servers[C]) known() string {
 			byVariable[s.service.Variable(name, names.SettingURL)] = name
 		}
 	}
-	if len(byVariable) == 0 {
-		return "none"
-	}
-	return `"` + strings.Join(slices.Sorted(maps.Values(byVariable)), `", "`) + `"`
+	return slices.Sorted(maps.Values(byVariable))
 }

@@ -106,6 +106,8 @@ type Resource[C client.Client, M, O any] struct {
 	// LivesOn names the objects whose deletion takes this one along or resets it, by the paths that their
 	// resources hold. When one of them is replaced, the frame restores this one, with Create or else Update.
 	LivesOn func(model *M) []hold.Path
+	// Needs names what else must exist before the object can be made, such as its owner. Only the export asks.
+	Needs func(model *M) []hold.Path
 	// Contents says what would be lost with the object that a change deletes.
 	// It brings force_destroy and the data guard.
 	Contents func(ctx context.Context, c C, change Change[M]) (Contents, error)
@@ -171,6 +173,9 @@ func (d Resource[C, M, O]) AddTo(servicePackage *ServicePackage, base Base[C]) {
 	if d.List != nil {
 		servicePackage.ListResources = append(servicePackage.ListResources, func() list.ListResource {
 			return listResource[C, M, O]{managed()}
+		})
+		servicePackage.ListedTypes = append(servicePackage.ListedTypes, func() (ListedType, bool) {
+			return listResource[C, M, O]{managed()}.listedType()
 		})
 	}
 }

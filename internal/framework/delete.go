@@ -42,11 +42,10 @@ func (i instance[C, M, O]) delete(ctx context.Context, state object.Object) erro
 		return nil // Other resources have taken over all that it holds.
 	}
 
-	model, err := i.model(ctx, state)
+	state, change, err := i.deletionOf(ctx, state, Change[M]{Replacing: plan.Replacing})
 	if err != nil {
 		return err
 	}
-	change := Change[M]{Action: Deleting, Prior: model, Replacing: plan.Replacing}
 	err = client.IgnoreNotFound(i.write(ctx, func(c C) error {
 		if err := i.checkDelete(ctx, c, state, change, plan, nil); err != nil {
 			return err
@@ -55,12 +54,12 @@ func (i instance[C, M, O]) delete(ctx context.Context, state object.Object) erro
 			i.server.Record.Postpone(plan.Successor, &record.Managed{State: state, Private: i.private})
 			return nil
 		}
-		return i.definition.Delete(ctx, c, model)
+		return i.definition.Delete(ctx, c, change.Prior)
 	}))
 	if err != nil || plan.Successor != "" || i.definition.Kind == Script {
 		return err
 	}
-	return i.confirmGone(ctx, model)
+	return i.confirmGone(ctx, change.Prior)
 }
 
 // confirmGone reads a deleted object back. An error keeps it in state.

@@ -28,7 +28,7 @@ const (
 func (i instance[C, M, O]) guard(
 	ctx context.Context, c C, state object.Object, change Change[M], causes []string,
 ) error {
-	if i.definition.Contents == nil || state.Bool(names.AttrForceDestroy) || i.forcedByServer(change) {
+	if i.definition.Contents == nil || state.Bool(names.AttrForceDestroy) {
 		return nil
 	}
 	contents, err := i.definition.Contents(ctx, c, change)
@@ -65,6 +65,21 @@ func (i instance[C, M, O]) container(change Change[M]) string {
 
 func (i instance[C, M, O]) forcedByServer(change Change[M]) bool {
 	return slices.Contains(i.server.ForceDestroy, i.container(change))
+}
+
+// deletionOf completes a change with the model of the object that it deletes. Where the server's
+// force_destroy applies, the resource's own is true in that model and in the state that is returned.
+func (i instance[C, M, O]) deletionOf(
+	ctx context.Context, state object.Object, change Change[M],
+) (_ object.Object, _ Change[M], err error) {
+	change.Action = Deleting
+	if change.Prior, err = i.model(ctx, state); err != nil || i.definition.Contents == nil || !i.forcedByServer(change) {
+		return state, change, err
+	}
+	state = state.With(nil)
+	state.SetBool(names.AttrForceDestroy, true)
+	change.Prior, err = i.model(ctx, state)
+	return state, change, err
 }
 
 // serverRemedy is a paragraph that shows the line to paste, if there is one.

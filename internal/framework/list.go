@@ -137,28 +137,31 @@ func (l listResource[C, M, O]) imported(ctx context.Context, c C, found O, prior
 // protect marks the opaque text whose meaning generated configuration would change.
 // It leaves the object out if that is true of an attribute that takes no mark.
 func (l listResource[C, M, O]) protect(ctx context.Context, c C, found O, state object.Object) (object.Object, error) {
-	generated, differs, loads := verbatim.AsGenerated(state, state.Names()...)
-	if !differs && loads {
-		return state, nil
-	}
-	// An attribute that is compared by meaning needs no mark: a refresh keeps its generated form.
-	refreshed, err := l.imported(ctx, c, found, generated)
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range state.Names() {
-		if l.schema.IsComputedOnly(name) {
-			continue // Generated configuration does not have it.
-		}
-		switch _, differs, loads := verbatim.AsGenerated(state, name); {
-		case loads && (!differs || refreshed.Same(generated, name)):
-		case slices.Contains(l.definition.Opaque, name):
-			state = verbatim.Protect(state, name)
-		default:
+	changed, err := l.changedByGeneration(ctx, c, found, state)
+	for _, name := range changed {
+		if !slices.Contains(l.definition.Opaque, name) {
 			report.LeaveOut(ctx, "%s: generated configuration would change the JSON in its %s, so use the export command",
 				l.reference(state), name)
 			return nil, nil
 		}
+		state = verbatim.Protect(state, name)
 	}
-	return state, nil
+	return state, err
+}
+
+// changedByGeneration names the attributes whose JSON would mean something else if it were written with jsonencode.
+func (l listResource[C, M, O]) changedByGeneration(ctx context.Context, c C, found O, state object.Object) ([]string, error) {
+	generated, differs, loads := verbatim.AsGenerated(state, state.Names()...)
+	if !differs && loads {
+		return nil, nil
+	}
+	// A refresh keeps the generated form of an attribute that is compared by meaning.
+	refreshed, err := l.imported(ctx, c, found, generated)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(state.Names(), func(name string) bool {
+		_, differs, loads := verbatim.AsGenerated(state, name)
+		return l.schema.IsComputedOnly(name) || loads && (!differs || refreshed.Same(generated, name))
+	}), nil
 }

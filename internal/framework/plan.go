@@ -123,6 +123,8 @@ func (p planning[C, M, O]) update(ctx context.Context) (causes []string, err err
 	if err := p.definition.Secrets.Plan(p.private, p.prior, p.planned); err != nil {
 		return nil, err
 	}
+	due := p.definition.Secrets.Due(p.private, p.prior, p.planned)
+	p.warnOfResend(ctx, due.Unannounced(p.prior, p.planned), p.planned, "something else has changed it on the server")
 	p.planRestore(ctx, &i.server.Record, old.Declared)
 	return nil, nil
 }
@@ -251,6 +253,9 @@ func (p planning[C, M, O]) planRestore(ctx context.Context, run *record.Record, 
 	threat := p.threat(run, d)
 	if threat.NewParent {
 		run.Make(d)
+	}
+	if threat.LostParent != "" {
+		p.warnOfResend(ctx, p.definition.Secrets.Unannounced(p.prior, p.planned), p.planned, "it may have to be made again")
 	}
 	p.warnOfGap(ctx, cmp.Or(threat.Overlap, threat.LostParent))
 

@@ -68,12 +68,13 @@ func (p planning[C, M, O]) checkDelete(
 	if errors.Is(i.server.Usable(), conns.ErrDecommissioned) {
 		return nil
 	}
-	change.Action, change.AtPlan = Deleting, true
-	if change.Prior, err = p.decode(ctx, old.Private, old.State); err != nil {
+	change.AtPlan = true
+	state, change, err := i.deletionOf(ctx, old.State, change)
+	if err != nil {
 		return err
 	}
 	return client.IgnoreNotFound(p.ask(ctx, i, func(c C) error {
-		return i.checkDelete(ctx, c, old.State, change, p.private.Plan, causes)
+		return i.checkDelete(ctx, c, state, change, p.private.Plan, causes)
 	}))
 }
 

@@ -51,6 +51,7 @@ func (p planning[C, M, O]) replace(
 	} else if err == nil {
 		err = p.checkCreate(ctx, old)
 	}
+	p.warnOfResend(ctx, p.definition.Secrets.Unannounced(old.State, p.planned), p.planned, "it is replaced")
 	if err != nil || !old.State.Same(p.planned, names.AttrServer) {
 		return err
 	}

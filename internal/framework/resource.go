@@ -142,6 +142,7 @@ func (r *managedResource[C, M, O]) Read(ctx context.Context, req resource.ReadRe
 	case errors.Is(err, client.ErrNotFound):
 		tflog.Warn(ctx, "Object is gone; removing it from state", map[string]any{"object": r.subject(prior)})
 		resp.State.RemoveResource(ctx)
+		r.warnOfResend(ctx, r.definition.Secrets.Unannounced(prior, prior), prior, "it is gone, and is made again if it is declared")
 	case !server.HasFailed() || saved.Importing:
 		r.fail(&resp.Diagnostics, "Read", err, prior)
 	case server.FirstMention():

@@ -16,6 +16,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/importid"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/servers"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -78,6 +79,16 @@ func (t *resourceType[C, M, O]) quotedKey(o object.Object) string {
 		return fmt.Sprintf(" %q", key)
 	}
 	return ""
+}
+
+// warnOfResend says that write-only values will be sent although their versions stay. One that is new on
+// every run, such as a random password, then differs from the copy that its users have.
+func (t *resourceType[C, M, O]) warnOfResend(ctx context.Context, writeOnly []string, o object.Object, reason string) {
+	for _, name := range writeOnly {
+		report.Warn(ctx, t.service.Display+" Secret Will Be Sent Again", "%s: the apply sends the current value of %s "+
+			"although its version is unchanged, because %s. Make sure that whoever uses the secret has that value.",
+			t.subject(o), name, reason)
+	}
 }
 
 // decode returns an object's model, whose notes are those in saved.

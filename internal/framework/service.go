@@ -57,6 +57,8 @@ type ServicePackage struct {
 	DataSources        []func() datasource.DataSource
 	EphemeralResources []func() ephemeral.EphemeralResource
 	Actions            []func() action.Action
+	// ListedTypes are the list resources again, for the export. One that returns false has no part in it.
+	ListedTypes []func() (ListedType, bool)
 	// Keys holds the attributes that make up each resource type's import ID.
 	Keys map[string][]string
 	// NewClient builds a client with none of the service's own options.
@@ -69,6 +71,10 @@ type ServicePackage struct {
 
 // Servers are one service's configured servers.
 type Servers interface {
+	// Names returns those of the servers that have a block or are in the environment, sorted.
+	Names() []string
+	// HasFailed reports whether connecting to a server has been given up on.
+	HasFailed(name string) bool
 	Close()
 }
 

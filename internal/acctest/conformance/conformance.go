@@ -69,6 +69,7 @@ func (s Service) Run(t *testing.T) {
 		"data":             s.data,
 		"upgrade":          s.upgrade,
 		"secrets":          s.secrets,
+		"exports":          s.exports,
 		"lockout":          s.lockout,
 		"model":            s.model,
 		"tunnels":          s.tunnels,

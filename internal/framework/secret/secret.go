@@ -30,6 +30,8 @@ type Secret[O any] struct {
 	List bool
 	// Required demands one of the forms for a create. An import needs neither.
 	Required bool
+	// Needed says that an object cannot be made again without the secret, where only some cannot. Only the export asks.
+	Needed func(O) bool
 	// Public is for a value that is only sometimes secret. Its plain form is not
 	// sensitive, may be empty and is imported.
 	Public bool

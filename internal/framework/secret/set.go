@@ -62,6 +62,26 @@ func (set Set[O]) Plan(saved *private.State, prior, planned object.Object) error
 	return nil
 }
 
+// Unannounced names the write-only forms, among those of set, whose version is in use and does not change.
+func (set Set[O]) Unannounced(prior, planned object.Object) (writeOnly []string) {
+	for _, s := range set {
+		if planned.IsSet(s.version()) && prior.Same(planned, s.version()) {
+			writeOnly = append(writeOnly, s.writeOnly())
+		}
+	}
+	return writeOnly
+}
+
+// Needed names the secrets that an object cannot be made without, and that a listing does not show.
+func (set Set[O]) Needed(found O) (needed []string) {
+	for _, s := range set {
+		if !s.Public && (s.Required || s.Needed != nil && s.Needed(found)) {
+			needed = append(needed, s.Name)
+		}
+	}
+	return needed
+}
+
 // WriteOnly returns the configured write-only values under their plain names, for a model that is never stored.
 func (set Set[O]) WriteOnly(config object.Object) object.Object {
 	values := object.Object{}

@@ -104,5 +104,14 @@ func (s *Set[C]) Get(name string) (*Server[C], error) {
 	return s.byName[name], nil
 }
 
+// Names returns those of the servers that have a block or are in the environment, sorted.
+func (s *Set[C]) Names() []string { return s.connections.Names() }
+
+// HasFailed reports whether connecting to a server has been given up on.
+func (s *Set[C]) HasFailed(name string) bool {
+	server, err := s.Get(name)
+	return err != nil || server.HasFailed()
+}
+
 // Close ends the connections to all of them.
 func (s *Set[C]) Close() { s.connections.Close() }
