@@ -59,6 +59,12 @@ func (g Grant) Holds(privileges Privileges) bool {
 	return g.server.SamePrivileges(g.Privileges, privileges, g.Target.Level())
 }
 
+// Common returns what a grant that was read has of another's privileges and grant option.
+func (g Grant) Common(other Grant) Privileges {
+	other.Privileges = g.server.expand(other.Privileges, g.Target.Level())
+	return g.withOption().where(other.withOption().Contains)
+}
+
 // Abridged returns the privileges of a grant that was read, with ALL in place of those that it stands for.
 func (g Grant) Abridged() Privileges {
 	all := g.server.all(g.Target.Level())

@@ -31,6 +31,7 @@ func newDefaultRolesResource() framework.Type[*mysql.Client] {
 		Create:      r.create,
 		Update:      r.update,
 		Delete:      r.delete,
+		Remains:     r.remains,
 		List:        r.list,
 		ListFilters: []framework.ListFilter{{Name: attrUser, Description: "Lists only those of users with this name."}},
 	}
@@ -92,6 +93,15 @@ func (r defaultRolesResource) update(ctx context.Context, c *mysql.Client, _, pl
 
 func (defaultRolesResource) delete(ctx context.Context, c *mysql.Client, state *defaultRolesResourceModel) error {
 	return c.SetDefaultRoles(ctx, mysql.DefaultRoles{User: expandDefaultRoles(state).User})
+}
+
+func (defaultRolesResource) remains(
+	_ context.Context, _ *mysql.Client, found mysql.DefaultRoles, _ *defaultRolesResourceModel,
+) error {
+	if len(found.Roles) > 0 {
+		return stillThere("the %s still has the default roles %q", found.User, found.Roles)
+	}
+	return nil
 }
 
 func (defaultRolesResource) list(

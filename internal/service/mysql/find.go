@@ -76,3 +76,9 @@ func findSetting(ctx context.Context, c *mysql.Client, name string) (mysql.Setti
 func withoutBuiltInDatabases(databases client.Listing[mysql.Database]) client.Listing[mysql.Database] {
 	return client.Filter(databases, func(database mysql.Database) bool { return !database.IsBuiltIn() })
 }
+
+// stillThere is the error for what is found after the server accepted its removal.
+func stillThere(format string, arguments ...any) error {
+	return client.Errorf(nil, format, arguments...).WithRemedy(
+		"If an application or another tool sets it again, stop that first. To leave it, apply skip_destroy = true.")
+}

@@ -45,6 +45,7 @@ func newGrantResource() framework.Type[*mysql.Client] {
 		Create:           r.create,
 		Update:           r.update,
 		Delete:           r.delete,
+		Remains:          r.remains,
 		List:             r.list,
 		ListFilters: append(granteeFilters(), framework.ListFilter{
 			Name:        names.AttrDatabase,
@@ -216,6 +217,15 @@ func (grantResource) delete(ctx context.Context, c *mysql.Client, state *grantRe
 		return err
 	}
 	return c.RevokeGrant(ctx, grant)
+}
+
+// remains allows for privileges that were granted by hand since the refresh, which Delete leaves.
+func (grantResource) remains(_ context.Context, _ *mysql.Client, found mysql.Grant, deleted *grantResourceModel) error {
+	revoked, err := expandGrant(deleted)
+	if held := found.Common(revoked); err == nil && len(held) > 0 {
+		return stillThere("the %s still holds %s", found.Grantee, held)
+	}
+	return err
 }
 
 func (grantResource) list(ctx context.Context, c *mysql.Client, filter framework.Filter) client.Listing[mysql.Grant] {

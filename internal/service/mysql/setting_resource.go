@@ -39,6 +39,7 @@ func newSettingResource() framework.Type[*mysql.Client] {
 		Create:           r.create,
 		Update:           r.update,
 		Delete:           r.delete,
+		Remains:          r.remains,
 		List:             r.list,
 	}
 }
@@ -175,6 +176,19 @@ func (settingResource) delete(ctx context.Context, c *mysql.Client, state *setti
 		})
 	}
 	return c.ResetSetting(ctx, state.Name.Canonical(), nil)
+}
+
+func (settingResource) remains(
+	_ context.Context, c *mysql.Client, found mysql.Setting, deleted *settingResourceModel,
+) error {
+	_, restored, known := settingAfter(c.Server(), framework.Change[settingResourceModel]{Prior: deleted})
+	switch {
+	case known && mysql.CanonicalSetting(found.Value) != mysql.CanonicalSetting(restored):
+		return stillThere("its value is %q, and not %q again", found.Value, restored)
+	case found.Persisted && !deleted.Notes.Get().OriginallyPersisted:
+		return stillThere("it is still persisted")
+	}
+	return nil
 }
 
 func (settingResource) list(ctx context.Context, c *mysql.Client, _ framework.Filter) client.Listing[mysql.Setting] {
