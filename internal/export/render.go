@@ -3,6 +3,7 @@ package export
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -105,8 +106,9 @@ func (r *resource) variable(service names.Service, attribute string) *hclwrite.B
 	definition := r.kind.Key.Schema.Attributes[attribute]
 	name := strings.TrimPrefix(r.kind.Name, names.Provider+"_") + "_" + r.label + "_" + strings.TrimSuffix(attribute, "_wo")
 	block := hclwrite.NewBlock("variable", []string{name})
-	block.Body().SetAttributeValue("description",
-		cty.StringVal("The "+strings.TrimSuffix(attribute, "_wo")+" of the "+service.Noun(r.kind.Name)+" "+r.id+"."))
+	description := fmt.Sprintf("The %s of the %s %q.", strings.TrimSuffix(attribute, "_wo"), service.Noun(r.kind.Name),
+		strings.Trim(r.id, ","))
+	block.Body().SetAttributeValue("description", cty.StringVal(description))
 	valueType := hclwrite.TokensForIdentifier("string")
 	if !r.kind.Key.Schema.IsString(attribute) {
 		valueType = hclwrite.TokensForFunctionCall("list", valueType)

@@ -73,6 +73,12 @@ func newDialResource(kind framework.Kind) framework.Type[*fakeServer] {
 			_, err := s.turn("delete", state.Name.ValueString(), *cmp.Or(state.Notes.Get().Original, new(string)))
 			return err
 		},
+		Remains: func(_ context.Context, _ *fakeServer, value string, deleted *dialModel) error {
+			if original := deleted.Notes.Get().Original; original == nil || *original != value {
+				return client.Errorf(nil, "it is still %s", value)
+			}
+			return nil
+		},
 	}
 	if kind == framework.Named {
 		dial.Swap = func(_ context.Context, s *fakeServer, prior, plan *dialModel) error {

@@ -68,5 +68,13 @@ func newGrantResource() framework.Type[*fakeServer] {
 		Delete: func(_ context.Context, s *fakeServer, state *grantModel) error {
 			return state.write(s, convert.Strings(state.Rights), nil)
 		},
+		Remains: func(_ context.Context, _ *fakeServer, b box, deleted *grantModel) error {
+			for _, right := range convert.Strings(deleted.Rights) {
+				if slices.Contains(b.Rights, right) && !deleted.StillDeclared(deleted.path(right)) {
+					return client.Errorf(nil, "%s is left", right)
+				}
+			}
+			return nil
+		},
 	}
 }

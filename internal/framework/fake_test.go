@@ -58,8 +58,9 @@ type fakeServer struct {
 	// afterWrite is returned, once, by the next write that has been carried out.
 	afterWrite error
 	// countError fails every count.
-	countError error
-	dials      map[string]string
+	countError     error
+	ignoresDeletes bool
+	dials          map[string]string
 }
 
 func newFakeServer(t *testing.T) (*fakeServer, *acctest.Suite) {
@@ -138,7 +139,7 @@ func newBoxResource() framework.Type[*fakeServer] {
 	store := func(plan *boxModel) func(*box) {
 		return func(b *box) {
 			b.Shape, b.Rule = plan.Shape.ValueString(), strings.ToUpper(plan.Rule.ValueString())
-			if b.Limit = plan.Limit.ValueInt64(); b.Limit > 0 {
+			if b.Limit = min(plan.Limit.ValueInt64(), 1000); b.Limit > 0 {
 				b.Items = min(b.Items, int(b.Limit))
 			}
 			b.MaxAge = convert.DurationValue(convert.Duration(plan.MaxAge))
@@ -166,9 +167,7 @@ func newBoxResource() framework.Type[*fakeServer] {
 			return s.find(model.Name.ValueString())
 		},
 		Flatten: func(_ context.Context, b box, model *boxModel) error {
-			model.Name, model.Shape, model.Items = types.StringValue(b.Name), types.StringValue(
-				b.Shape,
-			), types.Int64Value(int64(b.Items))
+			model.Name, model.Shape, model.Items = types.StringValue(b.Name), types.StringValue(b.Shape), types.Int64Value(int64(b.Items))
 			model.Limit = convert.OptionalInt64(model.Limit, b.Limit, 0)
 			model.Rule, model.MaxAge = convert.OptionalString(model.Rule, b.Rule), convert.OptionalDuration(
 				model.MaxAge,
@@ -196,7 +195,9 @@ func newBoxResource() framework.Type[*fakeServer] {
 		Delete: func(_ context.Context, s *fakeServer, state *boxModel) error {
 			s.mutex.Lock()
 			defer s.mutex.Unlock()
-			delete(s.boxes, state.Name.ValueString())
+			if !s.ignoresDeletes {
+				delete(s.boxes, state.Name.ValueString())
+			}
 			return nil
 		},
 		List: func(_ context.Context, s *fakeServer, _ framework.Filter) client.Listing[box] {
@@ -210,7 +211,8 @@ func newBoxResource() framework.Type[*fakeServer] {
 			found, err := s.count(change.Prior.Name.ValueString())
 			return framework.Holding(found, "item", "items"), err
 		},
-		Discards: discardedItems,
+		Discards:  discardedItems,
+		Container: func(model *boxModel) string { return model.Name.ValueString() },
 	}
 }
 

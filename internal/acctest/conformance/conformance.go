@@ -70,6 +70,7 @@ func (s Service) Run(t *testing.T) {
 		"upgrade":          s.upgrade,
 		"secrets":          s.secrets,
 		"exports":          s.exports,
+		"killedCLI":        s.killedCLI,
 		"lockout":          s.lockout,
 		"model":            s.model,
 		"tunnels":          s.tunnels,

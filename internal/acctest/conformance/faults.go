@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -105,6 +106,39 @@ func (s Service) interruptedApply(t *testing.T) {
 	acctest.Must(t, r.relay.Set(relay.Up))
 	r.create()
 	r.destroy()
+}
+
+// killedCLI demands that the provider's sessions end with the CLI, which gets no chance to stop it.
+func (s Service) killedCLI(t *testing.T) {
+	r := s.newRig(t, 2)
+	// A resource that is waiting keeps the provider alive, and a data source gives it a session.
+	r.resources = fmt.Sprintf(`
+		resource "terraform_data" "waits" {
+			provisioner "local-exec" { command = "while kill -0 $PPID; do sleep 0.1; done" }
+		}
+		data "%[1]sserver" "during" { depends_on = [terraform_data.first] }
+		data "%[1]sserver" "after" { depends_on = [terraform_data.waits] }
+		resource "terraform_data" "first" {}`, s.Suite.Service.TypePrefix())
+	r.connect(r.relay.Address, "")
+	output, err := os.Create(filepath.Join(r.Dir, "output"))
+	acctest.Must(t, err)
+	defer output.Close()
+	command := r.Command(t.Context(), "apply", "-no-color", "-auto-approve")
+	command.Stdout, command.Stderr = output, output
+	acctest.Must(t, command.Start())
+	r.awaitText("output", "during: Read complete")
+	if r.relay.Open() == 0 {
+		t.Error("the provider has no session to end")
+	}
+
+	acctest.Must(t, command.Process.Kill())
+	_ = command.Wait() // It was killed.
+	acctest.Eventually(t, "the provider's sessions to end", func() error {
+		if open := r.relay.Open(); open > 0 {
+			return fmt.Errorf("%d are open", open)
+		}
+		return nil
+	})
 }
 
 // whileRunning runs a command, waits for a moment in it, and calls act. Unless

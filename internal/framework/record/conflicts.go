@@ -109,7 +109,7 @@ func contradictionError(d, other *Declaration) error {
 }
 
 func ownershipError(owner, other *Declaration) error {
-	if owner.Subject == other.Subject {
+	if len(other.Holds.Owns) > 0 && owner.Subject == other.Subject {
 		return client.Errorf(nil, "two resources declare %s, and each would undo the other", owner.Subject).
 			WithRemedy("Merge them into one.")
 	}

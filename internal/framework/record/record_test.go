@@ -32,6 +32,10 @@ func declares(holds hold.Set, livesOn ...hold.Path) func(*record.Record) error {
 	return func(r *record.Record) error { return r.Declare(&record.Declaration{Holds: holds, LivesOn: livesOn}) }
 }
 
+func owns(table string, paths ...hold.Path) func(*record.Record) error {
+	return declares(hold.Set{Shared: paths, Owns: []hold.Path{{"right", table}}})
+}
+
 func deletes(holds hold.Set, final bool) func(*record.Record) error {
 	return func(r *record.Record) error { return remove(r, &record.Removal{Drops: holds, Final: final}) }
 }
@@ -51,15 +55,18 @@ func TestRecord_judgesTwoResourcesAlikeInEitherOrder(t *testing.T) {
 		a, b func(*record.Record) error
 		want string
 	}{
-		"one object twice":        {declares(hold.One(role...)), declares(hold.One(role...)), "cannot both be true"},
-		"shared rights":           {declares(sharing(readAll)), declares(sharing(readOne, writeOne)), ""},
-		"a scope that has it too": {declares(sharing(readAll)), declares(exclusive(readOne, writeOne)), ""},
-		"a scope that lacks it":   {declares(sharing(readAll)), declares(exclusive(writeOne)), "cannot both be true"},
-		"an object's new address": {declares(hold.One(role...)), deletes(hold.One(role...), true), "would delete"},
-		"a statement's":           {declares(hold.One(role...)), deletes(hold.One(role...), false), ""},
-		"a parent that goes":      {declares(sharing(readOne), role), deletes(hold.One(role...), true), "lives on it"},
-		"a parent that returns":   {declares(sharing(readOne), role), replaces(hold.One(role...)), ""},
-		"one of many parents":     {declares(sharing(readOne), hold.Path{"role", hold.Any}), deletes(hold.One(role...), true), ""},
+		"one object twice":         {declares(hold.One(role...)), declares(hold.One(role...)), "cannot both be true"},
+		"shared rights":            {declares(sharing(readAll)), declares(sharing(readOne, writeOne)), ""},
+		"a scope that has it too":  {declares(sharing(readAll)), declares(exclusive(readOne, writeOne)), ""},
+		"a scope that lacks it":    {declares(sharing(readAll)), declares(exclusive(writeOne)), "cannot both be true"},
+		"a right in what is owned": {declares(sharing(readAll)), owns("t1", readAll), "states all such access"},
+		"a right beside it":        {declares(sharing(readOne)), owns("t2"), ""},
+		"a removal in it":          {deletes(sharing(readOne), false), owns("t1"), ""},
+		"an object's new address":  {declares(hold.One(role...)), deletes(hold.One(role...), true), "would delete"},
+		"a statement's":            {declares(hold.One(role...)), deletes(hold.One(role...), false), ""},
+		"a parent that goes":       {declares(sharing(readOne), role), deletes(hold.One(role...), true), "lives on it"},
+		"a parent that returns":    {declares(sharing(readOne), role), replaces(hold.One(role...)), ""},
+		"one of many parents":      {declares(sharing(readOne), hold.Path{"role", hold.Any}), deletes(hold.One(role...), true), ""},
 	} {
 		for _, order := range [][2]func(*record.Record) error{{test.a, test.b}, {test.b, test.a}} {
 			var r record.Record

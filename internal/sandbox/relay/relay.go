@@ -117,6 +117,13 @@ func (r *Relay) Counts() Counts {
 	return r.counts
 }
 
+// Open returns how many connections are open now.
+func (r *Relay) Open() int {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return len(r.open)
+}
+
 // Reset returns the counts so far, and starts again from zero.
 func (r *Relay) Reset() Counts {
 	r.mutex.Lock()
