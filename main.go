@@ -3,7 +3,6 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"log"
@@ -11,9 +10,11 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/datatier/terraform-provider-datatier/internal/export"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/shortcut"
 	"github.com/datatier/terraform-provider-datatier/internal/provider"
 	"github.com/datatier/terraform-provider-datatier/internal/provider/core"
 	"github.com/datatier/terraform-provider-datatier/names"
@@ -38,11 +39,14 @@ func main() {
 	}
 
 	core.SetUpProcess()
-	if !*debugging {
+	var options []tf6server.ServeOpt
+	if *debugging {
+		options = append(options, tf6server.WithManagedDebug())
+	} else {
 		core.EndWithParent()
 	}
-	options := providerserver.ServeOpts{Address: names.ProviderAddress, Debug: *debugging}
-	if err := providerserver.Serve(context.Background(), provider.New(version), options); err != nil {
+	newServer := func() tfprotov6.ProviderServer { return shortcut.New(provider.New(version)) }
+	if err := tf6server.Serve(names.ProviderAddress, newServer, options...); err != nil {
 		log.Fatal(err)
 	}
 }

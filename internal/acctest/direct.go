@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/datatier/terraform-provider-datatier/internal/conns"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/shortcut"
 	"github.com/datatier/terraform-provider-datatier/internal/provider/core"
 )
 
@@ -131,7 +131,7 @@ func (s *Suite) serve(t testing.TB, environment conns.Environment) (tfprotov6.Pr
 	t.Helper()
 	provider := core.New("test", environment, s.Service)
 	t.Cleanup(provider.Close)
-	server := providerserver.NewProtocol6(provider)()
+	server := shortcut.NewChecked(provider)
 	schemas, err := server.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	Must(t, err)
 	Must(t, diagnosticsError(schemas.Diagnostics))

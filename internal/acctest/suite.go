@@ -15,13 +15,13 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
 	"github.com/datatier/terraform-provider-datatier/internal/conns"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/shortcut"
 	"github.com/datatier/terraform-provider-datatier/internal/provider/core"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/cli"
@@ -73,11 +73,12 @@ func NewSuite(service *framework.ServicePackage, server sandbox.Service) *Suite 
 // Main is a service's TestMain. When a Workspace's CLI starts the test binary, it serves the provider instead.
 func (s *Suite) Main(m *testing.M) {
 	if os.Getenv("TF_PLUGIN_MAGIC_COOKIE") != "" {
-		newProvider := func() provider.Provider { return core.New("test", conns.ParseEnvironment(os.Environ()), s.Service) }
+		newServer := func() tfprotov6.ProviderServer {
+			return shortcut.NewChecked(core.New("test", conns.ParseEnvironment(os.Environ()), s.Service))
+		}
 		core.SetUpProcess()
 		core.EndWithParent()
-		options := providerserver.ServeOpts{Address: names.ProviderAddress}
-		if err := providerserver.Serve(context.Background(), newProvider, options); err != nil {
+		if err := tf6server.Serve(names.ProviderAddress, newServer); err != nil {
 			log.Fatal(err)
 		}
 		return
@@ -238,7 +239,7 @@ func (s *Suite) TestCase(
 			names.Provider: func() (tfprotov6.ProviderServer, error) {
 				stop()
 				running = core.New("test", environment, s.Service)
-				return providerserver.NewProtocol6WithError(running)()
+				return shortcut.NewChecked(running), nil
 			},
 		},
 	}

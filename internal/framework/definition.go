@@ -12,6 +12,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/servers"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/verbatim"
 )
 
@@ -164,6 +165,11 @@ func (d Resource[C, M, O]) AddTo(servicePackage *ServicePackage, base Base[C]) {
 	managed := func() *managedResource[C, M, O] { return &managedResource[C, M, O]{Base: base, resourceType: shared()} }
 
 	servicePackage.Keys[base.Name] = d.Key
+	servicePackage.Answerers[base.Name] = func(from Servers) Answerer {
+		configured := managed()
+		configured.Servers, _ = from.(*servers.Set[C]) // Any other is not configured.
+		return configured
+	}
 	servicePackage.Resources = append(servicePackage.Resources, func() resource.Resource {
 		if d.Kind == Script {
 			return managed()

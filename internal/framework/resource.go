@@ -9,13 +9,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
-	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
-	"github.com/datatier/terraform-provider-datatier/internal/conns"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/refresh"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/servers"
 	"github.com/datatier/terraform-provider-datatier/names"
@@ -33,7 +30,7 @@ var (
 )
 
 // managedResource has the Plugin Framework's methods for every resource.
-// Each unpacks its request, hands over to a planning or an instance, and reports.
+// Each unpacks its request, hands over to an Answerer or an instance, and reports.
 type managedResource[C client.Client, M, O any] struct {
 	Base[C]
 	*resourceType[C, M, O]
@@ -74,30 +71,21 @@ func (r *managedResource[C, M, O]) ValidateConfig(
 func (r *managedResource[C, M, O]) ModifyPlan(
 	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
 ) {
-	ctx = report.To(ctx, &resp.Diagnostics)
-	p := planning[C, M, O]{
-		resourceType: r.resourceType, servers: r.Servers, private: private.Load(ctx, req.Private, &resp.Diagnostics),
-		prior: object.From(req.State.Raw), planned: object.From(req.Plan.Raw), config: object.From(req.Config.Raw),
+	prior, planned := object.From(req.State.Raw), object.From(req.Plan.Raw)
+	answer, answered := ctx.Value(answerKey{}).(Answer)
+	if !answered {
+		answer = r.Plan(ctx, prior, planned, object.From(req.Config.Raw), private.Load(ctx, req.Private, &resp.Diagnostics))
+	} else if !planned.Equal(prior) {
+		r.fail(&resp.Diagnostics, "Update", errors.New("its change was taken for none, which is a bug in the provider"), prior)
 	}
-	defer p.private.Save(ctx, resp.Private, &resp.Diagnostics)
-
-	switch {
-	case p.planned == nil:
-		conflict, err := p.delete(ctx)
-		r.fail(&resp.Diagnostics, "Delete", conflict, p.prior)
-		r.fail(&resp.Diagnostics, "Delete", err, p.prior)
-		return
-	case p.prior == nil:
-		replacing, err := p.create(ctx)
-		r.fail(&resp.Diagnostics, replaceOr("Create", replacing), err, p.planned, p.config)
-	default:
-		causes, err := p.update(ctx)
-		r.fail(&resp.Diagnostics, replaceOr("Update", len(causes) > 0), err, p.prior, p.config)
-		for _, name := range causes {
-			resp.RequiresReplace.Append(path.Root(name))
-		}
+	resp.Diagnostics.Append(answer.Diagnostics...)
+	answer.Private.Save(ctx, resp.Private, &resp.Diagnostics)
+	for _, name := range answer.Replace {
+		resp.RequiresReplace.Append(path.Root(name))
 	}
-	resp.Plan.Raw = r.schema.Raw(p.planned)
+	if answer.State != nil {
+		resp.Plan.Raw = r.schema.Raw(answer.State)
+	}
 }
 
 func (r *managedResource[C, M, O]) Create(
@@ -115,41 +103,18 @@ func (r *managedResource[C, M, O]) Create(
 }
 
 func (r *managedResource[C, M, O]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	ctx, prior := report.To(ctx, &resp.Diagnostics), object.From(req.State.Raw)
-	saved := private.Load(ctx, req.Private, &resp.Diagnostics)
-	defer saved.Save(ctx, resp.Private, &resp.Diagnostics)
-	r.key.Set(resp.Identity, prior)
-
-	server, err := r.Servers.Get(servers.NameIn(prior))
-	if err != nil {
-		r.fail(&resp.Diagnostics, "Read", explainRemoval(err), prior)
-		return
+	prior := object.From(req.State.Raw)
+	answer, answered := ctx.Value(answerKey{}).(Answer)
+	if !answered {
+		answer = r.Refresh(ctx, prior, private.Load(ctx, req.Private, &resp.Diagnostics))
 	}
-	if err := server.Usable(); err != nil {
-		saved.Unrefreshed = true
-		if errors.Is(err, conns.ErrUnknown) && server.FirstMention() {
-			report.Warn(ctx, r.service.Display+" Server Not Refreshed", "The settings of server %q are not known until "+
-				"apply, so its resources keep their last known state. Changes made by hand will show in the next plan.", server.Name)
-		}
-		return
-	}
-
-	i := instance[C, M, O]{resourceType: r.resourceType, server: server, private: saved}
-	switch state, err := i.read(refresh.With(ctx, &server.Listings), prior, false); {
-	case err == nil:
-		r.fail(&resp.Diagnostics, "Read", i.recordRead(ctx, state), prior)
-		r.store(state, &resp.State, resp.Identity)
-	case errors.Is(err, client.ErrNotFound):
-		tflog.Warn(ctx, "Object is gone; removing it from state", map[string]any{"object": r.subject(prior)})
+	resp.Diagnostics.Append(answer.Diagnostics...)
+	answer.Private.Save(ctx, resp.Private, &resp.Diagnostics)
+	if answer.State == nil {
+		r.key.Set(resp.Identity, prior)
 		resp.State.RemoveResource(ctx)
-		r.warnOfResend(ctx, r.definition.Secrets.Unannounced(prior, prior), prior, "it is gone, and is made again if it is declared")
-	case !server.HasFailed() || saved.Importing:
-		r.fail(&resp.Diagnostics, "Read", err, prior)
-	case server.FirstMention():
-		// One error fails the run, and state stays as it is either way.
-		r.fail(&resp.Diagnostics, "Read", report.Advise(err, "This also stops the refresh of the server's other resources."),
-			prior)
 	}
+	r.store(answer.State, &resp.State, resp.Identity)
 }
 
 func (r *managedResource[C, M, O]) Update(
@@ -221,11 +186,4 @@ func (r *managedResource[C, M, O]) fail(diags *diag.Diagnostics, verb string, er
 	if err != nil {
 		report.Error(diags, r.Summary(verb), r.subject(objects[0]), err, r.definition.Secrets.Texts(objects...)...)
 	}
-}
-
-func replaceOr(verb string, replacing bool) string {
-	if replacing {
-		return "Replace"
-	}
-	return verb
 }

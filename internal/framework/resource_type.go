@@ -43,7 +43,7 @@ func newResourceType[C client.Client, M, O any](
 	whole, fields := d.schemas()
 	t := &resourceType[C, M, O]{definition: d, service: service, typeName: name, stateOnly: d.stateOnly()}
 	t.schema, t.fields = object.NewSchema(whole), tfsdk.State{Schema: fields}
-	t.key, t.codec = identity.Key{Attributes: d.Key, Schema: t.schema}, object.NewCodec[M](t.fields)
+	t.key, t.codec = identity.NewKey(d.Key, t.schema), object.NewCodec[M](t.fields)
 	return t
 }
 

@@ -59,6 +59,8 @@ type ServicePackage struct {
 	Actions            []func() action.Action
 	// ListedTypes are the list resources again, for the export. One that returns false has no part in it.
 	ListedTypes []func() (ListedType, bool)
+	// Answerers holds the constructor of each resource type's Answerer.
+	Answerers map[string]func(Servers) Answerer
 	// Keys holds the attributes that make up each resource type's import ID.
 	Keys map[string][]string
 	// NewClient builds a client with none of the service's own options.
@@ -98,6 +100,7 @@ func NewServicePackage[C client.Client](service Service[C], types ...Registratio
 	servicePackage := &ServicePackage{
 		Service:   service.Service,
 		Block:     block.Schema(),
+		Answerers: map[string]func(Servers) Answerer{},
 		Keys:      map[string][]string{},
 		NewClient: func(settings client.Settings) (client.Client, error) { return service.NewClient(settings, nil) },
 		Sweepers:  func(url string) []sweep.Task { return service.sweepers(block, url) },

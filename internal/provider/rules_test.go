@@ -42,9 +42,9 @@ func (r rules) demand(holds bool, subject, rule string) {
 }
 
 func TestEveryTypeKeepsTheRules(t *testing.T) {
-	schemas, err := snapshot.Schemas(t.Context(), provider.New("test")())
+	schemas, err := snapshot.Schemas(t.Context(), provider.New("test"))
 	acctest.Must(t, err)
-	server := providerserver.NewProtocol6(provider.New("test")())()
+	server := providerserver.NewProtocol6(provider.New("test"))()
 	identities, err := server.GetResourceIdentitySchemas(t.Context(), &tfprotov6.GetResourceIdentitySchemasRequest{})
 	acctest.Must(t, err)
 	r := rules{T: t, used: map[string]bool{}}
@@ -107,7 +107,7 @@ func (r rules) resource(service *framework.ServicePackage, name string, schemas 
 }
 
 func TestSchemaBreaksNoUserUnannounced(t *testing.T) {
-	taken, err := snapshot.Take(t.Context(), provider.New("test")(), provider.ServicePackages())
+	taken, err := snapshot.Take(t.Context(), provider.New("test"), provider.ServicePackages())
 	acctest.Must(t, err)
 	acctest.Must(t, taken.Check(root))
 }

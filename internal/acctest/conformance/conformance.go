@@ -44,6 +44,8 @@ type Service struct {
 	Unrelated []Unrelated
 	// Upgrade sets up the test of the state that the last release wrote.
 	Upgrade func(t *testing.T) UpgradeCase
+	// Unreleased says that the last release lacks the service, so that there is no state to upgrade and no speed to compare.
+	Unreleased bool
 	// Lockout sets up the test of changes to the provider's own account.
 	// A service that manages no accounts says why in NoAccounts instead.
 	Lockout    func(t *testing.T) LockoutCase

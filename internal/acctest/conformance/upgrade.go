@@ -30,11 +30,17 @@ type UpgradeCase struct {
 // upgrade demands that the state which the last release wrote opens whole, and plans no change.
 func (s Service) upgrade(t *testing.T) {
 	acctest.PreCheck(t)
+	old, err := released.Provider(t.Context())
+	acctest.Must(t, err)
+	if s.Unreleased {
+		// The claim must expire with the release that has the service.
+		acctest.NewWorkspace(t, acctest.CLI(), old).Config(`data "` + s.Suite.Service.TypePrefix() + `server" "test" {}`).
+			Fail("validate").Says("does not support data source")
+		return
+	}
 	if s.Upgrade == nil {
 		t.Fatal("the service has no Upgrade case")
 	}
-	old, err := released.Provider(t.Context())
-	acctest.Must(t, err)
 	current, err := os.Executable()
 	acctest.Must(t, err)
 	c := s.Upgrade(t)

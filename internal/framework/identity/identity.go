@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hcltext"
@@ -24,6 +26,15 @@ import (
 type Key struct {
 	Attributes []string
 	Schema     object.Schema
+
+	identityType tftypes.Type
+}
+
+// NewKey returns the key that consists of those attributes of a schema.
+func NewKey(attributes []string, schema object.Schema) Key {
+	k := Key{Attributes: attributes, Schema: schema}
+	k.identityType = k.IdentitySchema().Type().TerraformType(context.Background())
+	return k
 }
 
 // IdentitySchema has the key and the server.
@@ -48,9 +59,32 @@ func (k Key) IdentitySchema() identityschema.Schema {
 
 // Set gives a response the identity of an object. It does nothing for a CLI that asks for none.
 func (k Key) Set(identity *tfsdk.ResourceIdentity, o object.Object) {
-	if identity == nil {
-		return
+	if identity != nil {
+		identity.Raw = k.identity(o)
 	}
+}
+
+// Restate returns an object's identity as the protocol carries it. It returns false if the current one is another.
+func (k Key) Restate(current *tfprotov6.ResourceIdentityData, o object.Object) (*tfprotov6.ResourceIdentityData, bool) {
+	if len(k.Attributes) == 0 {
+		return nil, current == nil
+	}
+	identity := k.identity(o)
+	if known := k.Decode(current); known != nil {
+		return current, known.Equal(object.From(identity))
+	}
+	return &tfprotov6.ResourceIdentityData{IdentityData: object.Encode(identity, k.identityType)}, true
+}
+
+// Decode reads an identity as the protocol carries it. It returns nil for none.
+func (k Key) Decode(identity *tfprotov6.ResourceIdentityData) object.Object {
+	if identity == nil {
+		return nil
+	}
+	return object.Decode(identity.IdentityData, k.identityType)
+}
+
+func (k Key) identity(o object.Object) object.Value {
 	values := object.Object{}
 	values.SetString(names.AttrServer, servers.NameIn(o))
 	for _, name := range k.Attributes {
@@ -62,7 +96,7 @@ func (k Key) Set(identity *tfsdk.ResourceIdentity, o object.Object) {
 			values.SetStrings(name, k.list(o, name))
 		}
 	}
-	identity.Raw = values.Raw(identity.Schema.Type().TerraformType(context.Background()))
+	return values.Raw(k.identityType)
 }
 
 // Parts returns the parts of an object's import ID, without its server.

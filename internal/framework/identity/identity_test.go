@@ -12,15 +12,15 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
 )
 
-var key = identity.Key{
-	Attributes: []string{"role", "schema", "objects"},
-	Schema: object.NewSchema(schema.Schema{Attributes: map[string]schema.Attribute{
+var key = identity.NewKey(
+	[]string{"role", "schema", "objects"},
+	object.NewSchema(schema.Schema{Attributes: map[string]schema.Attribute{
 		"server":  attribute.String("", "default"),
 		"role":    attribute.RequiredString(""),
 		"schema":  attribute.OptionalString(""),
 		"objects": attribute.StringSet(""),
 	}}),
-}
+)
 
 func TestKey_FromID(t *testing.T) {
 	for id, want := range map[string]string{

@@ -50,7 +50,7 @@ func generate(ctx context.Context, binary string, tfplugindocs []string) error {
 }
 
 func updateSnapshot(ctx context.Context) error {
-	taken, err := snapshot.Take(ctx, provider.New("")(), provider.ServicePackages())
+	taken, err := snapshot.Take(ctx, provider.New(""), provider.ServicePackages())
 	if err != nil {
 		return err
 	}

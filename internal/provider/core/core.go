@@ -17,12 +17,14 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/conns"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/shortcut"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 var (
 	_ provider.ProviderWithActions            = (*Provider)(nil)
 	_ provider.ProviderWithEphemeralResources = (*Provider)(nil)
+	_ shortcut.Provider                       = (*Provider)(nil)
 	_ provider.ProviderWithListResources      = (*Provider)(nil)
 )
 
@@ -34,6 +36,7 @@ type Provider struct {
 
 	mutex   sync.Mutex
 	servers []framework.Servers
+	data    framework.ProviderData
 }
 
 // New returns a provider that takes its variables from environment.
@@ -70,8 +73,21 @@ func (p *Provider) Configure(_ context.Context, req provider.ConfigureRequest, r
 		data[service.Name] = servers
 		p.servers = append(p.servers, servers)
 	}
+	p.data = data
 	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = data, data, data
 	resp.ListResourceData, resp.ActionData = data, data
+}
+
+// Answerer implements shortcut.Provider.
+func (p *Provider) Answerer(typeName string) framework.Answerer {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, service := range p.services {
+		if answerer := service.Answerers[typeName]; answerer != nil && p.data != nil {
+			return answerer(p.data[service.Name])
+		}
+	}
+	return nil
 }
 
 // Resources implements provider.Provider.

@@ -2,25 +2,18 @@ package core
 
 import (
 	"os"
-	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"slices"
 	"strings"
 )
 
-// The Plugin Framework makes megabytes of garbage for each resource. At the usual 100
-// percent, collecting it is a third of the provider's time, so the heap may grow to smallHeap first.
-const (
-	gcPercent = 600
-	smallHeap = 180 << 20
-)
+// gcPercent trades memory for time: the Plugin Framework makes megabytes of garbage for each resource.
+const gcPercent = 200
 
 // SetUpProcess tunes the process that serves the provider, unless its environment says otherwise.
 func SetUpProcess() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
-		followLiveHeap()
 	}
 	QuietLibraries()
 }
@@ -32,13 +25,4 @@ func QuietLibraries() {
 			_ = os.Setenv(name, "off") // Failing only leaves the log on.
 		}
 	}
-}
-
-// followLiveHeap sets the memory limit now and after each collection. The Plugin Framework keeps
-// every request's context, so a large plan would outgrow a fixed limit and then collect without pause.
-func followLiveHeap() {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetMemoryLimit(max(smallHeap, 2*int64(live[0].Value.Uint64())))
-	runtime.AddCleanup(new(*byte), func(struct{}) { followLiveHeap() }, struct{}{})
 }

@@ -40,6 +40,9 @@ const Requirements = `terraform {
 }
 `
 
+// NoPluginTLS is the variable that has a CLI talk to its providers in the clear, over their private sockets.
+const NoPluginTLS = "TF_DISABLE_PLUGIN_TLS"
+
 const interruptGrace = 30 * time.Second
 
 // AtLeast accepts a program of that version or a later one.
@@ -72,6 +75,8 @@ func NewWorkspace(dir, program, binary string) (*Workspace, error) {
 		}
 	}
 	workspace.Env["CHECKPOINT_DISABLE"] = "1"
+	// Making the keys for each start of the provider would be a third of a short command's time.
+	workspace.Env[NoPluginTLS] = "1"
 	workspace.Env["TF_IN_AUTOMATION"] = "1"
 	workspace.Env["TF_INPUT"] = "0"
 	workspace.Env["TF_CLI_CONFIG_FILE"] = filepath.Join(dir, ".cli.tfrc")
