@@ -130,6 +130,16 @@ func (c *Client) RevokeDefaultPrivileges(ctx context.Context, key DefaultPrivile
 	return c.alterDefaultPrivileges(ctx, key, key.statements(revokePrivilege, listed))
 }
 
+// CheckRevoked fails if they still have what RevokeDefaultPrivileges should have taken.
+func (d DefaultPrivileges) CheckRevoked(privileges []string) error {
+	listed, err := d.ObjectType.expand(privileges, d.all)
+	if remaining := among(d.held, listed); len(remaining) > 0 && (d.Role != d.Owner || d.Schema != "") {
+		return client.Errorf(nil, "role %q still gets %s", d.Role, strings.Join(remaining, ", ")).
+			WithRemedy("If another tool grants it again, stop that first.")
+	}
+	return err
+}
+
 func (c *Client) alterDefaultPrivileges(ctx context.Context, key DefaultPrivilegesKey, statements []string) error {
 	if key.ObjectType == ObjectLargeObject {
 		if err := c.require(version18, "a default privilege on large objects"); err != nil {

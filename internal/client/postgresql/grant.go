@@ -85,28 +85,52 @@ func (c *Client) FindLosses(ctx context.Context, previous *Grant, grant Grant) (
 	return abridge(append(losses, plan.stuck...)), nil
 }
 
-// RevokeGrant takes away the privileges that a grant lists, other than an owner's
-// own. It describes those that remain by the grant of a role that it cannot act for.
-func (c *Client) RevokeGrant(ctx context.Context, grant Grant) (remaining string, err error) {
-	listed, err := grant.ObjectType.expand(grant.Privileges, grant.ObjectType.Privileges())
-	if err != nil || len(listed) == 0 {
-		return "", err
+// RevokeGrant takes away the privileges that a grant lists, other than an owner's own and
+// those from a grantor that the client cannot act for. CheckRevoked names the latter.
+func (c *Client) RevokeGrant(ctx context.Context, grant Grant) error {
+	if len(grant.Privileges) == 0 {
+		return nil
 	}
 	unlock, err := c.lockGrantee(ctx, grant.GrantTarget)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer unlock()
 	rights, err := c.readRights(ctx, grant.GrantTarget)
 	if err != nil {
-		return "", err
+		return err
 	}
-	plan := grantPlan{GrantTarget: grant.GrantTarget, spares: grant.Spares}
-	cells, _ := rights.cells()
+	return c.carryOut(ctx, rights.revocation(grant))
+}
+
+// CheckRevoked fails if the rights still have what RevokeGrant should have taken.
+func (c *Client) CheckRevoked(rights Rights, grant Grant) error {
+	if grant.ObjectType == ObjectDatabase && c.IsOwnRole(grant.Role) {
+		// keepConnect may have given it again.
+		grant.Privileges = client.Without(grant.ExpandedPrivileges(), []string{privilegeConnect})
+	}
+	plan := rights.revocation(grant)
+	remaining := plan.stuck
+	for _, edit := range plan.edits {
+		if edit.kind <= revokeOption {
+			remaining = append(remaining, plan.describeWithGrantor(edit))
+		}
+	}
+	if len(remaining) == 0 {
+		return nil
+	}
+	return client.Errorf(nil, "role %q still has %s", grant.Role, abridge(remaining)).WithRemedy(grantorRemedy)
+}
+
+const grantorRemedy = "Have that grantor revoke it. To leave it on the server, apply skip_destroy = true first."
+
+func (r Rights) revocation(grant Grant) grantPlan {
+	plan, listed := grantPlan{GrantTarget: grant.GrantTarget, spares: grant.Spares}, grant.ExpandedPrivileges()
+	cells, _ := r.cells()
 	for _, cell := range cells {
 		plan.take(cell, listed, nil)
 	}
-	return abridge(plan.stuck), c.carryOut(ctx, plan)
+	return plan
 }
 
 // lockGrantee keeps a role's rights in a schema as they were read until they are
@@ -216,7 +240,7 @@ func (p *grantPlan) take(from cell, privileges, options []string) {
 			continue
 		}
 		if !entry.Revocable {
-			p.stuck = append(p.stuck, fmt.Sprintf("%s (granted by %q)", p.describe(revocation), entry.Grantor))
+			p.stuck = append(p.stuck, p.describeWithGrantor(revocation))
 			continue
 		}
 		p.edits = append(p.edits, revocation)
@@ -247,6 +271,10 @@ func (p *grantPlan) describe(e edit) string {
 		return "the grant option of " + text
 	}
 	return text
+}
+
+func (p *grantPlan) describeWithGrantor(e edit) string {
+	return fmt.Sprintf("%s (granted by %q)", p.describe(e), e.grantor)
 }
 
 // abridge joins the first few items, and counts the rest.

@@ -47,6 +47,12 @@ func (c *Client) carryOut(ctx context.Context, plan grantPlan) error {
 			return needs(err, grantRemedy)
 		}
 	}
+	// Closing a database to Public ends nothing: its users may be about to get grants of their own.
+	if plan.Role != Public && slices.ContainsFunc(plan.edits, func(e edit) bool {
+		return e.kind == revokePrivilege && e.privilege == privilegeConnect
+	}) {
+		return c.endSessionsShutOut(ctx, plan.Role, "a.datname = "+quoteLiteral(plan.Database))
+	}
 	return nil
 }
 

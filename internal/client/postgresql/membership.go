@@ -1,9 +1,12 @@
 package postgresql
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -26,7 +29,7 @@ type Membership struct {
 type MembershipGrant struct {
 	Grantor             string
 	Admin, Inherit, Set bool
-	// Revocable says that the client has the grantor's privileges.
+	// Revocable says that the client has or can borrow the grantor's privileges.
 	Revocable bool
 }
 
@@ -45,30 +48,46 @@ func (m Membership) Grant(grantor string) MembershipGrant {
 
 // FindMembership returns one membership.
 func (c *Client) FindMembership(ctx context.Context, grantedRole, member string) (Membership, error) {
-	return client.First(c.memberships(ctx, "g.rolname = $1 AND r.rolname = $2", grantedRole, member),
+	return c.findMembership(ctx, c.statedMembership(), grantedRole, member)
+}
+
+// FindCreatorMembership returns what FindMembership leaves out: a superuser's grant of nothing but the ADMIN
+// option to a role with CREATEROLE. The server records the creator of a role in just that way.
+func (c *Client) FindCreatorMembership(ctx context.Context, grantedRole, member string) (Membership, error) {
+	return c.findMembership(ctx, "NOT "+c.statedMembership(), grantedRole, member)
+}
+
+func (c *Client) findMembership(ctx context.Context, condition, grantedRole, member string) (Membership, error) {
+	return client.First(c.memberships(ctx, condition+" AND g.rolname = $1 AND r.rolname = $2", grantedRole, member),
 		fmt.Sprintf("the membership of %q in %q", member, grantedRole))
 }
 
 // ListMemberships lists all memberships.
 func (c *Client) ListMemberships(ctx context.Context) client.Listing[Membership] {
-	return c.memberships(ctx, "true")
+	return c.memberships(ctx, c.statedMembership())
 }
 
+// memberships selects by a condition on a row m of pg_auth_members, its member r and the granted role g.
 func (c *Client) memberships(ctx context.Context, condition string, args ...any) client.Listing[Membership] {
 	inherit, set, revocable := "r.rolinherit", "true", "true"
 	if c.atLeast(version16) {
-		inherit, set, revocable = "m.inherit_option", "m.set_option", "pg_has_role(m.grantor, 'USAGE')"
+		inherit, set, revocable = "m.inherit_option", "m.set_option", c.canAct("m.grantor", "USAGE")
 	}
 	return list(ctx, c, "", pgx.RowToStructByPos[Membership], `
 		SELECT g.rolname, r.rolname,
 			json_agg(json_build_object('Grantor', pg_get_userbyid(m.grantor), 'Admin', m.admin_option,
 				'Inherit', `+inherit+`, 'Set', `+set+`, 'Revocable', `+revocable+`)
-				ORDER BY `+revocable+` DESC, m.grantor <> `+bootstrapSuperuser+
-		`, pg_get_userbyid(m.grantor) <> current_user, m.grantor),
+				ORDER BY pg_has_role(m.grantor, 'USAGE') DESC, m.grantor <> `+bootstrapSuperuser+`,
+					pg_get_userbyid(m.grantor) <> current_user, m.grantor),
 			r.oid < `+firstUserOID+`
 		FROM pg_auth_members m JOIN pg_roles g ON g.oid = m.roleid JOIN pg_roles r ON r.oid = m.member
-		WHERE `+c.deliberateMembership()+` AND `+condition+`
+		WHERE `+condition+`
 		GROUP BY g.rolname, r.rolname, r.oid ORDER BY g.rolname, r.rolname`, args...)
+}
+
+// statedMembership is deliberateMembership for a member r, which can have created no role unless it has CREATEROLE.
+func (c *Client) statedMembership() string {
+	return "(" + c.deliberateMembership() + " OR NOT r.rolcreaterole)"
 }
 
 // deliberateMembership is the condition that a row m of pg_auth_members is not the
@@ -98,14 +117,14 @@ func (c *Client) GrantMembership(ctx context.Context, grantedRole, member string
 	default:
 		statements = append(statements, "REVOKE ADMIN OPTION FOR "+granted+" FROM "+grantee)
 	}
-	if err := c.checkMembershipOptions(ctx, grantedRole, member, options); err != nil {
+	if err := c.CheckMembershipOptions(ctx, grantedRole, member, options); err != nil {
 		return err
 	}
-	return needs(c.apply(ctx, change{locks: []string{describe("role", member)}, member: member, statements: statements}),
-		roleRemedy)
+	return c.changeMemberships(ctx, change{member: member, statements: statements}, grantedRole)
 }
 
-func (c *Client) checkMembershipOptions(
+// CheckMembershipOptions refuses options that the server lacks, or that would lock the client out.
+func (c *Client) CheckMembershipOptions(
 	ctx context.Context, grantedRole, member string, options MembershipOptions,
 ) error {
 	if options.Set != nil && !*options.Set {
@@ -126,31 +145,60 @@ func (c *Client) checkMembershipOptions(
 	return c.require(version16, "an INHERIT option other than the member's own")
 }
 
-// RevokeMembership revokes the grant that Membership.Grant picks, if the client
-// can. It returns the grantors through whom the membership remains.
-func (c *Client) RevokeMembership(
-	ctx context.Context, grantedRole, member, grantor string,
-) (remaining []string, err error) {
-	if err := c.checkOwnMembership(ctx, grantedRole, member); err != nil {
-		return nil, err
+// RevokeMembership revokes each grant of a membership whose grantor the client can act for.
+// It then ends the sessions that were in a database only through it.
+func (c *Client) RevokeMembership(ctx context.Context, membership Membership) error {
+	if err := c.checkOwnMembership(ctx, membership.GrantedRole, membership.Member); err != nil {
+		return err
 	}
-	membership, err := c.FindMembership(ctx, grantedRole, member)
-	if err != nil {
-		return nil, err
+	revocation := change{member: membership.Member}
+	c.addRevocations(&revocation, membership)
+	if err := c.changeMemberships(ctx, revocation, membership.GrantedRole); err != nil {
+		return err
 	}
-	revocation := change{locks: []string{describe("role", member)}, member: member}
+	return c.endSessionsOfFormerMember(ctx, membership.Member, membership.GrantedRole)
+}
+
+func (c *Client) addRevocations(to *change, membership Membership) {
 	for _, grant := range membership.Grants {
-		if grant != membership.Grant(grantor) || !grant.Revocable {
-			remaining = append(remaining, grant.Grantor)
-			continue
-		}
-		statement := "REVOKE " + quoteIdentifier(grantedRole) + " FROM " + quoteIdentifier(member)
+		statement := "REVOKE " + quoteIdentifier(membership.GrantedRole) + " FROM " + quoteIdentifier(membership.Member)
 		if c.atLeast(version16) {
 			statement += " GRANTED BY " + quoteIdentifier(grant.Grantor)
 		}
-		revocation.statements = []string{statement}
+		if !grant.Revocable {
+			continue
+		}
+		to.statements = append(to.statements, statement)
+		if c.atLeast(version16) && grant.Grantor != c.CurrentRole() {
+			to.borrow = append(to.borrow, roleNamed(grant.Grantor))
+		}
 	}
-	return remaining, needs(c.apply(ctx, revocation), roleRemedy)
+}
+
+// Remains is the error for a membership that is still there after it was revoked.
+func (m Membership) Remains() *client.Error {
+	return client.Errorf(nil, "role %q is still a member of %q, as granted by %s", m.Member, m.GrantedRole,
+		joinMapped(m.Grants, func(grant MembershipGrant) string { return strconv.Quote(grant.Grantor) })).
+		WithRemedy(grantorRemedy)
+}
+
+// changeMemberships carries out a change of its member, which may cost that the ADMIN option on some roles.
+func (c *Client) changeMemberships(ctx context.Context, change change, grantedRoles ...string) error {
+	change.locks = []string{describe("role", change.member)}
+	err := c.apply(ctx, change)
+	if !hasCode(err, codeDependentObjects) {
+		return needs(err, roleRemedy)
+	}
+	revocations, lookup := client.Collect(list(ctx, c, "", pgx.RowTo[string], `
+		SELECT format('REVOKE %s FROM %s GRANTED BY %s;', roleid::regrole, member::regrole, grantor::regrole)
+		FROM pg_auth_members WHERE pg_get_userbyid(grantor) = $1 AND pg_get_userbyid(roleid) = ANY ($2::text[])
+		ORDER BY 1`, change.member, grantedRoles))
+	if lookup != nil || len(revocations) == 0 {
+		return cmp.Or(lookup, err)
+	}
+	return client.Errorf(nil, "role %q has passed the membership on, and those grants need its ADMIN option", change.member).
+		WithRemedy("Grant the role to those members yourself if they should keep it. Then run this, as %q or a superuser:"+
+			"\n\n  %s", change.member, strings.Join(revocations, "\n  "))
 }
 
 // checkOwnMembership refuses to end a membership through which the login reaches

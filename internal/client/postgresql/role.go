@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -113,26 +112,31 @@ func (c *Client) UpdateRole(ctx context.Context, from, to Role, password *Passwo
 	if err := c.checkOwnRole(ctx, from, to, password); err != nil {
 		return err
 	}
-	if len(client.Without(from.Roles, to.Roles)) > 0 {
-		// A role that it leaves may have been dropped since from was read.
-		now, err := c.FindRole(ctx, to.Name)
-		if err != nil {
-			return err
-		}
-		from.Roles = among(from.Roles, now.Roles)
-	}
 	options, err := roleOptions(from, to, password)
 	if err != nil {
 		return err
 	}
-	var statements []string
-	if options != "" {
-		statements = append(statements, "ALTER ROLE "+quoteIdentifier(to.Name)+options)
-	}
-	if err := c.changeRole(ctx, from, to, statements...); err != nil {
+	left := client.Without(from.Roles, to.Roles)
+	if err := c.changeRole(ctx, from, to, when(options != "", "ALTER ROLE "+quoteIdentifier(to.Name)+options)); err != nil {
 		return err
 	}
-	return c.checkLeft(ctx, to.Name, client.Without(from.Roles, to.Roles))
+	remaining, err := c.membershipsIn(ctx, to.Name, left)
+	if err != nil {
+		return err
+	}
+	if len(remaining) > 0 {
+		return remaining[0].Remains().WithRemedy("Have that grantor revoke it, or add it to roles.")
+	}
+	return c.endSessionsOfFormerMember(ctx, to.Name, left...)
+}
+
+// membershipsIn returns those of a role's memberships that are in some roles.
+func (c *Client) membershipsIn(ctx context.Context, member string, grantedRoles []string) ([]Membership, error) {
+	if len(grantedRoles) == 0 {
+		return nil, nil
+	}
+	return client.Collect(c.memberships(ctx, c.deliberateMembership()+" AND r.rolname = $1 AND g.rolname = ANY ($2::text[])",
+		member, grantedRoles))
 }
 
 // ResetRole is UpdateRole that then ends the role's sessions, so that only the new password lets anybody act as it.
@@ -144,25 +148,30 @@ func (c *Client) ResetRole(ctx context.Context, from, to Role, password *Passwor
 	return err
 }
 
-func (c *Client) changeRole(ctx context.Context, from, to Role, statements ...string) error {
-	name := quoteIdentifier(to.Name)
+// changeRole runs a statement that sets the role's options, if that is not empty, and then sends the rest.
+func (c *Client) changeRole(ctx context.Context, from, to Role, statement string) error {
+	name, left := quoteIdentifier(to.Name), client.Without(from.Roles, to.Roles)
+	alteration := change{member: to.Name, statements: present(statement)}
 	if joined := client.Without(to.Roles, from.Roles); len(joined) > 0 {
-		statements = append(statements, "GRANT "+quoteIdentifiers(joined)+" TO "+name)
+		alteration.statements = append(alteration.statements, "GRANT "+quoteIdentifiers(joined)+" TO "+name)
 	}
-	if left := client.Without(from.Roles, to.Roles); len(left) > 0 {
-		statements = append(statements, "REVOKE "+quoteIdentifiers(left)+" FROM "+name)
+	memberships, err := c.membershipsIn(ctx, to.Name, left)
+	if err != nil {
+		return err
+	}
+	for _, membership := range memberships {
+		c.addRevocations(&alteration, membership)
 	}
 	if from.Description != to.Description {
-		statements = append(statements, "COMMENT ON ROLE "+name+" IS "+quoteLiteral(to.Description))
+		alteration.statements = append(alteration.statements, "COMMENT ON ROLE "+name+" IS "+quoteLiteral(to.Description))
 	}
 	for _, clause := range settingClauses(from.Settings, to.Settings) {
-		statements = append(statements, "ALTER ROLE "+name+" "+clause)
+		alteration.statements = append(alteration.statements, "ALTER ROLE "+name+" "+clause)
 	}
-	alteration := change{locks: []string{describe("role", to.Name)}, member: to.Name, statements: statements}
 	if to.Settings.AssumeRole != "" && to.Settings.AssumeRole != from.Settings.AssumeRole {
-		alteration.borrow = []roleSet{roleNamed(to.Settings.AssumeRole)}
+		alteration.borrow = append(alteration.borrow, roleNamed(to.Settings.AssumeRole))
 	}
-	return needs(c.apply(ctx, alteration), roleRemedy)
+	return c.changeMemberships(ctx, alteration, left...)
 }
 
 const roleRemedy = "The provider's role needs CREATEROLE, " +
@@ -263,23 +272,4 @@ func (c *Client) checkOwnRole(ctx context.Context, from, to Role, password *Pass
 func ownRole(action, role string) error {
 	return client.Lockout("this would lock the provider out: it would %s role %q, which the provider uses", action, role).
 		WithRemedy("Make the change as another administrator, or set skip_destroy to only forget the object.")
-}
-
-// checkLeft fails if a role is still in one of those that it was taken out of.
-func (c *Client) checkLeft(ctx context.Context, name string, left []string) error {
-	if len(left) == 0 {
-		return nil
-	}
-	role, err := c.FindRole(ctx, name)
-	if err != nil {
-		return err
-	}
-	for _, granted := range left {
-		if slices.Contains(role.Roles, granted) {
-			return client.Errorf(client.ErrPermission,
-				"role %q is still a member of %q, by another role's grant", name, granted).
-				WithRemedy("Have its grantor revoke that membership, or add it to roles.")
-		}
-	}
-	return nil
 }

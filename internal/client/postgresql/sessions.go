@@ -4,6 +4,8 @@ import (
 	"context"
 	"strconv"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // sessionExitTimeout is how long the server waits for each session that it was told to end.
@@ -45,4 +47,26 @@ func (c *Client) endSessions(ctx context.Context, condition string) (ended int, 
 		})
 	return ended, needs(err, "Ending a session takes the privileges of its role, or membership of pg_signal_backend. "+
 		"Only a superuser can end a superuser's.")
+}
+
+// endSessionsOfFormerMember ends the sessions, of a role and its members, that only the roles it has left admitted.
+func (c *Client) endSessionsOfFormerMember(ctx context.Context, member string, left ...string) error {
+	if len(left) == 0 {
+		return nil
+	}
+	return c.endSessionsShutOut(ctx, member, "EXISTS (SELECT FROM pg_roles WHERE rolname IN ("+quoteLiterals(left)+
+		") AND has_database_privilege(oid, a.datid, 'CONNECT'))")
+}
+
+// endSessionsShutOut ends the sessions of a role and its members that meet a condition and could not connect again.
+// The server checks CONNECT only when a session starts.
+func (c *Client) endSessionsShutOut(ctx context.Context, role, condition string) error {
+	condition += " AND a.usename <> session_user AND pg_has_role(a.usesysid, (" + string(roleNamed(role)) + "), 'MEMBER')" +
+		" AND NOT has_database_privilege(a.usesysid, a.datid, 'CONNECT')"
+	open, err := one(ctx, c, "", "sessions", pgx.RowTo[bool],
+		"SELECT EXISTS (SELECT FROM pg_stat_activity a WHERE "+condition+")")
+	if err == nil && open {
+		_, err = c.endSessions(ctx, condition)
+	}
+	return err
 }

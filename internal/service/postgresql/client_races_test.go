@@ -64,7 +64,7 @@ func TestAccPostgreSQLClient_tableDroppedDuringARevocationIsNotSuccess(t *testin
 	s := newShop(t, shared)
 	c := interfering(t, "REVOKE SELECT", func() { s.exec(t, s.database, "DROP TABLE app.items") })
 	acctest.Must(t, c.ApplyGrant(t.Context(), nil, s.tableGrant("SELECT")))
-	if _, err := c.RevokeGrant(t.Context(), s.tableGrant("SELECT")); !errors.Is(err, client.ErrBusy) ||
+	if err := c.RevokeGrant(t.Context(), s.tableGrant("SELECT")); !errors.Is(err, client.ErrBusy) ||
 		errors.Is(err, client.ErrNotFound) {
 		t.Errorf("got %v, want an error that is tried again", err)
 	}
@@ -82,8 +82,7 @@ func TestAccPostgreSQLClient_columnGrantSurvivesAConcurrentRevocation(t *testing
 		changes.Go(func() error { return c.ApplyGrant(t.Context(), nil, s.tableGrant()) })
 		acctest.Must(t, changes.Wait())
 		s.execAs(t, s.role, s.database, "SELECT total FROM app.orders")
-		_, err := c.RevokeGrant(t.Context(), columns)
-		acctest.Must(t, err)
+		acctest.Must(t, c.RevokeGrant(t.Context(), columns))
 	}
 }
 

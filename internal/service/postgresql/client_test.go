@@ -176,10 +176,10 @@ func TestAccPostgreSQLClient_revokingKeepsColumnsAndReachesOtherGrantors(t *test
 	s.exec(t, s.database, "CREATE TABLE app.ledger (); GRANT SELECT ON app.ledger TO %s", s.role)
 	acctest.ExpectError(t, c.ApplyGrant(t.Context(), nil, s.tableGrant()),
 		"cannot act for the grantor of SELECT on ledger")
-	remaining, err := c.RevokeGrant(t.Context(), s.tableGrant("SELECT"))
-	if err != nil || !strings.HasPrefix(remaining, "SELECT on ledger") {
-		t.Errorf("got %q and %v, want word of what remains", remaining, err)
-	}
+	acctest.Must(t, c.RevokeGrant(t.Context(), s.tableGrant("SELECT")))
+	rights, err := c.FindRights(t.Context(), s.tableGrant().GrantTarget)
+	acctest.Must(t, err)
+	acctest.ExpectError(t, c.CheckRevoked(rights, s.tableGrant("SELECT")), "still has SELECT on ledger .granted by")
 	s.expectRights(t, "ledger|SELECT")
 }
 
@@ -241,7 +241,7 @@ func TestAccPostgreSQLClient_refusesToLockItselfOut(t *testing.T) {
 	acctest.Must(t, err)
 	expired, alone, assuming := role, role, role
 	expired.ValidUntil, alone.Roles, assuming.Settings.AssumeRole = time.Unix(1, 0), nil, between
-	_, revoked := c.RevokeMembership(t.Context(), group, between, "")
+	revoked := c.RevokeMembership(t.Context(), postgresql.Membership{GrantedRole: group, Member: between})
 	plain := connect(t, client.NewSettings(shared.loginURL(t, login, rolePassword, "")), postgresql.Options{})
 
 	for name, err := range map[string]error{

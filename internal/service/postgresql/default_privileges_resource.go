@@ -33,6 +33,7 @@ func newDefaultPrivilegesResource() framework.Type[*postgresql.Client] {
 		Create:           r.create,
 		Update:           r.update,
 		Delete:           r.delete,
+		Remains:          r.remains,
 		List:             r.list,
 		ListFilters:      []framework.ListFilter{databaseFilter, granteeFilter},
 		Validate:         r.validate,
@@ -145,6 +146,12 @@ func (defaultPrivilegesResource) delete(
 		return err
 	}
 	return warnOfUnwritten(ctx, c, state.ObjectType, state.Role, state.Privileges, written)
+}
+
+func (defaultPrivilegesResource) remains(
+	_ context.Context, _ *postgresql.Client, found postgresql.DefaultPrivileges, deleted *defaultPrivilegesResourceModel,
+) error {
+	return found.CheckRevoked(deleted.Notes.Get().written(deleted.Privileges))
 }
 
 func (defaultPrivilegesResource) list(

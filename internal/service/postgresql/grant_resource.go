@@ -37,6 +37,7 @@ func newGrantResource() framework.Type[*postgresql.Client] {
 		Create:           r.create,
 		Update:           r.update,
 		Delete:           r.delete,
+		Remains:          r.remains,
 		List:             r.list,
 		ListFilters:      []framework.ListFilter{databaseFilter, granteeFilter},
 		Validate:         r.validate,
@@ -264,15 +265,16 @@ func (grantResource) update(ctx context.Context, c *postgresql.Client, prior, pl
 
 func (grantResource) delete(ctx context.Context, c *postgresql.Client, state *grantResourceModel) error {
 	grant := appliedGrant(state)
-	remaining, err := c.RevokeGrant(ctx, grant)
-	if err != nil {
+	if err := c.RevokeGrant(ctx, grant); err != nil {
 		return err
 	}
-	if remaining != "" {
-		report.Warn(ctx, "PostgreSQL Privileges Remain", "Role %q still has %s. Only its grantor can revoke that.",
-			grant.Role, remaining)
-	}
 	return warnOfUnwritten(ctx, c, state.ObjectType, state.Role, state.Privileges, grant.Privileges)
+}
+
+func (grantResource) remains(
+	_ context.Context, c *postgresql.Client, found postgresql.Rights, deleted *grantResourceModel,
+) error {
+	return c.CheckRevoked(found, appliedGrant(deleted))
 }
 
 func (grantResource) list(

@@ -2,7 +2,7 @@ package postgresql
 
 import (
 	"context"
-	"strings"
+	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -12,7 +12,6 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Resource("datatier_postgresql_role_membership")
@@ -28,6 +27,8 @@ func newRoleMembershipResource() framework.Type[*postgresql.Client] {
 		Create:  r.create,
 		Update:  r.update,
 		Delete:  r.delete,
+		Remains: r.remains,
+		Check:   r.check,
 		List:    r.list,
 		ListFilters: []framework.ListFilter{
 			{Name: attrGrantedRole, Description: "Lists only the memberships in this role."},
@@ -51,8 +52,8 @@ func (roleMembershipResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "One role's membership of another. " +
 			"It leaves the member's other memberships alone, so leave `roles` unset on that role.\n\n" +
-			"From PostgreSQL 16 several roles can grant the same membership. This resource manages the provider's own grant, " +
-			"and destroying it warns if the membership remains through another's.\n\n" +
+			"From PostgreSQL 16 several roles can grant the same membership. The options are those of the provider's " +
+			"own grant. Destroying it revokes every grant, and fails if the provider cannot act for one of the grantors.\n\n" +
 			"It needs the `ADMIN` option on the granted role, which its creator has; before PostgreSQL 16, " +
 			"`CREATEROLE` is enough.",
 		Attributes: map[string]schema.Attribute{
@@ -76,6 +77,20 @@ func (roleMembershipResource) schema() schema.Schema {
 	}
 }
 
+func (roleMembershipResource) check(
+	ctx context.Context, c *postgresql.Client, change framework.Change[roleMembershipResourceModel],
+) error {
+	plan := change.Planned
+	if plan == nil {
+		return nil
+	}
+	options := expandMembershipOptions(plan)
+	if change.AtPlan && change.Action == framework.Updating {
+		options.Inherit = nil // The same apply may change the member's own inherit first.
+	}
+	return c.CheckMembershipOptions(ctx, plan.GrantedRole.ValueString(), plan.Member.ValueString(), options)
+}
+
 func (roleMembershipResource) livesOn(model *roleMembershipResourceModel) []hold.Path {
 	return onRoles(model.GrantedRole.ValueString(), model.Member.ValueString())
 }
@@ -83,17 +98,26 @@ func (roleMembershipResource) livesOn(model *roleMembershipResourceModel) []hold
 func (roleMembershipResource) find(
 	ctx context.Context, c *postgresql.Client, model *roleMembershipResourceModel,
 ) (postgresql.Membership, error) {
-	return findMembership(ctx, c, model.GrantedRole.ValueString(), model.Member.ValueString())
+	grantedRole, member := model.GrantedRole.ValueString(), model.Member.ValueString()
+	found, err := findMembership(ctx, c, grantedRole, member)
+	unread := model.Grantor.ValueString() == ""
+	adminOnly := model.WithAdminOption.ValueBool() &&
+		!model.WithInheritOption.ValueBool() && !model.WithSetOption.ValueBool()
+	if !errors.Is(err, client.ErrNotFound) || !unread && !adminOnly {
+		return found, err
+	}
+	// What looks like the record of the role's creator counts only if it is what the resource wrote or imported.
+	creator, creatorErr := c.FindCreatorMembership(ctx, grantedRole, member)
+	if creatorErr != nil || unread || creator.Grants[0].Grantor == model.Grantor.ValueString() {
+		return creator, creatorErr
+	}
+	return found, err
 }
 
 func (roleMembershipResource) create(
 	ctx context.Context, c *postgresql.Client, plan *roleMembershipResourceModel,
 ) error {
-	return c.GrantMembership(ctx, plan.GrantedRole.ValueString(), plan.Member.ValueString(), postgresql.MembershipOptions{
-		Admin:   plan.WithAdminOption.ValueBool(),
-		Inherit: plan.WithInheritOption.ValueBoolPointer(),
-		Set:     plan.WithSetOption.ValueBoolPointer(),
-	})
+	return c.GrantMembership(ctx, plan.GrantedRole.ValueString(), plan.Member.ValueString(), expandMembershipOptions(plan))
 }
 
 func (r roleMembershipResource) update(
@@ -102,17 +126,20 @@ func (r roleMembershipResource) update(
 	return r.create(ctx, c, plan)
 }
 
-func (roleMembershipResource) delete(
+func (r roleMembershipResource) delete(
 	ctx context.Context, c *postgresql.Client, state *roleMembershipResourceModel,
 ) error {
-	grantedRole, member := state.GrantedRole.ValueString(), state.Member.ValueString()
-	remaining, err := c.RevokeMembership(ctx, grantedRole, member, state.Grantor.ValueString())
-	if err == nil && len(remaining) > 0 {
-		report.Warn(ctx, "PostgreSQL Membership Remains",
-			"Role %q is still a member of %q, as granted by %s. Only its grantor can revoke that.",
-			member, grantedRole, strings.Join(remaining, " and "))
+	membership, err := r.find(ctx, c, state)
+	if err != nil {
+		return err
 	}
-	return err
+	return c.RevokeMembership(ctx, membership)
+}
+
+func (roleMembershipResource) remains(
+	_ context.Context, _ *postgresql.Client, found postgresql.Membership, _ *roleMembershipResourceModel,
+) error {
+	return found.Remains()
 }
 
 func (roleMembershipResource) list(
@@ -122,6 +149,17 @@ func (roleMembershipResource) list(
 		return !m.BuiltIn && !c.IsOwnRole(m.Member) && passes(filter, attrGrantedRole, m.GrantedRole) &&
 			passes(filter, attrMember, m.Member)
 	})
+}
+
+func expandMembershipOptions(model *roleMembershipResourceModel) postgresql.MembershipOptions {
+	options := postgresql.MembershipOptions{Admin: model.WithAdminOption.ValueBool()}
+	if !model.WithInheritOption.IsUnknown() {
+		options.Inherit = model.WithInheritOption.ValueBoolPointer()
+	}
+	if !model.WithSetOption.IsUnknown() {
+		options.Set = model.WithSetOption.ValueBoolPointer()
+	}
+	return options
 }
 
 func flattenMembership(_ context.Context, membership postgresql.Membership, model *roleMembershipResourceModel) error {

@@ -49,7 +49,7 @@ func TestAccPostgreSQLRoleMembership_inheritAndSetOptions(t *testing.T) {
 	workspace := suite.Workspace(t).
 		Config(testAccRoleMembershipConfig(group, member, "with_inherit_option = false\nwith_set_option = false"))
 	if shared.major(t) < 16 {
-		workspace.Fail("apply").Says(`needs PostgreSQL 16 or later`)
+		workspace.Fail("plan").Says(`needs PostgreSQL 16 or later`)
 		return
 	}
 	workspace.Apply()
@@ -58,7 +58,7 @@ func TestAccPostgreSQLRoleMembership_inheritAndSetOptions(t *testing.T) {
 	workspace.Settled()
 }
 
-func TestAccPostgreSQLRoleMembership_anotherGrantorsRowIsLeftAlone(t *testing.T) {
+func TestAccPostgreSQLRoleMembership_destroyNamesAGrantorThatItCannotActFor(t *testing.T) {
 	t.Parallel()
 	server := shared
 	if shared.major(t) < 16 {
@@ -79,8 +79,10 @@ func TestAccPostgreSQLRoleMembership_anotherGrantorsRowIsLeftAlone(t *testing.T)
 	workspace.Settled()
 	workspace.Env["DATATIER_POSTGRESQL_URL"] = login
 
-	workspace.Destroy().Says(`Membership Remains`, `still a member of "`+group+`", as granted by \w+`)
+	workspace.Fail("destroy").Says(`still a member of "`+group+`", as granted by "postgres"`, `skip_destroy`)
 	server.expect(t, "t|t", "", grants, member)
+	server.exec(t, "", "REVOKE %s FROM %s", group, member)
+	workspace.Destroy()
 }
 
 func testAccCheckRoleMembershipDestroy(t *testing.T) resource.TestCheckFunc {

@@ -39,6 +39,7 @@ func newSettingResource() framework.Type[*postgresql.Client] {
 		Create:           r.create,
 		Update:           r.update,
 		Delete:           r.delete,
+		Remains:          r.remains,
 		List:             r.list,
 		ListFilters: []framework.ListFilter{
 			{Name: names.AttrDatabase, Description: "Lists only the settings of this database, and of roles in it."},
@@ -176,6 +177,17 @@ func (r settingResource) update(ctx context.Context, c *postgresql.Client, _, pl
 
 func (settingResource) delete(ctx context.Context, c *postgresql.Client, state *settingResourceModel) error {
 	return c.ResetSetting(ctx, expandSetting(state))
+}
+
+// remains has only the server's word for a reset where the login cannot read the server-wide settings.
+func (settingResource) remains(
+	_ context.Context, _ *postgresql.Client, found postgresql.Setting, _ *settingResourceModel,
+) error {
+	if found.Hidden {
+		return nil
+	}
+	return client.Errorf(nil, "it is still set after the server accepted its reset").
+		WithRemedy("If another tool sets it again, stop that first.")
 }
 
 func (settingResource) list(
