@@ -18,6 +18,7 @@ const (
 const (
 	AttrDatabase    = "database"
 	AttrDescription = "description"
+	AttrExclusive   = "exclusive"
 	AttrName        = "name"
 	AttrPassword    = "password"
 	AttrUsername    = "username"

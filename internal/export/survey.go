@@ -123,6 +123,6 @@ func (s *survey) dropWhatPoliciesOwn() {
 	}
 	s.resources = slices.DeleteFunc(s.resources, func(r *resource) bool {
 		return r.kind.Kind == framework.Statement && !r.kind.Authoritative &&
-			slices.ContainsFunc(slices.Concat(r.Holds.Paths(), r.Holds.Scopes), isOwned)
+			(slices.ContainsFunc(r.Holds.Paths(), isOwned) || slices.ContainsFunc(r.Holds.Scopes, owned.Covers))
 	})
 }

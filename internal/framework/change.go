@@ -29,6 +29,8 @@ type Change[M any] struct {
 	InPlace bool
 	// Counterpart is the other half's model. The apply knows it only for a create that takes over the delete.
 	Counterpart *M
+	// ForceDestroyed is the server's force_destroy list for a plain destroy, and otherwise empty.
+	ForceDestroyed []string
 	// Changed names the attributes that cause an update or the delete of a replacement. Only the plan knows it.
 	Changed []string
 }

@@ -17,7 +17,7 @@ import (
 func (t *resourceType[C, M, O]) declaration(
 	ctx context.Context, saved *private.State, o, config object.Object,
 ) (*record.Declaration, error) {
-	d := &record.Declaration{Subject: t.reference(o)}
+	d := &record.Declaration{Subject: t.reference(o), Exclusive: o.Bool(names.AttrExclusive)}
 	if t.id(o) == "" && t.definition.Kind != Script {
 		return d, nil
 	}
@@ -71,7 +71,20 @@ func (t *resourceType[C, M, O]) threat(run *record.Record, d *record.Declaration
 
 // agree reports whether two planned statements say the same.
 func (t *resourceType[C, M, O]) agree(a, b object.Object) bool {
-	return !slices.ContainsFunc(t.changes(context.Background(), b, a, nil), func(name string) bool {
+	ctx := context.Background()
+	if compare := t.definition.SemanticEquality; compare != nil {
+		first, firstErr := t.decode(ctx, private.New(), a)
+		second, err := t.decode(ctx, private.New(), b)
+		if firstErr != nil || err != nil {
+			return false
+		}
+		var none C
+		compare(none, second, first)
+		if a, err = t.encode(ctx, first, a); err != nil {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(t.changes(ctx, b, a, nil), func(name string) bool {
 		return !t.schema.IsComputed(name) || a.IsKnown(name) && b.IsKnown(name)
 	})
 }

@@ -68,6 +68,8 @@ type Resource[C client.Client, M, O any] struct {
 	// HeldIfConfigured lists Optional and Computed attributes that, while unset, only mirror what others manage.
 	// Holds and LivesOn get them only from a plan whose configuration sets them, and otherwise as null.
 	HeldIfConfigured []string
+	// Forced lists flags, such as one that cascades, that read as true in a destroy that the server's force_destroy covers.
+	Forced []string
 	// Exposed lists those of the frame's attributes that M has a field for.
 	Exposed []string
 	// ListFilters are List's arguments. The frame adds name_prefix if the key has a name.

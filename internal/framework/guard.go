@@ -68,16 +68,20 @@ func (i instance[C, M, O]) forcedByServer(change Change[M]) bool {
 }
 
 // deletionOf completes a change with the model of the object that it deletes. Where the server's
-// force_destroy applies, the resource's own is true in that model and in the state that is returned.
+// force_destroy applies, the resource's own and its Forced flags are true, also in the state that is returned.
 func (i instance[C, M, O]) deletionOf(
 	ctx context.Context, state object.Object, change Change[M],
 ) (_ object.Object, _ Change[M], err error) {
-	change.Action = Deleting
-	if change.Prior, err = i.model(ctx, state); err != nil || i.definition.Contents == nil || !i.forcedByServer(change) {
+	if change.Action = Deleting; !change.Replacing {
+		change.ForceDestroyed = i.server.ForceDestroy
+	}
+	if change.Prior, err = i.model(ctx, state); err != nil || !i.forcedByServer(change) {
 		return state, change, err
 	}
 	state = state.With(nil)
-	state.SetBool(names.AttrForceDestroy, true)
+	for _, name := range append([]string{names.AttrForceDestroy}, i.definition.Forced...) {
+		state.SetBool(name, true)
+	}
 	change.Prior, err = i.model(ctx, state)
 	return state, change, err
 }

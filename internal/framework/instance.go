@@ -51,13 +51,12 @@ func (i instance[C, M, O]) read(
 	}
 	i.private.Importing, i.private.Unrefreshed = false, false
 	for _, name := range i.definition.ServerNormalized {
-		if digest := state.Digest(name); written || i.private.Normalized[name] == digest {
-			i.private.Normalized[name] = digest
-			if prior.IsSet(name) || !i.schema.IsComputed(name) {
-				state[name] = prior[name]
-			}
-		} else {
-			delete(i.private.Normalized, name)
+		digest := state.Digest(name)
+		kept := written || i.private.Normalized[name] == digest
+		delete(i.private.Normalized, name)
+		// Where the server's form is the written one, there is nothing to remember.
+		if kept && (prior.IsSet(name) || !i.schema.IsComputed(name)) && !state.Same(prior, name) {
+			i.private.Normalized[name], state[name] = digest, prior[name]
 		}
 	}
 	i.definition.Secrets.Track(i.private, found, state)

@@ -123,8 +123,11 @@ func (p planning[C, M, O]) update(ctx context.Context) (causes []string, err err
 	if err := p.definition.Secrets.Plan(p.private, p.prior, p.planned); err != nil {
 		return nil, err
 	}
-	due := p.definition.Secrets.Due(p.private, p.prior, p.planned)
-	p.warnOfResend(ctx, due.Unannounced(p.prior, p.planned), p.planned, "something else has changed it on the server")
+	reason := "this change needs it"
+	if len(p.private.Drifted) > 0 {
+		reason = "something else has changed it on the server"
+	}
+	p.warnOfResend(ctx, p.definition.Secrets.Due(p.private, p.prior, p.planned).Unannounced(p.prior, p.planned), p.planned, reason)
 	p.planRestore(ctx, &i.server.Record, old.Declared)
 	return nil, nil
 }
@@ -266,6 +269,9 @@ func (p planning[C, M, O]) planRestore(ctx context.Context, run *record.Record, 
 		func(name string) bool { return p.config.IsSet(name) && !p.planned.IsKnown(name) })
 	if undecided || threat.Exists && p.planned.Equal(p.prior) {
 		p.planned.SetUnknown(names.AttrRestoredAt)
+	}
+	if undecided || threat.Exists {
+		p.definition.Secrets.MayBeSent(p.planned)
 	}
 }
 

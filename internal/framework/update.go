@@ -80,10 +80,10 @@ func (i instance[C, M, O]) restore(
 func (i instance[C, M, O]) applyDifference(ctx context.Context, prior, planned, config object.Object) (object.Object, error) {
 	secrets := i.definition.Secrets
 	changed, due := i.changes(ctx, prior, planned, config), secrets.Due(i.private, prior, planned)
-	planned = planned.UnknownAsNull()
 	if len(changed)+len(due) == 0 {
-		return planned, nil
+		return planned.UnknownFrom(prior), nil
 	}
+	planned = planned.UnknownAsNull()
 	changed = slices.DeleteFunc(changed, secrets.Owns)
 	wanted := i.withWriteOnly(planned, config)
 	change, err := i.updateOf(ctx, prior, wanted, due)

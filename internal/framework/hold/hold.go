@@ -52,6 +52,9 @@ func (p Path) Common(other Path) Path {
 	return common
 }
 
+// Covers reports whether the path stands for all that the other does.
+func (p Path) Covers(other Path) bool { return NewIndex([]Path{p}).Covers(other) }
+
 // IsExact reports whether the path has no Any.
 func (p Path) IsExact() bool { return !slices.Contains(p, Any) }
 

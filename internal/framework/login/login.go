@@ -53,6 +53,9 @@ var (
 	loginName   = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,10}_exp(\d{10})_[a-z2-7]{6}$`)
 )
 
+// IsTemporary reports whether a user's name is that of a short-lived login, which no listing should offer.
+func IsTemporary(username string) bool { return loginName.MatchString(username) }
+
 // Account is a short-lived user.
 type Account struct {
 	Username, Password string

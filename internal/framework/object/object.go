@@ -72,6 +72,17 @@ func (o Object) UnknownAsNull() Object {
 	return known
 }
 
+// UnknownFrom returns a copy in which each attribute that is not wholly known has other's value.
+func (o Object) UnknownFrom(other Object) Object {
+	known := maps.Clone(o)
+	for name, value := range o {
+		if !value.IsFullyKnown() {
+			known[name] = other[name]
+		}
+	}
+	return known
+}
+
 // Names returns the attributes' names, sorted.
 func (o Object) Names() []string { return slices.Sorted(maps.Keys(o)) }
 

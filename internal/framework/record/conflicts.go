@@ -9,15 +9,25 @@ import (
 
 // checkOwnership refuses a declaration in what another resource owns, whichever of the two comes first.
 func (r *Record) checkOwnership(d *Declaration) error {
-	for _, path := range slices.Concat(d.Holds.Paths(), d.Holds.Scopes, d.Holds.Owns) {
+	for _, path := range slices.Concat(d.Holds.Paths(), d.Holds.Owns) {
 		for _, owner := range r.owners.Overlapping(path) {
 			return ownershipError(owner, d)
 		}
 	}
+	// A scope that only crosses what is owned, as a member's roles cross a role's members, can be true beside it.
+	for _, scope := range d.Holds.Scopes {
+		for owned, owner := range r.owners.Overlapping(scope) {
+			if owned.Covers(scope) {
+				return ownershipError(owner, d)
+			}
+		}
+	}
 	for _, owned := range d.Holds.Owns {
 		for _, index := range []*hold.Index[*Declaration]{&r.alone, &r.shared, &r.scopes} {
-			for _, other := range index.Overlapping(owned) {
-				return ownershipError(d, other)
+			for path, other := range index.Overlapping(owned) {
+				if index != &r.scopes || owned.Covers(path) {
+					return ownershipError(d, other)
+				}
 			}
 		}
 	}
@@ -103,9 +113,11 @@ func contradictionError(d, other *Declaration) error {
 	if other.Subject == d.Subject {
 		rival = "another resource for the same object"
 	}
-	return client.Errorf(nil, "this resource and %s cannot both be true: each would undo the other", rival).WithRemedy(
-		"Merge them into one. If both are in state, take the other out with a removed block that sets destroy = false. " +
-			"Where the type has the attribute exclusive, you can instead set that to false on both.")
+	remedy := "Merge them into one. If both are in state, take the other out with a removed block that sets destroy = false."
+	if d.Exclusive || other.Exclusive {
+		remedy += " Or set exclusive = false on each that has it."
+	}
+	return client.Errorf(nil, "this resource and %s cannot both be true: each would undo the other", rival).WithRemedy("%s", remedy)
 }
 
 func ownershipError(owner, other *Declaration) error {

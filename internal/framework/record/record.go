@@ -42,6 +42,8 @@ type Declaration struct {
 	Subject string
 	Holds   hold.Set
 	LivesOn []hold.Path
+	// Exclusive says that it has its scopes because its attribute of that name is true.
+	Exclusive bool
 	// Planned and Agrees are for a statement, which two resources may make alike.
 	Planned object.Object
 	Agrees  func(other object.Object) bool

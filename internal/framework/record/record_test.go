@@ -61,6 +61,8 @@ func TestRecord_judgesTwoResourcesAlikeInEitherOrder(t *testing.T) {
 		"a scope that lacks it":    {declares(sharing(readAll)), declares(exclusive(writeOne)), "cannot both be true"},
 		"a right in what is owned": {declares(sharing(readAll)), owns("t1", readAll), "states all such access"},
 		"a right beside it":        {declares(sharing(readOne)), owns("t2"), ""},
+		"a scope inside it":        {declares(exclusive()), owns("t1"), "states all such access"},
+		"a scope across it":        {declares(hold.Set{Scopes: []hold.Path{{"right", hold.Any, "read"}}}), owns("t1"), ""},
 		"a removal in it":          {deletes(sharing(readOne), false), owns("t1"), ""},
 		"an object's new address":  {declares(hold.One(role...)), deletes(hold.One(role...), true), "would delete"},
 		"a statement's":            {declares(hold.One(role...)), deletes(hold.One(role...), false), ""},

@@ -40,6 +40,8 @@ type Secret[O any] struct {
 	Stored func(O) Stored
 	// StoredWith lists attributes whose update changes what the server keeps, so that this is not drift.
 	StoredWith []string
+	// SentWith lists keywords whose change needs the secret again, such as the way that it is hashed.
+	SentWith []string
 	// Changes lists computed attributes that get a new value whenever the secret is sent.
 	Changes []string
 }

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
@@ -60,6 +61,15 @@ func (set Set[O]) Plan(saved *private.State, prior, planned object.Object) error
 		}
 	}
 	return nil
+}
+
+// MayBeSent makes unknown what sending the secrets would change, so that whatever reads that waits for the apply.
+func (set Set[O]) MayBeSent(planned object.Object) {
+	for _, s := range set {
+		for _, name := range s.Changes {
+			planned.SetUnknown(name)
+		}
+	}
 }
 
 // Unannounced names the write-only forms, among those of set, whose version is in use and does not change.
@@ -184,6 +194,10 @@ func (s Secret[O]) isDue(saved *private.State, prior, planned object.Object) boo
 		// A public value that is left out is empty, where a secret is left alone.
 		return s.Public && s.isConfigured(prior)
 	case prior == nil, saved.Drifted[s.Name] && !planned.Bool(s.IgnoreDrift()):
+		return true
+	case slices.ContainsFunc(s.SentWith, func(name string) bool {
+		return planned.IsSet(name) && !strings.EqualFold(prior.String(name), planned.String(name))
+	}):
 		return true
 	case !planned.IsSet(s.version()):
 		return !prior.Same(planned, s.Name)
