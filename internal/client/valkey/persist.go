@@ -34,7 +34,7 @@ func (c *Client) writeUsers(ctx context.Context, nodes []Node, change func(Node)
 // writeConfig changes a setting on each node, and rewrites the file if that is allowed.
 func (c *Client) writeConfig(ctx context.Context, nodes []Node, setting Setting) (Unsaved, error) {
 	return c.write(ctx, nodes, func(node Node) (unsaved, err error) {
-		if err := c.setConfig(ctx, node, setting.Name, setting.valueOn(node)); err != nil {
+		if err := c.setConfig(ctx, node, setting.Name, setting.ValueOn(node.Address)); err != nil {
 			return nil, err
 		}
 		if !c.options.RewriteConfig {

@@ -24,8 +24,9 @@ type Setting struct {
 	OutOfSync []string
 }
 
-func (s Setting) valueOn(node Node) string {
-	if value, ok := s.ByNode[node.Address]; ok {
+// ValueOn returns the value for the node at an address.
+func (s Setting) ValueOn(address string) string {
+	if value, ok := s.ByNode[address]; ok {
 		return value
 	}
 	return s.Value

@@ -49,7 +49,7 @@ func AffectsStorage(name string) bool {
 func (s Storage) With(changes ...Setting) Storage {
 	s.Settings = maps.Clone(s.Settings)
 	for _, change := range changes {
-		s.Settings[NormalizeSettingName(change.Name)] = change.valueOn(s.Node)
+		s.Settings[NormalizeSettingName(change.Name)] = change.ValueOn(s.Address)
 	}
 	return s
 }

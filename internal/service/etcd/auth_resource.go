@@ -26,6 +26,7 @@ func newAuthResource() framework.Type[*etcd.Client] {
 		Create:  r.create,
 		Update:  r.update,
 		Delete:  r.delete,
+		Remains: r.remains,
 		List:    r.list,
 	}
 }
@@ -87,6 +88,14 @@ func (r authResource) update(ctx context.Context, c *etcd.Client, _, plan *authR
 
 func (authResource) delete(ctx context.Context, c *etcd.Client, _ *authResourceModel) error {
 	return c.DisableAuth(ctx)
+}
+
+func (authResource) remains(_ context.Context, _ *etcd.Client, enabled bool, _ *authResourceModel) error {
+	if !enabled {
+		return nil
+	}
+	return client.Errorf(nil, "authentication is still on").
+		WithRemedy("If another tool turns it on, stop that first. To leave it on, apply skip_destroy = true.")
 }
 
 // list leaves out authentication that is off, which is how a cluster starts.

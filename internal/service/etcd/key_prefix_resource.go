@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/resourcevalidator"
@@ -48,6 +49,7 @@ func newKeyPrefixResource() framework.Type[*etcd.Client] {
 		Create:         r.create,
 		Update:         r.update,
 		Delete:         r.delete,
+		Remains:        r.remains,
 		List:           r.list,
 		ListFilters: []framework.ListFilter{
 			{Name: attrPrefix, Description: "The prefix. It is the one result, if any key starts with it.", Required: true},
@@ -192,6 +194,22 @@ func (keyPrefixResource) delete(ctx context.Context, c *etcd.Client, state *keyP
 		}
 		return change, nil
 	})
+}
+
+// remains passes over the keys of others, which may arrive at any time.
+func (keyPrefixResource) remains(_ context.Context, _ *etcd.Client, found etcd.Prefix, state *keyPrefixResourceModel) error {
+	own := state.ownKeys()
+	var left []string
+	for _, name := range slices.Sorted(maps.Keys(found.Values)) {
+		if full := fullName(found.Name, name); own[full] && !state.StillDeclared(keyPath(found.Name+name)) {
+			left = append(left, full)
+		}
+	}
+	if len(left) == 0 {
+		return nil
+	}
+	return client.Errorf(nil, "after their removal, the server still has the keys %s", quoteSome(left)).
+		WithRemedy("If an application writes them again, stop that first. To leave them, apply skip_destroy = true.")
 }
 
 func (keyPrefixResource) list(ctx context.Context, c *etcd.Client, filter framework.Filter) client.Listing[etcd.Prefix] {

@@ -41,6 +41,7 @@ func newSettingResource() framework.Type[*valkey.Client] {
 		Create:           r.create,
 		Update:           r.update,
 		Delete:           r.delete,
+		Remains:          r.remains,
 	}
 }
 
@@ -141,6 +142,20 @@ func (settingResource) delete(ctx context.Context, c *valkey.Client, state *sett
 		warnUnsaved(ctx, "setting", state.Name.ValueString(), unsaved)
 	}
 	return err
+}
+
+func (settingResource) remains(_ context.Context, _ *valkey.Client, found valkey.Setting, state *settingResourceModel) error {
+	original := state.original()
+	if original == nil {
+		return nil
+	}
+	for address, value := range found.ByNode {
+		if want := original.ValueOn(address); !valkey.SameSettingValue(found.Name, value, want) {
+			return client.Errorf(nil, "node %s has %q, and not its earlier value %q", address, value, want).
+				WithRemedy("If another tool sets it, stop that first. To leave it as it is, apply skip_destroy = true.")
+		}
+	}
+	return nil
 }
 
 func (settingResource) list(ctx context.Context, c *valkey.Client, _ framework.Filter) client.Listing[valkey.Setting] {

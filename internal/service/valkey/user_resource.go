@@ -35,6 +35,7 @@ func newUserResource() framework.Type[*valkey.Client] {
 		Create:           r.create,
 		Update:           r.update,
 		Delete:           r.delete,
+		Remains:          r.remains,
 	}
 }
 
@@ -153,6 +154,14 @@ func (userResource) delete(ctx context.Context, c *valkey.Client, state *userRes
 	unsaved, err := c.DeleteUser(ctx, name)
 	warnUnsaved(ctx, "user", name, unsaved)
 	return err
+}
+
+func (userResource) remains(_ context.Context, _ *valkey.Client, user valkey.User, _ *userResourceModel) error {
+	if user.Name == valkey.DefaultUser {
+		return nil
+	}
+	return client.Errorf(nil, "a node still has the user after its removal").
+		WithRemedy("If another tool makes it again, stop that first. To leave it on the server, apply skip_destroy = true.")
 }
 
 func (userResource) list(ctx context.Context, c *valkey.Client, _ framework.Filter) client.Listing[valkey.User] {
