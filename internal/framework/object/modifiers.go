@@ -121,6 +121,8 @@ func hasModifiers(attribute schema.Attribute) bool {
 		return len(a.ListPlanModifiers()) > 0
 	case interface{ MapPlanModifiers() []planmodifier.Map }:
 		return len(a.MapPlanModifiers()) > 0
+	case interface{ ObjectPlanModifiers() []planmodifier.Object }:
+		return len(a.ObjectPlanModifiers()) > 0
 	}
-	return true // In doubt, the Plugin Framework plans it.
+	return false
 }

@@ -2,19 +2,19 @@ package core
 
 import (
 	"os"
-	"runtime/debug"
+	"runtime"
 	"slices"
 	"strings"
 )
 
-// gcPercent trades memory for time: the Plugin Framework makes megabytes of garbage for each resource.
-const gcPercent = 200
+// heapFloor counts as live and is never touched, so it takes no memory itself. The Plugin Framework
+// makes megabytes of garbage for each resource, and a small heap would be collected after every few.
+var heapFloor []byte
 
-// SetUpProcess tunes the process that serves the provider, unless its environment says otherwise.
+// SetUpProcess tunes the process that serves the provider.
 func SetUpProcess() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	heapFloor = make([]byte, 48<<20)
+	runtime.KeepAlive(heapFloor)
 	QuietLibraries()
 }
 
