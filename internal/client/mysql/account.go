@@ -1,8 +1,9 @@
 package mysql
 
 import (
+	"database/sql"
 	"fmt"
-	"slices"
+	"regexp"
 	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
@@ -40,12 +41,14 @@ func (a Account) String() string {
 	return fmt.Sprintf("user %q", a.Name+"@"+a.Host)
 }
 
+// builtInAccounts are those of the servers and their packages, then of Amazon RDS, Google Cloud SQL and Azure.
+var builtInAccounts = regexp.MustCompile(`^(|root|mysql\.(infoschema|session|sys)|mariadb\.sys|debian-sys-maint|` +
+	`rds(admin|proxyadmin|repladmin|repladmin_priv_checks_user|writeforwarduser|_superuser_role)|` +
+	`AWS_(BEDROCK|COMPREHEND|LAMBDA|LOAD_S3|SAGEMAKER|SELECT_S3)_ACCESS|cloudsql[a-z]+|cloudiamgroup|azure_superuser)$`)
+
 // IsBuiltIn reports whether the server, its packager or its cloud made the account.
 func (a Account) IsBuiltIn() bool {
-	return slices.Contains([]string{
-		"", "root", "mysql.infoschema", "mysql.session", "mysql.sys", "mariadb.sys", "debian-sys-maint",
-		"rdsadmin", "rdsrepladmin", "rds_superuser_role", "cloudsqlsuperuser", "azure_superuser",
-	}, a.Name)
+	return builtInAccounts.MatchString(a.Name) || a == UserAccount("mysql", "localhost")
 }
 
 func (a Account) quoted() string {
@@ -55,12 +58,9 @@ func (a Account) quoted() string {
 	return identifier(a.Name) + "@" + identifier(a.Host)
 }
 
-func quoteRoles(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = identifier(name)
-	}
-	return strings.Join(quoted, ", ")
+func scanAccount(rows *sql.Rows) (account Account, err error) {
+	err = rows.Scan(&account.Name, &account.Host)
+	return account, err
 }
 
 // isPublic reports whether the account is MariaDB's grantee that stands for everyone.

@@ -7,11 +7,18 @@ import (
 	"database/sql/driver"
 	"errors"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	mysqldriver "github.com/go-sql-driver/mysql"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
+)
+
+// The oldest versions that are supported: the first that have all that a user can be given here.
+const (
+	oldestMySQL   = "8.0.21"
+	oldestMariaDB = "10.5.2"
 )
 
 // prepareSession frees our statements from the server's defaults. Literals rely on
@@ -27,9 +34,12 @@ type Client struct {
 	// database is the URL's, in which users' statements run unless they name another.
 	database string
 	password client.PasswordFunc
+	endpoint client.Endpoint
 	server   atomic.Pointer[Server]
 	// accounts makes reading an account's rights and changing them one step.
 	accounts client.Locks
+	// naming keeps grants still while partial_revokes changes the form in which they are stored.
+	naming sync.RWMutex
 }
 
 var _ client.Client = (*Client)(nil)
@@ -56,7 +66,12 @@ func New(settings client.Settings) (*Client, error) {
 	pool := sql.OpenDB(connector{plain})
 	pool.SetMaxOpenConns(settings.MaxConnections)
 	pool.SetMaxIdleConns(settings.MaxConnections)
-	return &Client{pool: pool, database: database, password: password}, nil
+	return &Client{pool: pool, database: database, password: password, endpoint: endpointOf(config)}, nil
+}
+
+// Endpoint says where applications reach the server: where the client does, and with TLS if the client demands it.
+func (c *Client) Endpoint() client.Endpoint {
+	return c.endpoint
 }
 
 // Close ends the client's connections.
@@ -68,6 +83,7 @@ func (c *Client) Close() {
 type Server struct {
 	// Version is the server's own text, such as "8.4.2" or "10.11.19-MariaDB-0+deb12u1".
 	Version string
+	Product client.Product
 	MariaDB bool
 	// LowerCaseNames is set where the names of databases and tables ignore case.
 	LowerCaseNames bool
@@ -100,9 +116,12 @@ func (c *Client) Ping(ctx context.Context) error {
 	}), "the server's description")
 	if hasCode(err, codeNoSuchRoutine, codeNoDatabaseSelected) {
 		return client.Errorf(client.ErrUnsupported, "the server has no roles").
-			WithRemedy("Use MySQL 8.0, MariaDB 10.5 or a later version.")
+			WithRemedy("Use MySQL %s, MariaDB %s or a later version.", oldestMySQL, oldestMariaDB)
 	}
 	if err != nil {
+		return err
+	}
+	if server.Product, err = supportedProduct(server.Version); err != nil {
 		return err
 	}
 	if server.privileges, err = c.knownPrivileges(ctx); err != nil {
@@ -113,6 +132,19 @@ func (c *Client) Ping(ctx context.Context) error {
 	}
 	c.server.Store(&server)
 	return nil
+}
+
+func supportedProduct(version string) (client.Product, error) {
+	name, oldest := "MySQL", oldestMySQL
+	if strings.Contains(version, "MariaDB") {
+		// A proxy may pass on the prefix that MariaDB's handshake has for old replicas.
+		name, oldest, version = "MariaDB", oldestMariaDB, strings.TrimPrefix(version, "5.5.5-")
+	}
+	product, err := client.NewProduct(name, version)
+	if err != nil {
+		return product, err
+	}
+	return product, product.CheckSupported(oldest)
 }
 
 // IsReadOnly reports whether the server refuses writes now.

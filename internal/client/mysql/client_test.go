@@ -97,3 +97,14 @@ func askForClearText(connection net.Conn, config *tls.Config) (received []byte) 
 	send("\xff\x15\x04#28000Access denied")
 	return received
 }
+
+func TestSupportedProduct(t *testing.T) {
+	for version, want := range map[string]bool{
+		"8.0.20": false, "8.0.21-log": true, "9.6.0": true,
+		"10.4.34-MariaDB": false, "5.5.5-10.11.2-MariaDB-1": true,
+	} {
+		if _, err := supportedProduct(version); (err == nil) != want {
+			t.Errorf("%s: got %v", version, err)
+		}
+	}
+}

@@ -2,7 +2,9 @@ package mysql
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
+	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -12,6 +14,13 @@ type ConnectionFilter struct {
 	User, Database string
 }
 
+// session is a client's connection.
+type session struct {
+	id uint64
+	// host is the client's name or address. The server does not show which of the user's accounts it matched.
+	user, host, database string
+}
+
 // ListConnections returns the identifiers of clients' connections, apart from those of
 // the client's own user, of replicas and of the server itself.
 func (c *Client) ListConnections(ctx context.Context, filter ConnectionFilter) ([]uint64, error) {
@@ -19,6 +28,22 @@ func (c *Client) ListConnections(ctx context.Context, filter ConnectionFilter) (
 	if filter.User == server.Login.Name {
 		return nil, ownAccessError("closing the user's connections", server.Login)
 	}
+	condition := "COMMAND NOT IN ('Binlog Dump', 'Binlog Dump GTID')"
+	if filter.User != "" {
+		condition += " AND CAST(USER AS BINARY) = " + literal(filter.User)
+	}
+	if filter.Database != "" {
+		condition += " AND CAST(DB AS BINARY) = " + literal(server.FoldName(filter.Database))
+	}
+	sessions, err := c.sessions(ctx, condition)
+	ids := make([]uint64, len(sessions))
+	for i, found := range sessions {
+		ids[i] = found.id
+	}
+	return ids, err
+}
+
+func (c *Client) sessions(ctx context.Context, condition string) ([]session, error) {
 	switch holds, err := c.holdsAnyOf(ctx, "PROCESS"); {
 	case err != nil:
 		return nil, err
@@ -26,16 +51,16 @@ func (c *Client) ListConnections(ctx context.Context, filter ConnectionFilter) (
 		return nil, client.Errorf(client.ErrPermission, "the provider's login cannot see other users' connections").
 			WithRemedy("Grant it PROCESS.")
 	}
-	statement := `SELECT ID FROM information_schema.PROCESSLIST
-		WHERE COMMAND NOT IN ('Daemon', 'Binlog Dump', 'Binlog Dump GTID')
-		AND CAST(USER AS BINARY) NOT IN ('system user', 'event_scheduler', 'rdsadmin', ` + literal(server.Login.Name) + ")"
-	if filter.User != "" {
-		statement += " AND CAST(USER AS BINARY) = " + literal(filter.User)
-	}
-	if filter.Database != "" {
-		statement += " AND CAST(DB AS BINARY) = " + literal(server.FoldName(filter.Database))
-	}
-	return client.Collect(query(ctx, c, statement, scanValue[uint64]))
+	statement := `SELECT ID, USER, HOST, COALESCE(DB, '') FROM information_schema.PROCESSLIST
+		WHERE COMMAND <> 'Daemon' AND CAST(USER AS BINARY) NOT IN ('system user', 'event_scheduler', 'rdsadmin', ` +
+		literal(c.Server().Login.Name) + ") AND " + condition
+	return client.Collect(query(ctx, c, statement, func(rows *sql.Rows) (found session, err error) {
+		err = rows.Scan(&found.id, &found.user, &found.host, &found.database)
+		if port := strings.LastIndex(found.host, ":"); port >= 0 {
+			found.host = found.host[:port]
+		}
+		return found, err
+	}))
 }
 
 // KillConnection asks the server to end a connection, which first rolls back its transaction.

@@ -16,9 +16,12 @@ type Database struct {
 	Name, CharacterSet, Collation string
 }
 
-// IsBuiltIn reports whether the database is the server's own.
+var systemDatabases = []string{"information_schema", "mysql", "performance_schema", "sys"}
+
+// IsBuiltIn reports whether the database is the server's own, its cluster's or, as innodb is, Amazon RDS's.
 func (d Database) IsBuiltIn() bool {
-	return slices.Contains([]string{"information_schema", "mysql", "performance_schema", "sys"}, d.Name)
+	return slices.Contains(systemDatabases, d.Name) ||
+		slices.Contains([]string{"innodb", "mysql_innodb_cluster_metadata", "ndbinfo"}, d.Name)
 }
 
 // CanonicalCharset returns a character set or a collation as servers report it.
@@ -78,6 +81,26 @@ func (c *Client) CheckSeesAllDatabases(ctx context.Context) error {
 		WithRemedy("Grant it SHOW DATABASES.")
 }
 
+// CheckDatabase refuses a character set or a collation that the server lacks, or that do not go together.
+func (c *Client) CheckDatabase(ctx context.Context, database Database) error {
+	if database.CharacterSet+database.Collation == "" {
+		return nil
+	}
+	statement := "DO CONVERT('' USING " + literal(cmp.Or(database.CharacterSet, "utf8mb4")) + ")"
+	if database.Collation != "" {
+		statement += " COLLATE " + literal(database.Collation)
+	}
+	switch err := c.exec(ctx, statement); {
+	case hasCode(err, codeCollationMismatch) && database.CharacterSet == "":
+		return nil
+	case hasCode(err, codeUnknownCharset, codeUnknownCollation, codeCollationMismatch):
+		return restate(err, client.ErrUnsupported,
+			"SHOW COLLATION lists the collations and character sets of this server, "+c.Server().Product.String()+".")
+	default:
+		return err
+	}
+}
+
 // CreateDatabase creates a database.
 func (c *Client) CreateDatabase(ctx context.Context, database Database) error {
 	return c.exec(ctx, "CREATE DATABASE "+database.definition())
@@ -101,7 +124,7 @@ func (d Database) definition() string {
 
 // DropDatabase drops a database with all that it holds, however long that takes.
 func (c *Client) DropDatabase(ctx context.Context, name string) error {
-	if (Database{Name: c.Server().FoldName(name)}).IsBuiltIn() {
+	if slices.Contains(systemDatabases, c.Server().FoldName(name)) {
 		return client.Lockout("database %s is the server's own", identifier(name)).
 			WithRemedy("Set skip_destroy to stop managing it.")
 	}

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -76,13 +77,38 @@ func (c *Client) SetDefaultRoles(ctx context.Context, defaults DefaultRoles) err
 	if server.MariaDB && defaults.User == server.Login && len(server.roles) > 0 {
 		return ownAccessError("changing the default role", RoleAccount(server.roles[0]))
 	}
-	return c.exec(ctx, server.setDefaultRoles(defaults.User, defaults.Roles))
+	roles, err := c.resolveRoles(ctx, defaults)
+	if err != nil {
+		return err
+	}
+	return c.exec(ctx, server.setDefaultRoles(defaults.User, roles))
 }
 
-func (s *Server) setDefaultRoles(user Account, roles []string) string {
+// resolveRoles tells a role at another host, shown as name@host, from one that has an @ in its name.
+func (c *Client) resolveRoles(ctx context.Context, defaults DefaultRoles) (roles []Account, err error) {
+	var granted []Account
+	if strings.Contains(strings.Join(defaults.Roles, ""), "@") {
+		granted, err = c.rolesOf(ctx, defaults.User)
+	}
+	for _, name := range defaults.Roles {
+		role := RoleAccount(name)
+		at := slices.IndexFunc(granted, func(other Account) bool { return other.Name+"@"+other.Host == name })
+		if at >= 0 && !slices.Contains(granted, role) {
+			role = granted[at]
+		}
+		roles = append(roles, role)
+	}
+	return roles, err
+}
+
+func (s *Server) setDefaultRoles(user Account, roles []Account) string {
 	preposition := " TO "
 	if s.MariaDB {
 		preposition = " FOR "
 	}
-	return "SET DEFAULT ROLE " + cmp.Or(quoteRoles(roles), "NONE") + preposition + user.quoted()
+	quoted := make([]string, len(roles))
+	for i, role := range roles {
+		quoted[i] = role.quoted()
+	}
+	return "SET DEFAULT ROLE " + cmp.Or(strings.Join(quoted, ", "), "NONE") + preposition + user.quoted()
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	mysqldriver "github.com/go-sql-driver/mysql"
 
@@ -13,6 +14,14 @@ import (
 
 // ErrWidensAccess is a change that would give an account more than it has, as a side effect on other grants.
 var ErrWidensAccess = errors.New("it would widen access")
+
+// ErrDefiner is the drop of an account that stored objects run as.
+var ErrDefiner = errors.New("it is a definer")
+
+const (
+	readOnlyRemedy = "The server is read-only, as a replica is. Point the provider at the primary."
+	definerRemedy  = "Change the DEFINER of the views, routines, triggers and events that name this account first."
+)
 
 // The server's error numbers that callers tell apart.
 const (
@@ -26,9 +35,12 @@ const (
 	codeNoSuchConnection   = 1094
 	codeKillDenied         = 1095
 	codeUnknownSystemTable = 1109
+	codeUnknownCharset     = 1115
 	codeTableDenied        = 1142
 	codeNoSuchTable        = 1146
 	codeWrongType          = 1232
+	codeCollationMismatch  = 1253
+	codeUnknownCollation   = 1273
 	codeOptionPrevents     = 1290
 	codeNoSuchRoutine      = 1305
 	codeRoutineDenied      = 1370
@@ -76,9 +88,22 @@ func diagnose(number uint16) (remedy string, kind error) {
 		return "The role must exist, and a default role must be granted to the user first, " +
 			"as with datatier_mysql_role_membership.", nil
 	case 4006:
-		return "Change the DEFINER of the views, routines, triggers and events that name this account first.", nil
+		return definerRemedy, ErrDefiner
+	case 1836:
+		return readOnlyRemedy, nil
 	}
 	return "", nil
+}
+
+// optionRemedy explains error 1290, which names the option at fault only in its text.
+func optionRemedy(message string) string {
+	switch {
+	case strings.Contains(message, "read-only"):
+		return readOnlyRemedy
+	case strings.Contains(message, "strict-password-validation"):
+		return "The server's password policy must see the password: set send_password_as_text."
+	}
+	return ""
 }
 
 // classify turns a driver's error into one that callers can act on.
@@ -88,6 +113,9 @@ func classify(err error) error {
 	}
 	if reported, ok := errors.AsType[*mysqldriver.MySQLError](err); ok {
 		remedy, kind := diagnose(reported.Number)
+		if reported.Number == codeOptionPrevents {
+			remedy = optionRemedy(reported.Message)
+		}
 		return &client.Error{
 			Kind:    kind,
 			Code:    fmt.Sprint("error ", reported.Number),

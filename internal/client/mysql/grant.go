@@ -45,8 +45,12 @@ type Grant struct {
 	// GrantableDynamic, unless it is nil, names the dynamic privileges that have a grant option of their
 	// own, and GrantOption covers only the others. A grant that was read always tells the two apart.
 	GrantableDynamic Privileges
+	// MayUncover, if it is set, says of a wider grant that it is meant to apply once this one is gone.
+	MayUncover func(wider Target) bool
 
 	server *Server
+	// twin is what the grantee holds, grant option included, on the target's Twin.
+	twin Privileges
 }
 
 // IsEmpty reports whether nothing is granted.
@@ -130,7 +134,7 @@ func (r *rights) on(target Target) Grant {
 	sought := r.stored(target)
 	for _, grant := range r.grants {
 		if r.stored(grant.Target) == sought {
-			return grant
+			return r.withTwinNoted(grant)
 		}
 	}
 	return r.none(target)
@@ -148,7 +152,7 @@ func (c *Client) ListGrants(ctx context.Context) client.Listing[Grant] {
 				return err
 			}
 			for _, grant := range account.grants {
-				if !grant.IsEmpty() && !yield(grant) {
+				if !grant.IsEmpty() && !yield(account.withTwinNoted(grant)) {
 					return nil
 				}
 			}
@@ -160,6 +164,12 @@ func (c *Client) ListGrants(ctx context.Context) client.Listing[Grant] {
 // FindGrant returns what an account holds on a target. That may be nothing: only
 // a missing account is ErrNotFound.
 func (c *Client) FindGrant(ctx context.Context, grantee Account, target Target) (Grant, error) {
+	c.naming.RLock()
+	defer c.naming.RUnlock()
+	return c.findGrant(ctx, grantee, target)
+}
+
+func (c *Client) findGrant(ctx context.Context, grantee Account, target Target) (Grant, error) {
 	held, err := c.findRights(ctx, grantee)
 	if err != nil {
 		return Grant{}, err

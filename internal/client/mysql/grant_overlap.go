@@ -2,20 +2,30 @@ package mysql
 
 import "github.com/datatier/terraform-provider-datatier/internal/client"
 
-// rivals returns the patterns that cover the target's databases, and the databases that its pattern covers.
-func (r *rights) rivals(target Target) []string {
+// rivals returns the grantee's other database grants where one of the two would hide a privilege of the other.
+func (r *rights) rivals(wanted Grant) []string {
+	wanted.Privileges = r.server.expand(wanted.Privileges, LevelDatabase)
 	var rivals []string
-	for _, grant := range r.grants {
-		if other := grant.Target; r.covers(other, target) || r.covers(target, other) {
-			rivals = append(rivals, other.Database+other.Pattern)
+	for _, other := range r.grants {
+		if len(r.hidden(other, wanted))+len(r.hidden(wanted, other)) > 0 {
+			rivals = append(rivals, other.Target.Database+other.Target.Pattern)
 		}
 	}
 	return rivals
 }
 
+// hidden returns what a grant on a pattern would add to a narrower one, of which the server heeds only the narrower.
+func (r *rights) hidden(wide, narrow Grant) Privileges {
+	if narrow.IsEmpty() || !r.covers(wide.Target, narrow.Target) {
+		return nil
+	}
+	return wide.withOption().Without(narrow.withOption()).Without(r.on(Target{Database: AllDatabases}).withOption())
+}
+
 // covers reports whether one target is a pattern that takes in the databases of another.
 func (r *rights) covers(wide, narrow Target) bool {
-	if r.literalNames || wide.Pattern == "" || narrow.Level() != LevelDatabase || r.stored(wide) == r.stored(narrow) {
+	if r.literalNames || wide.Pattern == "" || narrow.Level() != LevelDatabase ||
+		r.server.FoldTarget(wide.Canonical()) == r.server.FoldTarget(narrow.Canonical()) {
 		return false
 	}
 	name, _ := ExactName(r.stored(narrow).Pattern)
@@ -23,20 +33,14 @@ func (r *rights) covers(wide, narrow Target) bool {
 }
 
 // checkUncovers refuses to remove a database grant that keeps a wider one, with other privileges, from applying.
-func (r *rights) checkUncovers(removed Grant) error {
-	if removed.IsEmpty() {
-		return nil
-	}
-	global := r.on(Target{Database: AllDatabases})
+func (r *rights) checkUncovers(removed Grant, intended func(Target) bool) error {
 	for _, wider := range r.grants {
-		if !r.covers(wider.Target, removed.Target) {
-			continue
-		}
-		if gained := wider.withOption().Without(removed.withOption()).Without(global.withOption()); len(gained) > 0 {
+		if gained := r.hidden(wider, removed); len(gained) > 0 && (intended == nil || !intended(wider.Target)) {
 			return client.Errorf(ErrWidensAccess,
 				"the grant hides one of the %s on the pattern %s, which would take its place and add %s",
 				r.grantee, identifier(wider.Target.Pattern), gained).
-				WithRemedy("Revoke the grant on the pattern first. If it is meant to apply, first give this grant what it adds.")
+				WithRemedy("Revoke the grant on the pattern first: if this apply destroys it too, apply again. " +
+					"If it is meant to apply, first give this grant what it adds.")
 		}
 	}
 	return nil

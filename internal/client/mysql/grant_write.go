@@ -1,9 +1,11 @@
 package mysql
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -14,7 +16,7 @@ type GrantChange struct {
 	Revoked Privileges
 	// Interrupted stay, but the server makes us revoke them and grant them again.
 	Interrupted Privileges
-	// Rivals are the grantee's other database grants that cover the same database. The server heeds only one.
+	// Rivals are the grantee's other database grants that hide a privilege of this one, or the reverse.
 	Rivals []string
 
 	// added includes the target's own grant option.
@@ -36,11 +38,38 @@ func (c *Client) PlanGrant(ctx context.Context, wanted Grant) (GrantChange, erro
 		return change, err
 	}
 	if !held.literalNames {
-		change.Rivals = held.rivals(wanted.Target)
+		change.Rivals = held.rivals(wanted)
 	} else if len(change.added) > 0 && !held.on(Target{Database: AllDatabases}).IsEmpty() {
 		err = c.checkRestrictions(ctx, wanted.Grantee, held.stored(wanted.Target).Pattern, change.added)
 	}
 	return change, err
+}
+
+// CheckTarget refuses a target that the server cannot store as it is meant, whoever the grantee is.
+func (c *Client) CheckTarget(ctx context.Context, target Target) (err error) {
+	if checkTarget(target, true) == nil && checkTarget(target, false) == nil {
+		return nil
+	}
+	literalNames := false
+	if !c.Server().MariaDB {
+		literalNames, err = queryValue[bool](ctx, c, "SELECT @@global."+PartialRevokes)
+	}
+	return cmp.Or(err, checkTarget(target, literalNames))
+}
+
+func checkTarget(target Target, literalNames bool) error {
+	switch escaped := utf8.RuneCountInString(escapePattern(target.Database)); {
+	case literalNames && strings.ContainsAny(target.Pattern, `_%\`):
+		return client.Errorf(client.ErrUnsupported,
+			"the server has partial_revokes on, under which a database pattern matches nothing but its own text").
+			WithRemedy("Grant on each database by its name, with database in place of database_pattern.")
+	case !literalNames && target.Level() == LevelDatabase && escaped > longestObjectName:
+		return client.Errorf(client.ErrUnsupported, "with its _ and %% escaped, the name %s has %d characters, "+
+			"and a grant can hold %d", identifier(target.Database), escaped, longestObjectName).
+			WithRemedy("Shorten the name, or grant on its tables. Or write it as database_pattern, " +
+				"in which each _ also matches any other character.")
+	}
+	return nil
 }
 
 // SetGrant gives an account exactly these privileges on the target.
@@ -71,6 +100,8 @@ func (c *Client) changeGrant(
 		return err
 	}
 	defer unlock()
+	c.naming.RLock()
+	defer c.naming.RUnlock()
 	change, err := plan(ctx, grant)
 	if err != nil {
 		return err
@@ -85,7 +116,7 @@ func (c *Client) planRevoke(ctx context.Context, listed Grant) (GrantChange, err
 	}
 	left := held.on(listed.Target)
 	left.Privileges = left.Privileges.Without(c.Server().expand(listed.Privileges, listed.Target.Level()))
-	left.GrantOption = left.GrantOption && !listed.GrantOption
+	left.GrantOption, left.MayUncover = left.GrantOption && !listed.GrantOption, listed.MayUncover
 	return held.change(left)
 }
 
@@ -104,10 +135,8 @@ func (g Grant) options(privileges Privileges) (static bool, dynamic Privileges) 
 // under partial_revokes a needless REVOKE adds a restriction and a needless GRANT lifts one.
 func (r *rights) change(wanted Grant) (GrantChange, error) {
 	held, privileges := r.on(wanted.Target), r.server.expand(wanted.Privileges, wanted.Target.Level())
-	if r.literalNames && held.IsEmpty() && !wanted.IsEmpty() && strings.ContainsAny(wanted.Target.Pattern, `_%\`) {
-		return GrantChange{}, client.Errorf(client.ErrUnsupported,
-			"the server has partial_revokes on, under which a database pattern matches nothing but its own text").
-			WithRemedy("Grant on each database by its name, with database in place of database_pattern.")
+	if err := checkTarget(wanted.Target, r.literalNames); err != nil && held.IsEmpty() && !wanted.IsEmpty() {
+		return GrantChange{}, err
 	}
 	staticOption, dynamicOptions := wanted.options(privileges)
 	gainsOption, losesOption := staticOption && !held.GrantOption, held.GrantOption && !wanted.GrantOption
@@ -127,7 +156,7 @@ func (r *rights) change(wanted Grant) (GrantChange, error) {
 		return change, err
 	}
 	if wanted.IsEmpty() {
-		if err := r.checkUncovers(held); err != nil {
+		if err := r.checkUncovers(held.WithTwin(), wanted.MayUncover); err != nil {
 			return change, err
 		}
 	}
@@ -151,7 +180,7 @@ func (r *rights) change(wanted Grant) (GrantChange, error) {
 	send(len(revoked) > 0, "REVOKE "+revoked.clause()+on+" FROM "+grantee)
 	send(len(change.Interrupted) > 0, grant(change.Interrupted))
 	send(losesOption, "REVOKE "+privilegeGrantOption+on+" FROM "+grantee)
-	return change, nil
+	return r.revokingTwin(change, wanted)
 }
 
 func (p Privileges) clause() string {

@@ -76,6 +76,20 @@ func TestGrantChange(t *testing.T) {
 			held:   []grantRow{onServer("INSERT"), onDatabase("a%", "SELECT,INSERT"), onDatabase("ab", "SELECT")},
 			wanted: Grant{Target: Target{Database: "ab"}}, statements: []string{"REVOKE SELECT ON `ab`.* FROM `r`"},
 		},
+		"the unescaped name goes after the exact one has come": {
+			held:   []grantRow{onDatabase("a_b", "SELECT,INSERT,GRANT")},
+			wanted: Grant{Target: Target{Database: "a_b"}}, privileges: []string{"SELECT"},
+			statements: []string{"GRANT SELECT ON `a\\_b`.* TO `r`", "REVOKE GRANT OPTION, INSERT, SELECT ON `a_b`.* FROM `r`"},
+		},
+		"and before it goes": {
+			held:       []grantRow{onDatabase(`a\_b`, "SELECT"), onDatabase("a_b", "INSERT")},
+			wanted:     Grant{Target: Target{Database: "a_b"}},
+			statements: []string{"REVOKE INSERT ON `a_b`.* FROM `r`", "REVOKE SELECT ON `a\\_b`.* FROM `r`"},
+		},
+		"removing the unescaped name leaves the exact one": {
+			held:   []grantRow{onDatabase(`a\_b`, "SELECT"), onDatabase("a_b", "INSERT")},
+			wanted: Grant{Target: Target{Pattern: "a_b"}}, statements: []string{"REVOKE INSERT ON `a_b`.* FROM `r`"},
+		},
 		"the wider one goes": {
 			held:   []grantRow{onDatabase("a%", "SELECT"), onDatabase("ab", "INSERT")},
 			wanted: Grant{Target: Target{Pattern: "a%"}}, statements: []string{"REVOKE SELECT ON `a%`.* FROM `r`"},

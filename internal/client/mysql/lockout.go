@@ -130,7 +130,7 @@ func (c *Client) readLoginGlobal(ctx context.Context, r *rights) (err error) {
 	case r.server.stored(r.grantee) == r.server.Login:
 		r.loginGlobal = r.on(global)
 	case r.server.actsAs(r.grantee):
-		r.loginGlobal, err = c.FindGrant(ctx, r.server.Login, global)
+		r.loginGlobal, err = c.findGrant(ctx, r.server.Login, global)
 	}
 	return err
 }

@@ -24,15 +24,19 @@ func (c *Client) CreateLogin(ctx context.Context, login Login, credential Creden
 	if err := c.CreateUser(ctx, login.Account, options, credential); err != nil || len(roles) == 0 {
 		return err
 	}
-	var statements []string
+	var (
+		statements []string
+		active     []Account
+	)
 	for _, role := range roles {
+		active = append(active, RoleAccount(role))
 		statements = append(statements, Membership{Role: role, Member: login.Account}.grant())
 	}
 	server := c.Server()
 	if server.MariaDB {
-		roles = roles[:1]
+		active = active[:1]
 	}
-	return c.exec(ctx, append(statements, server.setDefaultRoles(login.Account, roles))...)
+	return c.exec(ctx, append(statements, server.setDefaultRoles(login.Account, active))...)
 }
 
 // RenewLogin records a later expiry.

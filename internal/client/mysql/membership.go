@@ -42,6 +42,49 @@ func (c *Client) memberships(ctx context.Context, server *Server, condition stri
 	})
 }
 
+// rolesOf returns the roles that are granted to an account itself, at whatever host, and MySQL's mandatory ones.
+func (c *Client) rolesOf(ctx context.Context, member Account) ([]Account, error) {
+	server := c.Server()
+	source := "mysql.roles_mapping WHERE " + server.matches(member)
+	if !server.MariaDB {
+		// The variable lists its roles as an account statement would, with or without quotes and a host.
+		const mandatory = "REGEXP_REPLACE(CONVERT(@@global.mandatory_roles USING utf8mb4), '[`''\" ]|@[`''\"]?%', '')"
+		source = "(SELECT FROM_USER AS Role, FROM_HOST AS RoleHost FROM mysql.role_edges WHERE TO_USER = " +
+			literal(member.Name) + " AND TO_HOST = " + literal(server.stored(member).Host) +
+			" UNION SELECT User, Host FROM mysql.user WHERE @@global.mandatory_roles <> '' AND FIND_IN_SET(" +
+			"CAST(CONCAT(User, IF(Host = '%', '', CONCAT('@', Host))) AS BINARY), CAST(" + mandatory + " AS BINARY))) AS roles"
+	}
+	host := "IF(RoleHost = '%', '', RoleHost)"
+	if server.MariaDB {
+		host = "''"
+	}
+	return client.Collect(query(ctx, c, "SELECT Role, "+host+" FROM "+source, scanAccount))
+}
+
+// ListHolders returns the users among some accounts, and those who hold one of the roles among them, however indirectly.
+func (c *Client) ListHolders(ctx context.Context, accounts ...Account) ([]Account, error) {
+	var users []Account
+	server, seen := c.Server(), map[Account]bool{}
+	for pending := slices.Clone(accounts); len(pending) > 0; pending = pending[1:] {
+		switch account := pending[0]; {
+		case seen[account] || account == server.Login:
+		case server.isPublic(account):
+			return client.Collect(query(ctx, c, "SELECT User, Host FROM mysql.global_priv WHERE Host <> ''", scanAccount))
+		case account.IsRole():
+			for membership, err := range c.memberships(ctx, server, "Role = "+literal(account.Name)) {
+				if err != nil {
+					return nil, err
+				}
+				pending = append(pending, membership.Member)
+			}
+		default:
+			users = append(users, account)
+		}
+		seen[pending[0]] = true
+	}
+	return users, nil
+}
+
 // SetMembership grants a role, or changes whether its member may grant it too.
 func (c *Client) SetMembership(ctx context.Context, membership Membership) error {
 	unlock, err := c.lockAccount(ctx, membership.Member)
@@ -83,7 +126,11 @@ func (c *Client) revokeAdminOption(ctx context.Context, membership Membership) e
 		return err
 	}
 	if slices.Contains(defaults.Roles, membership.Role) {
-		statements = append(statements, c.Server().setDefaultRoles(membership.Member, defaults.Roles))
+		roles, err := c.resolveRoles(ctx, defaults)
+		if err != nil {
+			return err
+		}
+		statements = append(statements, c.Server().setDefaultRoles(membership.Member, roles))
 	}
 	return c.exec(ctx, statements...)
 }

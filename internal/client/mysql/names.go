@@ -52,7 +52,7 @@ func validateName(name string, longest int) error {
 }
 
 var (
-	hostSyntax     = regexp.MustCompile(`^[\w.:%/\\-]{1,255}$`)
+	hostSyntax     = regexp.MustCompile(`^[\w.:%/~\\-]{1,255}$`)
 	pluginSyntax   = regexp.MustCompile(`^[\w-]+$`)
 	variableSyntax = regexp.MustCompile(`^\w+(\.\w+)?$`)
 )

@@ -91,6 +91,14 @@ func ParsePrivileges(texts []string) (Privileges, error) {
 	return privileges, nil
 }
 
+// CutGrantOption takes GRANT OPTION out of a list of privileges, where SQL allows it.
+func CutGrantOption(texts []string) (rest []string, listed bool) {
+	rest = slices.DeleteFunc(slices.Clone(texts), func(text string) bool {
+		return canonicalPrivilege(text) == privilegeGrantOption
+	})
+	return rest, len(rest) < len(texts)
+}
+
 func parseColumns(list string) ([]string, error) {
 	var columns []string
 	for {

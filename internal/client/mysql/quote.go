@@ -16,14 +16,19 @@ func literal(text string) string {
 	return "'" + strings.NewReplacer(`\`, `\\`, `'`, `''`, "\x00", `\0`).Replace(text) + "'"
 }
 
+var (
+	patternEscaper   = strings.NewReplacer(`\`, `\\`, `_`, `\_`, `%`, `\%`)
+	patternUnescaper = strings.NewReplacer(`\\`, `\`, `\_`, `_`, `\%`, `%`)
+)
+
 // escapePattern returns the pattern that matches one database alone.
 func escapePattern(name string) string {
-	return strings.NewReplacer(`\`, `\\`, `_`, `\_`, `%`, `\%`).Replace(name)
+	return patternEscaper.Replace(name)
 }
 
 // ExactName returns the database of a pattern that has no wildcard.
 func ExactName(pattern string) (name string, exact bool) {
-	name = strings.NewReplacer(`\\`, `\`, `\_`, `_`, `\%`, `%`).Replace(pattern)
+	name = patternUnescaper.Replace(pattern)
 	return name, escapePattern(name) == pattern
 }
 

@@ -6,13 +6,9 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
-
-// PartialRevokes is the MySQL setting that allows restrictions, and under which no database name is a pattern.
-const PartialRevokes = "partial_revokes"
 
 // Restrictions are an account's partial revokes: the databases on which some of its global privileges do not hold.
 type Restrictions struct {
@@ -95,37 +91,4 @@ func (c *Client) CheckReplace(ctx context.Context, account Account) error {
 		}
 	}
 	return nil
-}
-
-// CheckNamesStayExact refuses to turn partial_revokes off while a grant is on a name that would then be a pattern.
-func (c *Client) CheckNamesStayExact(ctx context.Context, name, value string) error {
-	if name != PartialRevokes || c.Server().MariaDB || !sameSetting(value, "OFF") {
-		return nil
-	}
-	if on, err := queryValue[bool](ctx, c, "SELECT @@global.partial_revokes"); err != nil || !on {
-		return err
-	}
-	// A row with % or an escape was meant as a pattern.
-	const statement = `SELECT User, Host, Db FROM mysql.db
-		WHERE INSTR(Db, '_') AND NOT INSTR(Db, '%') AND NOT INSTR(Db, '\\')`
-	grants := query(ctx, c, statement, func(rows *sql.Rows) (grant Grant, err error) {
-		err = rows.Scan(&grant.Grantee.Name, &grant.Grantee.Host, &grant.Target.Database)
-		return grant, err
-	})
-	var databases []string
-	for grant, err := range grants {
-		if err != nil {
-			return err
-		}
-		if !grant.Grantee.IsBuiltIn() {
-			databases = append(databases, identifier(grant.Target.Database))
-		}
-	}
-	if len(databases) == 0 {
-		return nil
-	}
-	slices.Sort(databases)
-	return client.Errorf(ErrWidensAccess, "with partial_revokes off, the _ in the grants on %s matches any character, "+
-		"which opens other databases", strings.Join(slices.Compact(databases), ", ")).
-		WithRemedy("Remove those grants first, and create them again afterwards.")
 }

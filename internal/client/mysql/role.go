@@ -43,5 +43,7 @@ func (c *Client) DropRole(ctx context.Context, name string) error {
 	if err := c.CheckDrop(ctx, role); err != nil {
 		return err
 	}
+	c.naming.RLock()
+	defer c.naming.RUnlock()
 	return c.exec(ctx, "DROP ROLE IF EXISTS "+role.quoted())
 }

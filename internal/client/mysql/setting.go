@@ -3,7 +3,7 @@ package mysql
 import (
 	"context"
 	"database/sql"
-	"math/big"
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -22,6 +22,13 @@ type Setting struct {
 	Value string
 	// Persisted is set if the server will have this value after a restart too.
 	Persisted bool
+}
+
+var secretSetting = regexp.MustCompile(`_(pwd|password|auth|token|secret|(secret|access)_key)$`)
+
+// IsSecret reports whether the value is a credential, such as that of wsrep_sst_auth.
+func (s Setting) IsSecret() bool {
+	return secretSetting.MatchString(s.Name) && !isSwitch(s.Value)
 }
 
 // ListSettings lists the variables that were set with SQL: on MySQL those that are
@@ -65,50 +72,84 @@ func (c *Client) settings(ctx context.Context, condition string) client.Listing[
 }
 
 // SetSetting sets a variable, for good where the server can, and returns what it was before.
+// If the server keeps another number, beyond rounding it, that is an error and the old value is put back.
 func (c *Client) SetSetting(ctx context.Context, name, value string) (Setting, error) {
-	scope := "PERSIST"
-	if c.Server().MariaDB {
-		scope = "GLOBAL"
-	}
-	return c.setVariable(ctx, scope, name, value)
-}
-
-// ResetSetting makes a variable what it was, or with nil gives it its compiled default and stops persisting it.
-func (c *Client) ResetSetting(ctx context.Context, name string, original *Setting) (err error) {
-	switch {
-	case original == nil:
-		err = c.exec(ctx, "SET GLOBAL "+quoteVariable(name)+" = DEFAULT")
-	case original.Persisted:
-		_, err = c.SetSetting(ctx, name, original.Value)
-		return err
-	default:
-		_, err = c.setVariable(ctx, "GLOBAL", name, original.Value)
-	}
-	if err != nil || c.Server().MariaDB {
-		return err
-	}
-	return c.exec(ctx, "RESET PERSIST IF EXISTS "+identifier(name))
-}
-
-func (c *Client) setVariable(ctx context.Context, scope, name, value string) (Setting, error) {
 	before, err := c.FindSetting(ctx, name)
+	if err == nil {
+		err = c.checkRange(ctx, before, value)
+	}
+	if err == nil {
+		err = c.setVariable(ctx, before, Setting{Name: before.Name, Value: value, Persisted: true})
+	}
 	if err != nil {
 		return before, err
 	}
-	if err := c.CheckSetting(ctx, before.Name, value); err != nil {
+	after, err := c.FindSetting(ctx, name)
+	if err != nil || keeps(value, after.Value) {
 		return before, err
 	}
+	if err := c.setVariable(ctx, after, before); err != nil {
+		return before, fmt.Errorf("putting back %s, since the server made %s of %s: %w", before.Value, after.Value, value, err)
+	}
+	return before, client.Errorf(nil, "the server made %s of %s, so %s was put back", after.Value, value, before.Value).
+		WithRemedy("Declare a value that it keeps. If another variable limits this one, change that first, with depends_on.")
+}
+
+// ResetSetting makes a variable what it was, or with nil gives it its compiled default and stops persisting it.
+func (c *Client) ResetSetting(ctx context.Context, name string, original *Setting) error {
+	if original == nil && name == PartialRevokes {
+		original = &Setting{Value: "OFF"}
+	}
+	if original == nil {
+		return c.exec(ctx, append([]string{"SET GLOBAL " + quoteVariable(name) + " = DEFAULT"}, c.unpersisting(name)...)...)
+	}
+	current, err := c.FindSetting(ctx, name)
+	if err != nil {
+		return err
+	}
+	return c.setVariable(ctx, current, Setting{Name: current.Name, Value: original.Value, Persisted: original.Persisted})
+}
+
+func (c *Client) setVariable(ctx context.Context, current, wanted Setting) error {
+	if err := c.CheckSetting(ctx, wanted.Name, wanted.Value); err != nil {
+		return err
+	}
+	if wanted.Name != PartialRevokes {
+		return c.assign(ctx, wanted)
+	}
+	c.naming.Lock()
+	defer c.naming.Unlock()
+	// Stopping halfway would leave grants that do not work.
+	ctx = context.WithoutCancel(ctx)
+	return c.restatingGrants(ctx, wanted.Value, step{
+		do:   func() error { return c.assign(ctx, wanted) },
+		undo: func() error { return c.assign(ctx, current) },
+	})
+}
+
+func (c *Client) assign(ctx context.Context, setting Setting) error {
+	scope, after := "GLOBAL", c.unpersisting(setting.Name)
+	if setting.Persisted && !c.Server().MariaDB {
+		scope, after = "PERSIST", nil
+	}
+	send := func(value string) error {
+		return c.exec(ctx, append([]string{"SET " + scope + " " + quoteVariable(setting.Name) + " = " + value}, after...)...)
+	}
 	// Numbers must be bare and strings quoted, and only MariaDB tells a variable's type.
-	assignment := "SET " + scope + " " + quoteVariable(name) + " = "
-	switch number, ok := settingNumber(value); {
-	case strings.EqualFold(value, "ON") || strings.EqualFold(value, "OFF"):
-		// These are also members of enumerations, where their numbers mean other members.
-	case ok:
-		if err := c.exec(ctx, assignment+number); !hasCode(err, codeWrongType) {
-			return before, err
+	// ON and OFF are also members of enumerations, where their numbers mean other members.
+	if number, ok := settingNumber(setting.Value); ok && !isSwitch(setting.Value) {
+		if err := send(number); !hasCode(err, codeWrongType) {
+			return err
 		}
 	}
-	return before, c.exec(ctx, assignment+literal(value))
+	return send(literal(setting.Value))
+}
+
+func (c *Client) unpersisting(name string) []string {
+	if c.Server().MariaDB {
+		return nil
+	}
+	return []string{"RESET PERSIST IF EXISTS " + identifier(name)}
 }
 
 func (c *Client) checkEncrypted(ctx context.Context) error {
@@ -146,38 +187,4 @@ func quoteVariable(name string) string {
 		return identifier(component) + "." + identifier(variable)
 	}
 	return identifier(name)
-}
-
-// CanonicalSetting returns the normalized form of a number, a size or a truth value, and other text as it is.
-func CanonicalSetting(value string) string {
-	if number, ok := settingNumber(value); ok {
-		return number
-	}
-	return value
-}
-
-func sameSetting(a, b string) bool {
-	return CanonicalSetting(a) == CanonicalSetting(b)
-}
-
-var settingSyntax = regexp.MustCompile(`^(-?\d+(?:\.\d+)?)([KMGT]?)$`)
-
-// settingNumber returns the plain number that a value stands for in an option file.
-func settingNumber(value string) (string, bool) {
-	switch value = strings.ToUpper(value); value {
-	case "ON", "TRUE":
-		return "1", true
-	case "OFF", "FALSE":
-		return "0", true
-	}
-	parts := settingSyntax.FindStringSubmatch(value)
-	if parts == nil {
-		return "", false
-	}
-	number, _ := new(big.Rat).SetString(parts[1])
-	if parts[2] != "" {
-		number.Mul(number, big.NewRat(1<<(10*(1+strings.Index("KMGT", parts[2]))), 1))
-	}
-	digits, _ := number.FloatPrec()
-	return number.FloatString(digits), true
 }

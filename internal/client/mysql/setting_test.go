@@ -14,3 +14,16 @@ func TestCanonicalSetting(t *testing.T) {
 		}
 	}
 }
+
+func TestKeeps(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"5000000", "4999168"}: true, {"40000000", "67108864"}: true, {"0.12345678", "0.123457"}: true,
+		{"1", "ON"}: true, {"3", "ON"}: true, {"1", "STATEMENT"}: true, {"64M", "67108864"}: true,
+		{"0", "1"}: false, {"50000", "20000"}: false, {"ON", "OFF"}: false, {"5", "0"}: false,
+		{"95", "90.000000"}: false, {"91", "90.000000"}: false, {"0", "1024"}: false,
+	} {
+		if got := keeps(pair[0], pair[1]); got != want {
+			t.Errorf("%s shown as %s: got %t", pair[0], pair[1], got)
+		}
+	}
+}

@@ -72,6 +72,26 @@ func parseURL(settings client.Settings) (*mysqldriver.Config, string, error) {
 	return config, strings.TrimPrefix(address.Path, "/"), nil
 }
 
+// endpointOf returns the address, and the strictest ssl-mode that the driver's settings show to work.
+func endpointOf(config *mysqldriver.Config) client.Endpoint {
+	endpoint := client.Endpoint{Scheme: "mysql"}
+	if config.Net == "tcp" {
+		endpoint.Addresses = []string{config.Addr}
+	}
+	if config.TLS == nil || config.AllowFallbackToPlaintext {
+		return endpoint
+	}
+	mode, verifies := modeRequired, !config.TLS.InsecureSkipVerify
+	switch host, _, _ := net.SplitHostPort(config.Addr); {
+	case verifies && config.TLS.ServerName == host:
+		mode = modeVerifyIdentity
+	case verifies || config.TLS.VerifyConnection != nil:
+		mode = modeVerifyCA
+	}
+	endpoint.Options = url.Values{"ssl-mode": {mode}}
+	return endpoint
+}
+
 func parseOptions(rawQuery string) (urlOptions, error) {
 	const remedy = "The parameters are ssl-mode, ssl-ca, ssl-cert, ssl-key and socket."
 	var options urlOptions

@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"crypto/tls"
 	"fmt"
 	"strings"
 	"testing"
@@ -36,6 +37,33 @@ func TestParseURL(t *testing.T) {
 		_, err := New(client.NewSettings(address))
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s gives %v, want %q", address, err, want)
+		}
+	}
+}
+
+func TestEndpoint(t *testing.T) {
+	for _, test := range []struct {
+		query string
+		block *tls.Config
+		want  string
+	}{
+		{query: "", want: "[db:3306] "},
+		{query: "ssl-mode=DISABLED", want: "[db:3306] "},
+		{query: "ssl-mode=REQUIRED", want: "[db:3306] ssl-mode=REQUIRED"},
+		{query: "ssl-mode=VERIFY_CA", want: "[db:3306] ssl-mode=VERIFY_CA"},
+		{query: "ssl-mode=DISABLED", block: &tls.Config{}, want: "[db:3306] ssl-mode=VERIFY_IDENTITY"},
+		{block: &tls.Config{ServerName: "other"}, want: "[db:3306] ssl-mode=VERIFY_CA"},
+		{query: "socket=/nowhere", want: "[] "},
+	} {
+		settings := client.NewSettings("mysql://admin:secret@db/own?" + test.query)
+		settings.TLS = test.block
+		config, _, err := parseURL(settings)
+		if err != nil {
+			t.Fatal(err)
+		}
+		endpoint := endpointOf(config)
+		if got := fmt.Sprint(endpoint.Addresses, " ", endpoint.Options.Encode()); got != test.want {
+			t.Errorf("%+v: got %s", test, got)
 		}
 	}
 }

@@ -23,6 +23,9 @@ const (
 // DefaultLifetime leaves the expiry of a user's password to the server's setting.
 const DefaultLifetime = -1
 
+// UnboundedLock is the LockDays of a user who stays blocked.
+const UnboundedLock = -1
+
 // User is an account that logs in.
 type User struct {
 	Account
@@ -48,6 +51,9 @@ type UserOptions struct {
 	PasswordLifetime int64
 	// Comment is MySQL's alone.
 	Comment string
+	// FailedLogins in a row block the user for LockDays, or with UnboundedLock until it is unlocked.
+	// They are MySQL's alone. A write leaves alone one that is not valid.
+	FailedLogins, LockDays sql.Null[int64]
 }
 
 // TLSRequirement says how a user must connect. The details go with TLSSpecified.
@@ -66,6 +72,19 @@ type authMethod struct {
 	Plugin     string `json:"plugin"`
 	AuthString string `json:"authentication_string"`
 }
+
+// Secrets returns all that the user's passwords are checked against, apart from MySQL's old one.
+func (u User) Secrets() string {
+	secrets := u.AuthString
+	for _, other := range u.methods {
+		if other.isPassword() {
+			secrets += other.AuthString
+		}
+	}
+	return secrets
+}
+
+func (m authMethod) isPassword() bool { return TakesPassword(m.Plugin) }
 
 // ListUsers lists all users.
 func (c *Client) ListUsers(ctx context.Context) client.Listing[User] {
@@ -91,13 +110,16 @@ const mysqlUserColumns = `plugin, CAST(COALESCE(authentication_string, '') AS BI
 	ELT(ssl_type + 0, 'NONE', 'SSL', 'X509', 'SPECIFIED'), ssl_cipher, x509_issuer, x509_subject,
 	max_questions, max_updates, max_connections, max_user_connections,
 	account_locked = 'Y', password_expired = 'Y', COALESCE(password_lifetime, -1),
-	COALESCE(User_attributes->>'$.metadata.comment', ''), User_attributes->'$.additional_password' IS NOT NULL`
+	COALESCE(User_attributes->>'$.metadata.comment', ''), User_attributes->'$.additional_password' IS NOT NULL,
+	COALESCE(User_attributes->>'$.Password_locking.failed_login_attempts', 0),
+	COALESCE(User_attributes->>'$.Password_locking.password_lock_time_days', 0)`
 
 func scanMySQLUser(rows *sql.Rows) (user User, err error) {
 	err = rows.Scan(&user.Name, &user.Host, &user.Plugin, &user.AuthString,
 		&user.TLS.Kind, &user.TLS.Cipher, &user.TLS.Issuer, &user.TLS.Subject,
 		&user.Limits.QueriesPerHour, &user.Limits.UpdatesPerHour, &user.Limits.ConnectionsPerHour, &user.Limits.Connections,
-		&user.Locked, &user.PasswordExpired, &user.PasswordLifetime, &user.Comment, &user.HasOldPassword)
+		&user.Locked, &user.PasswordExpired, &user.PasswordLifetime, &user.Comment, &user.HasOldPassword,
+		&user.FailedLogins, &user.LockDays)
 	return user, err
 }
 
@@ -153,5 +175,7 @@ func (c *Client) DropUser(ctx context.Context, account Account) error {
 	if err := c.CheckDrop(ctx, account); err != nil {
 		return err
 	}
+	c.naming.RLock()
+	defer c.naming.RUnlock()
 	return c.exec(ctx, "DROP USER IF EXISTS "+account.quoted())
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
@@ -36,11 +37,29 @@ func (s *Server) CheckUser(options UserOptions, credential Credential) error {
 	case s.MariaDB && options.Comment != "":
 		return client.Errorf(client.ErrUnsupported, "a user's description is not supported by MariaDB").
 			WithRemedy("Unset description.")
+	case s.MariaDB && (options.FailedLogins.V != 0 || options.LockDays.V != 0):
+		return client.Errorf(client.ErrUnsupported, "blocking one user after failed logins is not supported by MariaDB").
+			WithRemedy("Unset failed_login_attempts and password_lock_days. The setting max_password_errors applies to all users.")
 	case !s.MariaDB && options.Limits.StatementTime != 0:
 		return client.Errorf(client.ErrUnsupported, "a user's time limit for statements is not supported by MySQL").
 			WithRemedy("Unset max_statement_time. The setting max_execution_time limits all users' queries.")
 	}
 	return nil
+}
+
+// CheckPlugin refuses an authentication plugin that comes with some servers and that this one lacks.
+// Any other may yet be installed by the same run.
+func (c *Client) CheckPlugin(ctx context.Context, plugin string) error {
+	if !slices.Contains([]string{pluginCachingSHA2, pluginSHA256, pluginNative}, strings.ToLower(plugin)) {
+		return nil
+	}
+	active, err := queryValue[bool](ctx, c,
+		"SELECT COUNT(*) > 0 FROM information_schema.PLUGINS WHERE PLUGIN_STATUS = 'ACTIVE' AND PLUGIN_NAME = "+literal(plugin))
+	if err != nil || active {
+		return err
+	}
+	return client.Errorf(client.ErrUnsupported, "this server, %s, does not have the plugin %s loaded", c.Server().Product, plugin).
+		WithRemedy("Leave out auth_plugin, or have the server load the plugin.")
 }
 
 // CreateUser creates a user. One that is given no secret gets a password that nobody knows.
@@ -101,6 +120,9 @@ func (c *Client) planAlterUser(
 	if err != nil {
 		return nil, false, err
 	}
+	if credential, err = acrossPlugins(current, credential); err != nil {
+		return nil, false, err
+	}
 	identified, err := server.reidentify(current, credential)
 	if err != nil {
 		return nil, false, err
@@ -125,6 +147,20 @@ func (c *Client) planAlterUser(
 	return statements, reidentifies, nil
 }
 
+// acrossPlugins allows for a change of plugin, through which MySQL keeps no old password.
+func acrossPlugins(current User, credential Credential) (Credential, error) {
+	if !credential.RetainOld || credential.Plugin == "" || strings.EqualFold(credential.Plugin, current.Plugin) {
+		return credential, nil
+	}
+	credential.RetainOld = false
+	if current.HasOldPassword ||
+		TakesPassword(current.Plugin) && !passwordMatches(current.Plugin, current.AuthString, credential.Password) {
+		return credential, client.Errorf(nil, "the server cannot keep an old password through a change of plugin").
+			WithRemedy("Change auth_plugin apart from a rotation, or set retain_old_password = false.")
+	}
+	return credential, nil
+}
+
 // opensWith reports whether the options take away all that keeps the empty password from opening the user.
 func (u User) opensWith(options UserOptions) bool {
 	guards := func(o UserOptions) bool { return o.Locked || o.TLS.needsCertificate() }
@@ -136,14 +172,16 @@ func (s *Server) reidentify(current User, credential Credential) (string, error)
 	statesAuthString := credential.AuthString != "" || credential.Plugin != "" && !TakesPassword(credential.Plugin)
 	credential.Plugin = cmp.Or(credential.Plugin, current.Plugin)
 	samePlugin := strings.EqualFold(credential.Plugin, current.Plugin)
+	alone := !slices.ContainsFunc(current.methods, authMethod.isPassword)
 	switch {
 	case credential.Password != "":
 		// An expired password is set again, which renews it.
-		if samePlugin && !current.PasswordExpired && passwordMatches(current.Plugin, current.AuthString, credential.Password) {
+		if samePlugin && alone && !current.PasswordExpired &&
+			passwordMatches(current.Plugin, current.AuthString, credential.Password) {
 			return "", nil
 		}
 	case statesAuthString:
-		if samePlugin && credential.AuthString == current.AuthString {
+		if samePlugin && alone && credential.AuthString == current.AuthString {
 			return "", nil
 		}
 	case samePlugin:
@@ -164,20 +202,21 @@ func (s *Server) reidentify(current User, credential Credential) (string, error)
 	return " IDENTIFIED WITH " + current.amongMethods(method), nil
 }
 
-// amongMethods restates a MariaDB user's other methods, which the statement would drop.
+// amongMethods restates a MariaDB user's other methods, which the statement would drop, but no other password.
 func (u User) amongMethods(method string) string {
 	if len(u.methods) == 0 {
 		return method
 	}
-	methods := make([]string, len(u.methods))
-	for i, other := range u.methods {
+	var methods []string
+	for _, other := range u.methods {
 		switch {
 		case other.Plugin == "":
-			methods[i] = method
+			methods = append(methods, method)
+		case other.isPassword():
 		case other.AuthString == "":
-			methods[i] = identifier(other.Plugin)
+			methods = append(methods, identifier(other.Plugin))
 		default:
-			methods[i] = identifier(other.Plugin) + " AS " + literal(other.AuthString)
+			methods = append(methods, identifier(other.Plugin)+" AS "+literal(other.AuthString))
 		}
 	}
 	return strings.Join(methods, " OR ")
@@ -214,13 +253,9 @@ func (s *Server) authentication(credential Credential) (string, error) {
 
 // explainSecret rewords the errors of a statement that may hold a secret.
 func explainSecret(err error) error {
-	switch {
-	case hasCode(err, codeSyntax):
+	if hasCode(err, codeSyntax) {
 		return client.Errorf(client.ErrUnsupported, "the server does not understand the statement (error %d); "+
 			"its message is withheld because it may quote a password", codeSyntax)
-	case hasCode(err, codeOptionPrevents):
-		return restate(err, nil, "If the message names strict-password-validation, the server's password policy must see "+
-			"the password: set send_password_as_text.")
 	}
 	return err
 }
@@ -249,6 +284,16 @@ func (o UserOptions) changesFrom(current UserOptions) string {
 		clauses += " PASSWORD EXPIRE NEVER"
 	default:
 		clauses += fmt.Sprintf(" PASSWORD EXPIRE INTERVAL %d DAY", o.PasswordLifetime)
+	}
+	if o.FailedLogins.Valid && o.FailedLogins.V != current.FailedLogins.V {
+		clauses += fmt.Sprint(" FAILED_LOGIN_ATTEMPTS ", o.FailedLogins.V)
+	}
+	switch {
+	case !o.LockDays.Valid || o.LockDays.V == current.LockDays.V:
+	case o.LockDays.V == UnboundedLock:
+		clauses += " PASSWORD_LOCK_TIME UNBOUNDED"
+	default:
+		clauses += fmt.Sprint(" PASSWORD_LOCK_TIME ", o.LockDays.V)
 	}
 	switch o.Comment {
 	case current.Comment:

@@ -101,6 +101,11 @@ func (s *Server) Restart(ctx context.Context) error {
 	return s.run(ctx)
 }
 
+// Output returns what the server has logged since it last started.
+func (s *Server) Output() string {
+	return s.process.Output()
+}
+
 func (s *Server) run(ctx context.Context) error {
 	db, err := Open(s.URL)
 	if err != nil {

@@ -3,6 +3,8 @@ package mysql
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -10,13 +12,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hcltext"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/login"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
+	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 func validAccountName() validator.String { return attribute.Check(mysql.ValidateAccountName) }
@@ -88,16 +94,57 @@ func accountPath(account mysql.Account) hold.Path {
 }
 
 // checkAccountDelete is the check of a user's or a role's delete.
-func checkAccountDelete(ctx context.Context, c *mysql.Client, account mysql.Account, replacing bool) error {
-	if err := c.CheckDrop(ctx, account); err != nil || !replacing {
+func checkAccountDelete[M any](ctx context.Context, c *mysql.Client, account mysql.Account, change framework.Change[M]) error {
+	if err := c.CheckDrop(ctx, account); err != nil {
+		return err
+	}
+	if err := checkDefinesNothing(ctx, c, account, change.ForceDestroyed, change.Replacing); err != nil || !change.Replacing {
 		return err
 	}
 	return c.CheckReplace(ctx, account)
 }
 
-// isListed leaves out built-in accounts, and the provider's own, which it must not manage unawares.
+// checkDefinesNothing refuses to drop an account that stored objects run as, except in databases that may be dropped too.
+// It is the plan that must fail: a trigger stops working as soon as its definer's grants are destroyed.
+func checkDefinesNothing(ctx context.Context, c *mysql.Client, account mysql.Account, doomed []string, replacing bool) error {
+	var objects []string
+	databases, fold := slices.Clone(doomed), c.Server().FoldName
+	for definition, err := range c.ListDefinitions(ctx, account) {
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(doomed, func(name string) bool { return fold(name) == definition.Database }) {
+			objects, databases = append(objects, definition.String()), append(databases, definition.Database)
+		}
+	}
+	if len(objects) == 0 {
+		return nil
+	}
+	remedy := "Change the DEFINER of these, or drop them, first:\n\n" + report.Lines(objects)
+	if !replacing {
+		slices.Sort(databases)
+		remedy += "\n\nIf this apply drops them too, name their databases in the provider's mysql block. " +
+			"That also lets a destroy drop those with their data:\n\n  " +
+			hcltext.Assignment(names.AttrForceDestroy, slices.Compact(databases))
+	}
+	return client.Errorf(mysql.ErrDefiner, "it is the definer of %s, which would stop working",
+		report.Count(len(objects), "stored object", "stored objects")).WithRemedy("%s", remedy)
+}
+
+// dropAccount calls drop, again if the server keeps a definer whose databases are about to go.
+func dropAccount(ctx context.Context, c *mysql.Client, account mysql.Account, drop func() error) error {
+	if err := drop(); !errors.Is(err, mysql.ErrDefiner) {
+		return err
+	}
+	if err := waitDefinitionsGone(ctx, c, account); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return drop()
+}
+
+// isListed leaves out built-in accounts, short-lived logins, and the provider's own, which it must not manage unawares.
 func isListed(c *mysql.Client, account mysql.Account) bool {
-	return !account.IsBuiltIn() && account != c.Server().Login
+	return !account.IsBuiltIn() && !login.IsTemporary(account.Name) && account != c.Server().Login
 }
 
 func granteeFilters() []framework.ListFilter {
@@ -114,4 +161,13 @@ func isListedGrantee(c *mysql.Client, filter framework.Filter, account mysql.Acc
 		sought = filter[attrRole]
 	}
 	return isListed(c, account) && (account.Name == sought || filter[attrUser]+filter[attrRole] == "")
+}
+
+// leaveOutOfGrantee names an extra of a grantee that the filter selects.
+func leaveOutOfGrantee(ctx context.Context, c *mysql.Client, filter framework.Filter) func(mysql.Extra) {
+	return func(extra mysql.Extra) {
+		if isListedGrantee(c, filter, extra.Owner) {
+			report.LeaveOut(ctx, "the %s has %s, which no resource can grant", extra.Owner, extra.What)
+		}
+	}
 }

@@ -60,13 +60,8 @@ func (closeConnectionsAction) invoke(
 // closeConnections ends those that are open now, and returns how many that was.
 func closeConnections(ctx context.Context, c *mysql.Client, filter mysql.ConnectionFilter) (int, error) {
 	open, err := c.ListConnections(ctx, filter)
-	if err != nil || len(open) == 0 {
+	if err != nil {
 		return 0, err
 	}
-	for _, id := range open {
-		if err := c.KillConnection(ctx, id); err != nil {
-			return 0, err
-		}
-	}
-	return len(open), waitConnectionsClosed(ctx, c, filter, open)
+	return len(open), killConnections(ctx, c, filter, open)
 }

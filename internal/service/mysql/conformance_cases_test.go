@@ -2,10 +2,13 @@ package mysql_test
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/acctest/conformance"
+	mysqlsandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/mysql"
 )
 
 func dataCases() []conformance.DataCase {
@@ -60,6 +63,7 @@ func unrelatedAttributes() []conformance.Unrelated {
 			"send_password_as_text", "retain_old_password", "password_lifetime_days", "locked",
 			"tls_option", "tls_cipher", "tls_issuer", "tls_subject", "max_statement_time",
 			"max_user_connections", "max_connections_per_hour", "max_queries_per_hour", "max_updates_per_hour",
+			"failed_login_attempts", "password_lock_days",
 		}},
 		{
 			Type: "datatier_mysql_setting", Attributes: []string{"name"},
@@ -149,5 +153,63 @@ func lockoutCase(t *testing.T) conformance.LockoutCase {
 			"revoke":   user("") + grant("SELECT"),
 		},
 		LogIn: func() error { return s.runAs(own, "secret", "ALTER USER "+own+" WITH MAX_QUERIES_PER_HOUR 0") },
+	}
+}
+
+func secretCases() []conformance.SecretCase {
+	failing := func(attribute, arguments string, says func(server) string) conformance.SecretCase {
+		return conformance.SecretCase{
+			Type: "datatier_mysql_user", Attribute: attribute,
+			Start: func(t *testing.T) conformance.FailingWrite {
+				s, process := private(t, mysqlsandbox.Options{})
+				s.exec("SET GLOBAL read_only = %t", attribute == "password_wo")
+				s.exec("REVOKE %s ON *.* FROM admin", s.pick("CONNECTION_ADMIN", "CONNECTION ADMIN"))
+				return conformance.FailingWrite{
+					Suite: suite.At(s.adminURL), Says: says(s), ServerLog: process.Output,
+					Config: testAccUserConfig("app", fmt.Sprintf("%[1]s = local.password\n%[1]s_version = 1\n%s", attribute, arguments)),
+				}
+			},
+		}
+	}
+	return []conformance.SecretCase{
+		failing("password_wo", "send_password_as_text = true", func(server) string { return "The server is read-only" }),
+		failing("password_hash_wo", "", func(s server) string { return s.pick("error 1827", "error 1372") }),
+	}
+}
+
+func exportCase(t *testing.T) conformance.ExportCase {
+	s, prefix := shared(t), acctest.Identifier()
+	// Here ~ stands for a backtick, and $ for the prefix.
+	run := func(s server, statements string) {
+		s.exec("%s", strings.NewReplacer("~", "`", "$", prefix, "^", exact(prefix)).Replace(statements))
+	}
+	remove := func(testing.TB) {
+		run(s, `DROP DATABASE IF EXISTS $_shop; DROP DATABASE IF EXISTS ~$ "ä"~; DROP ROLE IF EXISTS $_staff, ~$,readers~;
+			DROP USER IF EXISTS $_app, $_app@~10.0.%~, ~$'ops~`)
+	}
+	t.Cleanup(func() { remove(t) })
+	run(s.asAdmin(), `CREATE DATABASE $_shop COLLATE utf8mb4_bin; CREATE DATABASE ~$ "ä"~ CHARACTER SET latin1;
+		CREATE ROLE $_staff, ~$,readers~; GRANT ~$,readers~ TO $_staff;
+		CREATE USER $_app IDENTIFIED BY 'secret' PASSWORD EXPIRE NEVER `+
+		s.pick("FAILED_LOGIN_ATTEMPTS 3 PASSWORD_LOCK_TIME UNBOUNDED", "")+`;
+		CREATE USER $_app@~10.0.%~ IDENTIFIED BY 'a' REQUIRE X509 WITH MAX_USER_CONNECTIONS 3 ACCOUNT LOCK;
+		CREATE USER ~$'ops~ IDENTIFIED BY 'b' PASSWORD EXPIRE; GRANT $_staff TO $_app WITH ADMIN OPTION;
+		SET DEFAULT ROLE $_staff `+s.pick("TO", "FOR")+` $_app;
+		GRANT ALL ON ~^\_shop~.* TO $_staff WITH GRANT OPTION; GRANT SELECT ON ~^\_%~.* TO ~$,readers~;
+		GRANT INSERT ON $_shop.* TO $_app@~10.0.%~; GRANT PROCESS, REPLICATION CLIENT ON *.* TO ~$'ops~`)
+	run(s, "GRANT PROXY ON $_app TO ~$'ops~")
+	return conformance.ExportCase{
+		Prefix: prefix, Remove: remove,
+		Dump: func(testing.TB) string {
+			lines := slices.DeleteFunc(strings.Split(snapshot(s, exact(prefix)), "\n"), func(line string) bool {
+				return strings.HasPrefix(line, "GRANT PROXY") || strings.Contains(line, "CREATE USER") && strings.Contains(line, "ops")
+			})
+			return strings.Join(lines, "\n")
+		},
+		Has: []string{
+			`database = datatier_mysql_database\.\w+_shop\.name`, `database_pattern = "` + prefix + `_shop"`,
+			`granted_role = datatier_mysql_role\.\w+_staff\.name`, s.pick("password_lock_days = -1", "locked = true"),
+		},
+		LeftOut: []string{`'ops@%" has an expired password`, `'ops@%" has PROXY on`},
 	}
 }

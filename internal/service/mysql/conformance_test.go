@@ -36,6 +36,8 @@ func conformanceService() conformance.Service {
 		Upgrade:   upgradeCase,
 		Lockout:   lockoutCase,
 		Model:     mysqlModel,
+		Secrets:   secretCases(),
+		Exports:   map[string]func(*testing.T) conformance.ExportCase{"grants": exportCase},
 		Names: func(t *testing.T) []conformance.NameCase {
 			s := shared(t)
 			accounts := func() []string { return s.column("SELECT User FROM mysql.user WHERE %s", isRole(s, false)) }

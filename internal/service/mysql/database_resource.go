@@ -13,6 +13,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -21,15 +22,17 @@ import (
 func newDatabaseResource() framework.Type[*mysql.Client] {
 	var r databaseResource
 	return framework.Resource[*mysql.Client, databaseResourceModel, mysql.Database]{
-		Schema:   r.schema(),
-		Key:      []string{names.AttrName},
-		Find:     r.find,
-		Flatten:  flattenDatabase,
-		Create:   r.create,
-		Update:   r.update,
-		Delete:   r.delete,
-		List:     r.list,
-		Contents: r.contents,
+		Schema:    r.schema(),
+		Key:       []string{names.AttrName},
+		Check:     r.check,
+		Find:      r.find,
+		Flatten:   flattenDatabase,
+		Create:    r.create,
+		Update:    r.update,
+		Delete:    r.delete,
+		List:      r.list,
+		Contents:  r.contents,
+		Container: func(model *databaseResourceModel) string { return model.Name.ValueString() },
 	}
 }
 
@@ -65,6 +68,13 @@ func (databaseResource) schema() schema.Schema {
 	}
 }
 
+func (databaseResource) check(ctx context.Context, c *mysql.Client, change framework.Change[databaseResourceModel]) error {
+	if change.Planned == nil {
+		return nil
+	}
+	return c.CheckDatabase(ctx, expandDatabase(change.Planned))
+}
+
 func (databaseResource) find(ctx context.Context, c *mysql.Client, model *databaseResourceModel) (mysql.Database, error) {
 	return findDatabase(ctx, c, model.Name.ValueString())
 }
@@ -87,8 +97,12 @@ func (databaseResource) delete(ctx context.Context, c *mysql.Client, state *data
 	return c.DropDatabase(ctx, state.Name.ValueString())
 }
 
-func (databaseResource) list(ctx context.Context, c *mysql.Client, _ framework.Filter) client.Listing[mysql.Database] {
-	return withoutBuiltInDatabases(c.ListDatabases(ctx))
+func (databaseResource) list(ctx context.Context, c *mysql.Client, filter framework.Filter) client.Listing[mysql.Database] {
+	return namingExtras(c.ListDatabaseExtras(ctx), func(extra mysql.Extra) {
+		if name := extra.Owner.Name; strings.HasPrefix(name, filter[names.AttrNamePrefix]) {
+			report.LeaveOut(ctx, "the database %q has %s, which its resource does not state", name, extra.What)
+		}
+	}, withoutBuiltInDatabases(c.ListDatabases(ctx)))
 }
 
 func (databaseResource) contents(

@@ -3,6 +3,7 @@ package mysql_test
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -122,6 +123,38 @@ resource "datatier_mysql_grant" "test" {
 	workspace.Succeed("taint", databaseAddress)
 	workspace.Fail("apply").Says("holds 1 table or view").Omits("Destroying")
 	acctest.Must(t, s.runAs(user, "secret", "SELECT id FROM "+name+".orders"))
+}
+
+func TestAccMySQLDatabase_goesWithTheServersForceDestroy(t *testing.T) {
+	t.Parallel()
+	s, name := shared(t), acctest.Identifier()
+	config := testAccDatabaseConfig(name, "") + testAccUserConfig(name, "") +
+		testAccGrantConfig("test", name, name, "depends_on = ["+userAddress+"]", "ALL")
+	workspace := asRoot.Workspace(t).Config(config)
+	workspace.Apply()
+	s.exec(`CREATE TABLE %[1]s.t (i int); CREATE DEFINER = %[1]s SQL SECURITY INVOKER VIEW %[1]s.harmless AS SELECT 1;
+		CREATE DEFINER = %[1]s TRIGGER %[1]s.stamp BEFORE INSERT ON %[1]s.t FOR EACH ROW SET NEW.i = 1`, name)
+
+	line := fmt.Sprintf("force_destroy = [%q]", name)
+	workspace.Config("").Fail("apply").
+		Says("it holds 2 tables", "definer of 1 stored object", "the trigger `"+name+"`.`stamp`", regexp.QuoteMeta(line))
+	s.exec("INSERT INTO %s.t VALUES (0)", name)
+
+	consent := "provider \"datatier\" {\nmysql {\n" + line + "\n}\n}"
+	workspace.Config(config+consent).Fail("plan", "-replace=datatier_mysql_database.test", "-replace="+userAddress).
+		Says("would be deleted and made again", "definer of 1 stored object")
+	workspace.Config(consent).Apply().Says("3 destroyed")
+	expectCollation(s, name, "")
+	s.expect("", "SELECT User FROM mysql.user WHERE User = '%s'", name)
+}
+
+func TestAccMySQLDatabase_aCollationThatTheServerLacks(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	c, foreign := connect(t, s.adminURL), s.pick("utf8mb4_uca1400_ai_ci", "utf8mb4_0900_nonsense")
+	acctest.ExpectError(t, c.CheckDatabase(t.Context(), mysql.Database{Collation: foreign}), "Unknown collation")
+	acctest.ExpectError(t, c.CheckDatabase(t.Context(), mysql.Database{CharacterSet: "ascii", Collation: "latin1_bin"}), "not valid")
+	acctest.Must(t, c.CheckDatabase(t.Context(), mysql.Database{Collation: "latin1_bin"}))
 }
 
 func TestAccMySQLDatabase_hiddenIsNotAbsent(t *testing.T) {

@@ -52,7 +52,8 @@ func (defaultRolesResource) schema() schema.Schema {
 			attrUser: attribute.RequiredString("The user's name.", validAccountName()),
 			attrHost: hostAttribute("The user's host."),
 			attrRoles: attribute.RequiredStringSet("The roles, of which MariaDB allows one. Each must be granted first: "+
-				"refer to the `granted_role` of a `datatier_mysql_role_membership`.",
+				"refer to the `granted_role` of a `datatier_mysql_role_membership`. "+
+				"A MySQL role at another host than `%` is written as `name@host`.",
 				validAccountName()),
 		},
 	}

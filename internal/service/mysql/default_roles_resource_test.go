@@ -58,6 +58,19 @@ func TestAccMySQLDefaultRoles_disappears(t *testing.T) {
 			func(acctest.Attributes) error { return s.try("DROP USER %s", user) }))
 }
 
+func TestAccMySQLDefaultRoles_atAnotherHost(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	user, role := s.user(), acctest.Identifier()
+	// MariaDB's roles have no host, so there the name holds the @.
+	account := fmt.Sprintf(s.pick("%s@localhost", "`%s@localhost`"), role)
+	s.exec("CREATE ROLE %[1]s; GRANT %[1]s TO %[2]s", account, user)
+	t.Cleanup(func() { s.exec("DROP ROLE %s", account) })
+	defaults := mysql.DefaultRoles{User: mysql.UserAccount(user, "%"), Roles: []string{role + "@localhost"}}
+	acctest.Must(t, connect(t, s.rootURL).SetDefaultRoles(t.Context(), defaults))
+	expectDefaultRoles(s, user, role+s.pick("", "@localhost"))
+}
+
 func expectDefaultRoles(s server, user string, roles ...string) {
 	s.t.Helper()
 	slices.Sort(roles)

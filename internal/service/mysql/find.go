@@ -82,3 +82,16 @@ func stillThere(format string, arguments ...any) error {
 	return client.Errorf(nil, format, arguments...).WithRemedy(
 		"If an application or another tool sets it again, stop that first. To leave it, apply skip_destroy = true.")
 }
+
+// namingExtras has a listing first pass on, to be left out, what its objects have beyond their resources.
+func namingExtras[O any](extras client.Listing[mysql.Extra], leaveOut func(mysql.Extra), listing client.Listing[O]) client.Listing[O] {
+	return client.Concat(client.Stream(func(func(O) bool) error {
+		for extra, err := range extras {
+			if err != nil {
+				return err
+			}
+			leaveOut(extra)
+		}
+		return nil
+	}), listing)
+}

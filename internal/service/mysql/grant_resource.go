@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -39,11 +38,13 @@ func newGrantResource() framework.Type[*mysql.Client] {
 		SemanticEquality: r.semanticEquality,
 		Holds:            r.holds,
 		LivesOn:          r.livesOn,
+		Needs:            r.needs,
 		Check:            r.check,
 		Find:             r.find,
 		Flatten:          flattenGrant,
 		Create:           r.create,
 		Update:           r.update,
+		Swap:             r.swap,
 		Delete:           r.delete,
 		Remains:          r.remains,
 		List:             r.list,
@@ -66,6 +67,8 @@ type grantResourceModel struct {
 	Privileges      types.Set        `tfsdk:"privileges"`
 	WithGrantOption types.Bool       `tfsdk:"with_grant_option"`
 	Grantable       types.Set        `tfsdk:"grantable_dynamic_privileges"`
+
+	hold.Others `tfsdk:"-"`
 }
 
 func (grantResource) schema() schema.Schema {
@@ -73,19 +76,21 @@ func (grantResource) schema() schema.Schema {
 		return attribute.OptionalString("The "+kind+" of `database` that it is on, which must exist.", validObjectName())
 	}
 	privileges := attribute.RequiredStringSet("The privileges, in any letter case: such as `SELECT`, `ALL`, " +
-		"a dynamic one like `BACKUP_ADMIN`, or one on a table's columns like `SELECT (id, name)`.")
+		"a dynamic one like `BACKUP_ADMIN`, or one on a table's columns like `SELECT (id, name)`. " +
+		"Listing `GRANT OPTION` is the same as `with_grant_option = true`.")
 	privileges.Validators = append(privileges.Validators, setvalidator.SizeAtLeast(1))
 	return schema.Schema{
 		MarkdownDescription: "The privileges of one user or role on the server, a database, a table or a routine. " +
 			"It owns them there: any others are revoked, and a second resource that says otherwise is refused. " +
-			"Destroying it revokes them, and nothing on other targets.",
+			"Destroying it revokes them, and nothing on other targets. Sessions that are then left with no access end.",
 		Attributes: withGrantee(map[string]schema.Attribute{
 			names.AttrDatabase: attribute.OptionalString("The database's exact name, in which `_` and `%` match only "+
 				"themselves, or `*` for the whole server. Set either this or `database_pattern`.",
 				validObjectName(), stringvalidator.ExactlyOneOf(path.MatchRoot(attrDatabasePattern))),
 			attrDatabasePattern: attribute.OptionalString("A pattern of databases, where `%` and `_` are wildcards and `\\` "+
 				"escapes them. It is refused where `partial_revokes` is on.", validObjectName()),
-			attrTable:      object("table or view"),
+			attrTable: attribute.OptionalString("The table or view of `database` that it is on, which must exist. "+
+				"`*` is the same as leaving it out.", validObjectName()),
 			attrProcedure:  caseless(object("procedure")),
 			attrFunction:   caseless(object("function")),
 			attrPrivileges: privileges,
@@ -110,7 +115,7 @@ func (grantResource) validate(_ context.Context, config *grantResourceModel) err
 		return errors.New("set at most one of table, procedure and function")
 	case slices.Contains(objects, "*"):
 		return errors.New(`"*" would be an object of that name: ` +
-			`to grant on a whole database, leave out table, procedure and function`)
+			`to grant on a whole database, leave out procedure and function`)
 	case len(objects) == 1 && (target.Pattern != "" || target.Database == mysql.AllDatabases):
 		return report.AttributeErrorf(names.AttrDatabase,
 			"a grant on a table or a routine needs the exact name of its database")
@@ -136,8 +141,12 @@ func (grantResource) semanticEquality(c *mysql.Client, prior, next *grantResourc
 	if !same && c != nil && next.isKnown() {
 		same = c.Server().SamePrivileges(before.Privileges, after.Privileges, after.Target.Level())
 	}
-	if same && !prior.Privileges.IsNull() && convert.Known(next.Privileges) {
+	switch {
+	case !same || prior.Privileges.IsNull() || !convert.Known(next.Privileges):
+	case prior.listsGrantOption() == next.listsGrantOption():
 		next.Privileges = prior.Privileges
+	case before.GrantOption == after.GrantOption && convert.Known(next.WithGrantOption):
+		next.Privileges, next.WithGrantOption = prior.Privileges, prior.WithGrantOption
 	}
 	if before.GrantableDynamic != nil && after.GrantableDynamic != nil &&
 		before.GrantableDynamic.Equal(after.GrantableDynamic) {
@@ -145,14 +154,17 @@ func (grantResource) semanticEquality(c *mysql.Client, prior, next *grantResourc
 	}
 }
 
-// holds is the whole of one grantee's rights on one target. A pattern with no wildcard is that database.
 func (grantResource) holds(model *grantResourceModel) hold.Set {
-	grantee, database, pattern := model.account(), model.Database.ValueString(), model.DatabasePattern.ValueString()
-	if name, exact := mysql.ExactName(pattern); exact && name != "" && name != mysql.AllDatabases {
-		database, pattern = name, ""
+	return hold.One(grantPath(model.account(), model.target())...)
+}
+
+// grantPath is the whole of one grantee's rights on one target.
+func grantPath(grantee mysql.Account, target mysql.Target) hold.Path {
+	target = target.Canonical()
+	return hold.Path{
+		typeGrant, grantee.Name, grantee.Host, target.Database, target.Pattern,
+		target.Table, strings.ToLower(target.Procedure), strings.ToLower(target.Function),
 	}
-	return hold.One(typeGrant, grantee.Name, grantee.Host, database, pattern,
-		model.Table.ValueString(), model.Procedure.Canonical(), model.Function.Canonical())
 }
 
 // livesOn names no database, since a grant outlives that.
@@ -160,24 +172,8 @@ func (grantResource) livesOn(model *grantResourceModel) []hold.Path {
 	return []hold.Path{accountPath(model.account())}
 }
 
-func (grantResource) check(ctx context.Context, c *mysql.Client, change framework.Change[grantResourceModel]) error {
-	grant, err := expandGrant(cmp.Or(change.Planned, change.Prior))
-	switch {
-	case err != nil:
-		return err
-	case !change.AtPlan:
-		return nil // The write checks for itself, while it has the account locked.
-	case change.Action == framework.Deleting:
-		return deferWidening(ctx, c.CheckRevokeGrant(ctx, grant))
-	case !change.Planned.isKnown():
-		return nil
-	}
-	edit, err := c.PlanGrant(ctx, grant)
-	if err != nil {
-		return err
-	}
-	warnOfGrant(ctx, grant.Grantee, edit, change.Action == framework.Creating)
-	return nil
+func (grantResource) needs(model *grantResourceModel) []hold.Path {
+	return []hold.Path{{typeDatabase, model.Database.ValueString()}}
 }
 
 func (grantResource) find(ctx context.Context, c *mysql.Client, model *grantResourceModel) (mysql.Grant, error) {
@@ -190,7 +186,7 @@ func (grantResource) find(ctx context.Context, c *mysql.Client, model *grantReso
 	if err == nil && grant.IsEmpty() && (model.Privileges.IsNull() || len(sought.Privileges) > 0) {
 		err = client.Errorf(client.ErrNotFound, "%s holds no privilege there", sought.Grantee)
 	}
-	return grant, err
+	return grant.WithTwin(), err
 }
 
 func (grantResource) create(ctx context.Context, c *mysql.Client, plan *grantResourceModel) error {
@@ -198,11 +194,30 @@ func (grantResource) create(ctx context.Context, c *mysql.Client, plan *grantRes
 	if err != nil {
 		return err
 	}
-	return c.SetGrant(ctx, grant)
+	if err := c.SetGrant(ctx, grant); err != nil || !grant.IsEmpty() {
+		return err
+	}
+	return endStrandedSessions(ctx, c, grant.Target, grant.Grantee)
 }
 
 func (r grantResource) update(ctx context.Context, c *mysql.Client, _, plan *grantResourceModel) error {
 	return r.create(ctx, c, plan)
+}
+
+// swap grants before it revokes, so that the grantee is never without access.
+func (r grantResource) swap(ctx context.Context, c *mysql.Client, prior, plan *grantResourceModel) error {
+	err := r.create(ctx, c, plan)
+	if err != nil || plan.sameTarget(c, prior) || prior.StillDeclared(grantPath(prior.account(), prior.target())) {
+		return err
+	}
+	if err := r.delete(ctx, c, prior); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	found, err := r.find(ctx, c, prior)
+	if err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	return r.remains(ctx, c, found, prior)
 }
 
 func (grantResource) delete(ctx context.Context, c *mysql.Client, state *grantResourceModel) error {
@@ -210,13 +225,17 @@ func (grantResource) delete(ctx context.Context, c *mysql.Client, state *grantRe
 	if err != nil {
 		return err
 	}
-	if err := c.RevokeGrant(ctx, grant); !errors.Is(err, mysql.ErrWidensAccess) {
+	grant.MayUncover = func(wider mysql.Target) bool { return state.StillDeclared(grantPath(grant.Grantee, wider)) }
+	if err = c.RevokeGrant(ctx, grant); errors.Is(err, mysql.ErrWidensAccess) {
+		if err := waitGrantRevocable(ctx, c, grant); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+			return err
+		}
+		err = c.RevokeGrant(ctx, grant)
+	}
+	if err != nil || grant.IsEmpty() {
 		return err
 	}
-	if err := waitGrantRevocable(ctx, c, grant); err != nil && !errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
-	return c.RevokeGrant(ctx, grant)
+	return endStrandedSessions(ctx, c, grant.Target, grant.Grantee)
 }
 
 // remains allows for privileges that were granted by hand since the refresh, which Delete leaves.
@@ -230,15 +249,18 @@ func (grantResource) remains(_ context.Context, _ *mysql.Client, found mysql.Gra
 
 func (grantResource) list(ctx context.Context, c *mysql.Client, filter framework.Filter) client.Listing[mysql.Grant] {
 	database := c.Server().FoldName(filter[names.AttrDatabase])
-	grants := client.Filter(c.ListGrants(ctx), func(grant mysql.Grant) bool {
+	grants := withoutInexpressibleGrants(ctx, c, client.Filter(c.ListGrants(ctx), func(grant mysql.Grant) bool {
 		return isListedGrantee(c, filter, grant.Grantee) &&
 			(database == "" || database == cmp.Or(grant.Target.Database, grant.Target.Pattern))
-	})
-	return withoutRestrictedGrants(ctx, c, grants)
+	}))
+	if database != "" {
+		return grants
+	}
+	return namingExtras(c.ListGrantExtras(ctx), leaveOutOfGrantee(ctx, c, filter), grants)
 }
 
-// withoutRestrictedGrants leaves out the global grants that have partial revokes, which configuration cannot state.
-func withoutRestrictedGrants(
+// withoutInexpressibleGrants leaves out the grants that would give more if they were made from configuration.
+func withoutInexpressibleGrants(
 	ctx context.Context, c *mysql.Client, grants client.Listing[mysql.Grant],
 ) client.Listing[mysql.Grant] {
 	return client.Stream(func(yield func(mysql.Grant) bool) error {
@@ -249,113 +271,20 @@ func withoutRestrictedGrants(
 			}
 			restricted[restrictions.Account] = slices.Sorted(maps.Keys(restrictions.Databases))
 		}
-		var leftOut []string
 		for grant, err := range grants {
-			if err != nil {
+			switch databases := restricted[grant.Grantee]; {
+			case err != nil:
 				return err
+			case len(databases) > 0 && grant.Target.Level() == mysql.LevelGlobal:
+				report.LeaveOut(ctx, "the global grant of the %s: it has partial revokes on %q, which only an import "+
+					"by ID leaves in place", grant.Grantee, databases)
+			case grant.HasTwin():
+				report.LeaveOut(ctx, "the grants of the %s on %q: it has one on the exact name and one on the pattern, "+
+					"so import that database by ID, which makes one of them", grant.Grantee, grant.Target.Canonical().Database)
+			case !yield(grant):
+				return nil
 			}
-			if databases := restricted[grant.Grantee]; len(databases) > 0 && grant.Target.Level() == mysql.LevelGlobal {
-				leftOut = append(leftOut, fmt.Sprintf("%s, on %q", grant.Grantee, databases))
-			} else if !yield(grant) {
-				break
-			}
-		}
-		if len(leftOut) > 0 {
-			report.Warn(ctx, "MySQL Grants Left Out", "These accounts have partial revokes, which a global grant created from "+
-				"configuration would lack: %s. An import by ID leaves them in place.", strings.Join(leftOut, "; "))
 		}
 		return nil
 	})
-}
-
-// deferWidening leaves a destroy's refusal to the apply, which may first destroy the grants that cause it.
-func deferWidening(ctx context.Context, err error) error {
-	if !errors.Is(err, mysql.ErrWidensAccess) {
-		return err
-	}
-	report.Warn(ctx, "MySQL Grants May Block This Change",
-		"The apply checks again, and fails if this is still so: %v. %s", err, client.Remedy(err))
-	return nil
-}
-
-func warnOfGrant(ctx context.Context, grantee mysql.Account, change mysql.GrantChange, creating bool) {
-	if creating && len(change.Revoked) > 0 {
-		report.Warn(ctx, "MySQL Privileges Will Be Revoked",
-			"The %s already holds %s there. The grant does not list that, so creating it revokes that.",
-			grantee, change.Revoked)
-	}
-	if len(change.Interrupted) > 0 {
-		report.Warn(ctx, "MySQL Privileges Will Be Missing for a Moment",
-			"The server can make this change only by revoking %s from the %s and granting that again.",
-			change.Interrupted, grantee)
-	}
-	if len(change.Rivals) > 0 {
-		report.Warn(ctx, "MySQL Grants Overlap", "The %s also has a grant on %q, which covers the same database. "+
-			"They do not add up: the server heeds only one. "+
-			"Revoke the other, or manage it instead; a name with an unescaped _ is a database_pattern.", grantee, change.Rivals)
-	}
-}
-
-func (m *grantResourceModel) isKnown() bool {
-	return m.granteeModel.isKnown() && convert.Known(m.Database, m.DatabasePattern, m.Table, m.Procedure, m.Function,
-		m.Privileges, m.WithGrantOption, m.Grantable)
-}
-
-func expandGrant(model *grantResourceModel) (mysql.Grant, error) {
-	privileges, err := mysql.ParsePrivileges(convert.Strings(model.Privileges))
-	grantable, grantableErr := expandGrantable(model.Grantable)
-	return mysql.Grant{
-		Grantee: model.account(),
-		Target: mysql.Target{
-			Database:  model.Database.ValueString(),
-			Pattern:   model.DatabasePattern.ValueString(),
-			Table:     model.Table.ValueString(),
-			Procedure: model.Procedure.ValueString(),
-			Function:  model.Function.ValueString(),
-		},
-		Privileges:       privileges,
-		GrantOption:      model.WithGrantOption.ValueBool(),
-		GrantableDynamic: grantable,
-	}, cmp.Or(report.AttributeError(attrPrivileges, err), report.AttributeError(attrGrantable, grantableErr))
-}
-
-// expandGrantable keeps an empty set, which names none, apart from a missing one.
-func expandGrantable(set types.Set) (mysql.Privileges, error) {
-	if set.IsNull() || !convert.Known(set) {
-		return nil, nil
-	}
-	privileges, err := mysql.ParsePrivileges(convert.Strings(set))
-	return append(mysql.Privileges{}, privileges...), err
-}
-
-func flattenGrant(_ context.Context, grant mysql.Grant, model *grantResourceModel) error {
-	known, err := expandGrant(model)
-	if err != nil {
-		return err
-	}
-	model.flatten(grant.Grantee)
-	// A target that found the grant stays, however the server normalizes it.
-	if known.Target == (mysql.Target{}) {
-		flattenTarget(grant.Target, model)
-	}
-	model.WithGrantOption = types.BoolValue(grant.HasGrantOption())
-	if grant.PartlyGrantable() || !model.Grantable.IsNull() {
-		var grantable []string
-		for _, privilege := range grant.GrantableDynamic {
-			grantable = append(grantable, privilege.Name)
-		}
-		model.WithGrantOption, model.Grantable = types.BoolValue(grant.GrantOption), convert.Set(grantable)
-	}
-	if model.Privileges.IsNull() || !grant.Holds(known.Privileges) {
-		model.Privileges = convert.Set(grant.Abridged().Strings())
-	}
-	return nil
-}
-
-func flattenTarget(target mysql.Target, model *grantResourceModel) {
-	model.Database = convert.StringOrNull(target.Database)
-	model.DatabasePattern = convert.StringOrNull(target.Pattern)
-	model.Table = convert.StringOrNull(target.Table)
-	model.Procedure = semantic.Keyword{StringValue: convert.StringOrNull(target.Procedure)}
-	model.Function = semantic.Keyword{StringValue: convert.StringOrNull(target.Function)}
 }

@@ -106,12 +106,12 @@ func TestAccMySQLGrant_allWithGrantOption(t *testing.T) {
 	t.Parallel()
 	s := shared(t)
 	user := s.user()
-	s.exec("GRANT SELECT, INSERT ON other.* TO %[1]s; GRANT DELETE ON `sh_p`.* TO %[1]s", user)
+	s.exec("GRANT SELECT, INSERT ON other.* TO %[1]s; GRANT DELETE ON `o%%`.* TO %[1]s", user)
 	workspace := suite.Workspace(t).Config(
 		testAccGrantConfig("test", user, "shop", "with_grant_option = true", "all privileges") +
 			testAccGrantConfig("narrowed", user, "other", "", "SELECT") + testAccGrantConfig("nothing", user, "*", "", "USAGE"))
-	workspace.Apply().Says("already holds INSERT there", `also has a grant on \["sh_p"\]`)
-	s.exec("REVOKE DELETE ON `sh_p`.* FROM %s", user)
+	workspace.Apply().Says("already holds INSERT there", `also has a grant on \["o%"\]`)
+	s.exec("REVOKE DELETE ON `o%%`.* FROM %s", user)
 	s.expectGrants(user, "ALL PRIVILEGES ON shop.* WITH GRANT OPTION", "SELECT ON other.*")
 	workspace.Settled()
 	workspace.Destroy()
@@ -140,24 +140,41 @@ resource "datatier_mysql_grant" "pattern" {
 	workspace.Config(byName + byPattern).Apply()
 	expectExact()
 	acctest.Must(t, s.runAs("app", "secret", "USE tenant_1"))
-	workspace.Destroy()
-	s.expectGrants("app")
 	if s.mariaDB {
+		workspace.Destroy()
+		s.expectGrants("app")
 		return
 	}
 
-	s.exec("SET GLOBAL partial_revokes = ON")
-	workspace.Fail("plan").Says("partial_revokes on", "database in place of database_pattern")
+	// The server loses the rights of a definer that has a role, on an escaped name. partial_revokes is the way out.
+	s.exec("CREATE ROLE staff; CREATE USER dev DEFAULT ROLE staff; GRANT SELECT ON `app\\_db`.* TO staff WITH GRANT OPTION; " +
+		"CREATE TABLE app_db.t (i int); CREATE DEFINER = dev VIEW app_db.v AS SELECT i FROM app_db.t")
+	const readView = "USE app_db; DO (SELECT COUNT(*) FROM v)"
+	on := testAccSettingConfig(`partial_revokes = "ON"`)
+	workspace.Config(byName+byPattern+on).Fail("plan").Says("would not cover the same databases", "tenant")
 	workspace.Config(byName).Apply()
+	workspace.Config(byName + on).Apply().Says("stores 2 grants on such names again")
 	expectExact()
+	s.expectGrants("staff", "SELECT ON app_db.* WITH GRANT OPTION")
+	acctest.Must(t, s.runAs("app", "secret", readView))
+	c := connect(t, s.adminURL)
+	acctest.ExpectError(t, c.CheckTarget(t.Context(), mysql.Target{Pattern: "a%"}), "database in place of database_pattern")
 
 	t.Run("restrictionsStay", func(t *testing.T) { testRestrictionsStay(t, inspect(t, s.rootURL), s.adminURL) })
 
-	// The row for app_db is unescaped now, and would open appxdb.
-	off := testAccSettingConfig(`partial_revokes = "OFF"`)
-	workspace.Config(byName + off).Fail("plan").Says("the _ in the grants on `app_db` matches any character")
-	workspace.Config("").Apply()
-	workspace.Config(off).Apply()
+	// A login that may not restate the grants changes nothing.
+	s.exec("CREATE USER tuner IDENTIFIED BY 'secret'; GRANT SELECT, SYSTEM_VARIABLES_ADMIN ON *.* TO tuner")
+	tuner := connect(t, s.urlOf("tuner", "secret"))
+	_, err := tuner.SetSetting(t.Context(), "partial_revokes", "OFF")
+	acctest.ExpectError(t, err, "Access denied")
+	s.expect("1", "SELECT @@global.partial_revokes")
+
+	workspace.Config(byName).Apply()
+	expectExact()
+	s.expectGrants("staff", `SELECT ON app\_db.* WITH GRANT OPTION`)
+	_, err = tuner.SetSetting(t.Context(), "partial_revokes", "ON")
+	acctest.ExpectError(t, err, "Access denied")
+	s.expect("0", "SELECT @@global.partial_revokes")
 }
 
 func testRestrictionsStay(t *testing.T, s server, adminURL string) {
@@ -186,7 +203,7 @@ func testRestrictionsStay(t *testing.T, s server, adminURL string) {
 	listing := suite.At(adminURL).WorkspaceOn(t, cli.Terraform)
 	acctest.Must(t, listing.Write("adopt.tfquery.hcl", suite.Query(t)))
 	listing.Succeed("query", "-generate-config-out=adopted.tf").
-		Says("Grants Left Out", `user "report@%", on \["tenant_1"\]`)
+		Says("Left Out", `user "report@%": it has partial revokes on \["tenant_1"\]`)
 	if generated := listing.Read("adopted.tf"); strings.Contains(generated, "UPDATE") ||
 		!strings.Contains(generated, "DELETE") {
 		t.Errorf("the query generates:\n%s", generated)
@@ -197,30 +214,77 @@ func testRestrictionsStay(t *testing.T, s server, adminURL string) {
 	s.expectGrants("report")
 }
 
+func TestAccMySQLGrant_takesOverTheUnescapedName(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	user, database := s.user(), s.database()
+	byHand := fmt.Sprintf("GRANT ALL ON %s.* TO %s WITH GRANT OPTION", database, user)
+	s.exec("%s", byHand)
+	workspace := suite.Workspace(t).Config(testAccGrantConfig("test", user, database, "", "SELECT"))
+	workspace.Apply().Says("already holds .*INSERT").Omits("Overlap")
+	s.expectGrants(user, "SELECT ON "+exact(database)+".*")
+
+	s.exec("%s", byHand)
+	workspace.Apply().Says("0 added, 1 changed")
+	s.expectGrants(user, "SELECT ON "+exact(database)+".*")
+	s.exec("%s", byHand)
+	workspace.Destroy().Omits("Warning: MySQL")
+	s.expectGrants(user)
+}
+
 func TestAccMySQLGrant_neverUncoversAWiderOne(t *testing.T) {
 	t.Parallel()
 	s := shared(t)
-	user, other, database := s.user(), s.user(), s.database()
-	s.exec("GRANT SELECT, INSERT ON %s.* TO %s", database, user)
-	both := testAccGrantConfig("narrow", other, database, "", "SELECT") + fmt.Sprintf(`
+	user := s.user()
+	narrow := testAccGrantConfig("narrow", user, "shop", "", "SELECT")
+	workspace := suite.Workspace(t).Config(narrow + fmt.Sprintf(`
 resource "datatier_mysql_grant" "wide" {
+  depends_on       = [datatier_mysql_grant.narrow]
   user             = %[1]q
-  database_pattern = "%[2]s%%"
+  database_pattern = "sh%%"
   privileges       = ["INSERT"]
-}`, other, database)
-	config := both + testAccGrantConfig("test", user, database, "", "SELECT")
-	workspace := suite.Workspace(t).Config(config)
-	workspace.Apply()
+}`, user))
+	workspace.Apply().Says("make the wider depend on it")
 
-	const refusal = "would take its place and add INSERT"
-	workspace.Config(both + testAccGrantConfig("test", user, database, "", "USAGE")).Fail("plan").Says(refusal)
-	workspace.Config(config).Fail("destroy").Says("May Block This Change", "Error: .*"+refusal)
-	acctest.ExpectError(t, s.runAs(user, "secret", "INSERT INTO "+database+".orders (id) VALUES (1)"), "denied")
-	s.expectGrants(other)
-
-	s.exec("REVOKE SELECT, INSERT ON %s.* FROM %s", database, user)
-	workspace.Destroy()
+	c := connect(t, s.adminURL)
+	grant := mysql.Grant{Grantee: mysql.UserAccount(user, "%"), Target: mysql.Target{Database: "shop"}}
+	acctest.ExpectError(t, c.SetGrant(t.Context(), grant), "would take its place and add INSERT")
+	workspace.Destroy("-parallelism=1")
 	s.expectGrants(user)
+}
+
+func TestAccMySQLGrant_aNameTooLongToEscape(t *testing.T) {
+	t.Parallel()
+	s, name := shared(t), strings.Repeat("a", 53)+"_b_c_d_e"
+	user := acctest.Identifier()
+	config := testAccUserConfig(user, "") + testAccGrantConfig("test", user, name, "depends_on = ["+userAddress+"]", "SELECT")
+	workspace := suite.Workspace(t)
+	workspace.Config(config).Fail("plan").Says("has 65 characters", "write it as database_pattern")
+	workspace.Config(strings.Replace(config, "database ", "database_pattern ", 1)).Apply()
+	s.expectGrants(user, "SELECT ON "+name+".*")
+	workspace.Destroy()
+}
+
+func TestAccMySQLGrant_formsThatMeanTheSame(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	user, database := s.user(), s.database()
+	s.exec("GRANT SELECT (id) ON %s.orders TO %s", database, user)
+	others := testAccGrantConfig("nothing", user, database, `table = "orders"`, "USAGE") +
+		testAccGrantConfig("global", user, "*", `table = "*"`, "PROCESS")
+	workspace := suite.Workspace(t)
+	apply := func(label, arguments string, privileges ...string) acctest.Output {
+		t.Helper()
+		output := workspace.Config(others + testAccGrantConfig(label, user, "shop", arguments, privileges...)).Apply()
+		s.expectGrants(user, "PROCESS ON *.*", "SELECT ON shop.* WITH GRANT OPTION")
+		return output
+	}
+	apply("test", `table = "*"`, "select", "Grant Option").Omits("Warning: MySQL")
+	s.exec("REVOKE GRANT OPTION ON shop.* FROM %s", user)
+	apply("test", `table = "*"`, "select", "Grant Option").Says("0 added, 1 changed")
+	apply("test", "table = \"*\"\n with_grant_option = true", "SELECT").Says("No changes")
+	apply("test", "with_grant_option = true\n count = 1", "SELECT").Omits("Warning: MySQL")
+	apply("test", "with_grant_option = true\n for_each = {a = 1}", "SELECT").Omits("Will Be Revoked")
 }
 
 func TestAccMySQLGrant_adoptingAPartlyGrantableOneChangesNothing(t *testing.T) {
@@ -337,8 +401,7 @@ func TestGrant_invalid(t *testing.T) {
 		`"database": "d", "privileges": ["SELECT, INSERT"]`:                     "one in each element",
 		`"database": "d", "privileges": ["PROCESS"]`:                            "PROCESS is not a privilege on a database",
 		`"database": "d", "privileges": ["SELECT (id)"]`:                        "needs a table",
-		`"database": "d", "privileges": ["grant option"]`:                       "set with_grant_option",
-		`"database": "d", "privileges": ["SELECT"], "table": "*"`:               "leave out table",
+		`"database": "d", "privileges": ["SELECT"], "function": "*"`:            "leave out procedure",
 		`"database": "*", "privileges": ["SELECT"], "table": "t"`:               "exact name",
 		`"database": "d", "privileges": ["SELECT"], "host": "localhost"`:        "role has no host",
 		`"database": "d", "privileges": ["ALL"], "table": "t", "function": "f"`: "at most one",

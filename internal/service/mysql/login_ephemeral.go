@@ -3,7 +3,6 @@ package mysql
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
@@ -15,7 +14,6 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/login"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Ephemeral("datatier_mysql_login")
@@ -74,11 +72,8 @@ func (loginEphemeral) drop(ctx context.Context, c *mysql.Client, account login.A
 	if err := c.LockLogin(ctx, login); err != nil {
 		return err
 	}
-	switch _, err := closeConnections(ctx, c, mysql.ConnectionFilter{User: account.Username}); {
-	case errors.Is(err, client.ErrPermission):
-		report.Warn(ctx, "MySQL Login May Still Be Connected", "The connections of user %q could not be closed: %v. %s",
-			account.Username, err, client.Remedy(err))
-	case err != nil:
+	_, err := closeConnections(ctx, c, mysql.ConnectionFilter{User: account.Username})
+	if err := warnIfStillConnected(ctx, err, login.Account); err != nil {
 		return err
 	}
 	return c.DropUser(ctx, login.Account)

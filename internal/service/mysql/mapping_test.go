@@ -83,7 +83,8 @@ func TestGrantHolds(t *testing.T) {
 		{mysql.Target{Database: "shop"}, mysql.Target{Pattern: "shop"}, true},
 		{mysql.Target{Database: "a_b"}, mysql.Target{Pattern: `a\_b`}, true},
 		{mysql.Target{Database: "d", Function: "F"}, mysql.Target{Database: "d", Function: "f"}, true},
-		{mysql.Target{Database: "a_b"}, mysql.Target{Pattern: "a_b"}, false},
+		{mysql.Target{Database: "a_b"}, mysql.Target{Pattern: "a_b"}, true},
+		{mysql.Target{Database: "a_%"}, mysql.Target{Pattern: "a_%"}, false},
 		{mysql.Target{Database: "*"}, mysql.Target{Pattern: "*"}, false},
 		{mysql.Target{Database: "d", Function: "f"}, mysql.Target{Database: "d", Procedure: "f"}, false},
 	} {
@@ -125,7 +126,7 @@ func TestExpandCredentialChange(t *testing.T) {
 	}{
 		"no change": {user("a", first, retain), user("A", first, retain), mysql.Credential{}},
 		"a new plugin needs the password": {
-			user("a", first, unset), user("b", first, unset), mysql.Credential{Plugin: "b", Password: "first"},
+			user("a", first, unset), user("b", first, unset), mysql.Credential{Plugin: "b", Password: "first", DiscardOld: true},
 		},
 		"a rotation": {
 			user("a", first, unset), user("a", second, retain),

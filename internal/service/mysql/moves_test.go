@@ -19,7 +19,7 @@ func TestAccMySQL_movesFromPetoju(t *testing.T) {
 		GRANT RELOAD, PROCESS ON *.* TO backup@localhost;
 		GRANT SELECT (id, total) ON shop_eu.orders TO app; GRANT EXECUTE ON PROCEDURE shop_eu.refund TO app;
 		GRANT readers TO app; SET DEFAULT ROLE readers %s app; SET GLOBAL max_connections = 200`, s.pick("TO", "FOR"))
-	before := snapshot(s)
+	before := snapshot(s, "")
 
 	var config string
 	var resources []acctest.Moved
@@ -81,7 +81,8 @@ func TestAccMySQL_movesFromPetoju(t *testing.T) {
 		})
 	}
 	suite.At(s.adminURL).Move(t, "petoju/mysql", config, resources...)
-	if after := snapshot(s); after != before {
+	s.expect("200", "SELECT @@global.max_connections")
+	if after := snapshot(s, ""); after != before {
 		t.Errorf("the server changed from\n%s\nto\n%s", before, after)
 	}
 	s.expectLogin("app", 1, "secret", "unsent")
@@ -96,5 +97,5 @@ func TestAccMySQL_movesFromPetoju(t *testing.T) {
 			From: "mysql_grant.roles", To: "datatier_mysql_role_membership",
 			Attributes: `{"user": "app", "host": "%", "roles": ["writers", "readers"]}`,
 		},
-		"user = \"app\"\ngranted_role = %q", func() string { return snapshot(s) })
+		"user = \"app\"\ngranted_role = %q", func() string { return snapshot(s, "") })
 }

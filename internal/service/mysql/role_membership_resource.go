@@ -101,15 +101,19 @@ func (r roleMembershipResource) update(ctx context.Context, c *mysql.Client, _, 
 }
 
 func (roleMembershipResource) delete(ctx context.Context, c *mysql.Client, state *roleMembershipResourceModel) error {
-	return c.RevokeMembership(ctx, state.GrantedRole.ValueString(), state.account())
+	if err := client.IgnoreNotFound(c.RevokeMembership(ctx, state.GrantedRole.ValueString(), state.account())); err != nil {
+		return err
+	}
+	return endStrandedSessions(ctx, c, wholeServer, state.account())
 }
 
 func (roleMembershipResource) list(
 	ctx context.Context, c *mysql.Client, filter framework.Filter,
 ) client.Listing[mysql.Membership] {
-	return client.Filter(c.ListMemberships(ctx), func(membership mysql.Membership) bool {
+	memberships := client.Filter(c.ListMemberships(ctx), func(membership mysql.Membership) bool {
 		return isListedGrantee(c, filter, membership.Member)
 	})
+	return namingExtras(c.ListMembershipExtras(ctx), leaveOutOfGrantee(ctx, c, filter), memberships)
 }
 
 func membershipPath(role string, member mysql.Account) hold.Path {

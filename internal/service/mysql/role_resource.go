@@ -48,7 +48,7 @@ func (roleResource) schema() schema.Schema {
 
 func (roleResource) check(ctx context.Context, c *mysql.Client, change framework.Change[roleResourceModel]) error {
 	if change.Action == framework.Deleting {
-		return checkAccountDelete(ctx, c, mysql.RoleAccount(change.Prior.Name.ValueString()), change.Replacing)
+		return checkAccountDelete(ctx, c, mysql.RoleAccount(change.Prior.Name.ValueString()), change)
 	}
 	return report.AttributeError(names.AttrName, c.Server().CheckName(change.Planned.Name.ValueString()))
 }
@@ -62,7 +62,15 @@ func (roleResource) create(ctx context.Context, c *mysql.Client, plan *roleResou
 }
 
 func (roleResource) delete(ctx context.Context, c *mysql.Client, state *roleResourceModel) error {
-	return c.DropRole(ctx, state.Name.ValueString())
+	role := mysql.RoleAccount(state.Name.ValueString())
+	holders, err := c.ListHolders(ctx, role)
+	if err != nil {
+		return err
+	}
+	if err := dropAccount(ctx, c, role, func() error { return c.DropRole(ctx, role.Name) }); err != nil {
+		return err
+	}
+	return endStrandedSessions(ctx, c, wholeServer, holders...)
 }
 
 func (roleResource) list(ctx context.Context, c *mysql.Client, _ framework.Filter) client.Listing[mysql.Account] {

@@ -43,9 +43,10 @@ func TestAccMySQL_roundTrip(t *testing.T) {
 		},
 	}.Run(t)
 
-	if want, got := snapshot(source), snapshot(target); got != want {
+	if want, got := snapshot(source, ""), snapshot(target, ""); got != want {
 		t.Errorf("the copy is\n%s\nwant\n%s", got, want)
 	}
+	target.expect("0.250000", "SELECT @@global.long_query_time")
 	source.expectLogin("app", 1, "secret")
 }
 
@@ -54,15 +55,15 @@ var (
 	columnList = regexp.MustCompile("\\(`.*`\\)")
 )
 
-// snapshot describes all that the provider can manage on a server, apart from passwords.
-func snapshot(s server) string {
+// snapshot describes the databases and accounts whose names start with a LIKE pattern, apart from passwords.
+func snapshot(s server, prefix string) string {
 	s.t.Helper()
-	lines := s.column("SELECT CONCAT(SCHEMA_NAME, ' ', DEFAULT_COLLATION_NAME) FROM information_schema.SCHEMATA")
-	lines = append(lines, s.value("SELECT CONCAT(@@global.long_query_time, ' ', @@global.max_connections)"))
+	lines := s.column("SELECT CONCAT(SCHEMA_NAME, ' ', DEFAULT_COLLATION_NAME) FROM information_schema.SCHEMATA "+
+		"WHERE SCHEMA_NAME LIKE '%s%%'", prefix)
 	lines = append(lines, s.column("SELECT CONCAT_WS(' ', User, Table_name, Column_name, Column_priv) "+
-		"FROM mysql.columns_priv")...)
-	for _, account := range s.column("SELECT CONCAT(QUOTE(User), IF(Host = '', '', CONCAT('@', QUOTE(Host)))) " +
-		"FROM mysql.user WHERE User NOT IN ('root', 'admin')") {
+		"FROM mysql.columns_priv WHERE User LIKE '%s%%'", prefix)...)
+	for _, account := range s.column("SELECT CONCAT(QUOTE(User), IF(Host = '', '', CONCAT('@', QUOTE(Host)))) "+
+		"FROM mysql.user WHERE User NOT IN ('root', 'admin') AND User LIKE '%s%%'", prefix) {
 		shown := s.column("SHOW GRANTS FOR %s", account)
 		if strings.Contains(account, "'@'") {
 			shown = append(shown, s.value("SHOW CREATE USER %s", account))

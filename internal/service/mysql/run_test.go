@@ -94,6 +94,9 @@ resource "datatier_mysql_grant" "writes" {
   privileges       = ["INSERT"]
 }`, user)).Fail("apply").Says("cannot both be true", user)
 	s.expectGrants(user)
+
+	workspace.Config(reads + testAccGrantConfig("alike", user, "shop", "", "select")).Apply()
+	s.expectGrants(user, "SELECT ON shop.*")
 }
 
 func TestAccMySQLGrant_aNewGranteeIsWarnedOf(t *testing.T) {

@@ -69,7 +69,7 @@ func (settingRule) Canonical(value string) (string, error) { return mysql.Canoni
 
 func (settingResource) schema() schema.Schema {
 	value := attribute.RequiredString("The value, without SQL's quotes: such as `200`, `ON`, `0.5` or `64M`. " +
-		"The server may round or normalize it, which is not drift.")
+		"The server may round or normalize it, which is not drift. A number that it would limit is an error.")
 	value.CustomType = semantic.Type[settingRule]{}
 	return schema.Schema{
 		MarkdownDescription: "A global system variable. MySQL persists it; MariaDB cannot, " +
@@ -95,17 +95,19 @@ func (settingResource) holds(model *settingResourceModel) hold.Set {
 
 func (settingResource) check(ctx context.Context, c *mysql.Client, change framework.Change[settingResourceModel]) error {
 	name, value, known := settingAfter(c.Server(), change)
-	if c.Server().MariaDB && change.Action != framework.Deleting {
-		report.Warn(ctx, "MariaDB Setting Is Not Persisted",
-			"MariaDB forgets %s when it restarts, until the next apply. "+
-				"Put it in the server's option file too.", change.Planned.Name)
+	if change.Planned != nil && convert.Known(change.Planned.Name) {
+		if err := c.CheckSettable(ctx, name, value); err != nil {
+			return err
+		}
 	}
 	if !known {
 		return nil
 	}
-	err := c.CheckNamesStayExact(ctx, name, value)
-	if change.AtPlan && change.Action == framework.Deleting {
-		err = deferWidening(ctx, err)
+	restated, err := c.ListRestatedGrants(ctx, name, value)
+	if len(restated) > 0 {
+		report.Warn(ctx, "MySQL Privileges Will Be Missing for a Moment", "%s changes how the server reads _ and %% in a "+
+			"database's name. The apply stores %s on such names again, so that each means the same afterwards.",
+			name, report.Count(len(restated), "grant", "grants"))
 	}
 	return cmp.Or(err, c.CheckSetting(ctx, name, value))
 }
@@ -192,7 +194,17 @@ func (settingResource) remains(
 }
 
 func (settingResource) list(ctx context.Context, c *mysql.Client, _ framework.Filter) client.Listing[mysql.Setting] {
-	return c.ListSettings(ctx)
+	return client.Filter(c.ListSettings(ctx), func(setting mysql.Setting) bool {
+		switch {
+		case setting.IsSecret():
+			report.LeaveOut(ctx, "the variable %s: its value is a secret", setting.Name)
+		case !setting.Persisted && !c.Server().MariaDB:
+			report.LeaveOut(ctx, "the variable %s: its persisted value is not the one in force", setting.Name)
+		default:
+			return true
+		}
+		return false
+	})
 }
 
 func flattenSetting(_ context.Context, setting mysql.Setting, model *settingResourceModel) error {

@@ -28,13 +28,12 @@ func TestAccMySQLSetting_basic(t *testing.T) {
 			@@global.max_connections, @@global.max_allowed_packet, @@global.tmp_table_size, @@global.sql_mode, @@global.init_connect)`)
 	}
 	s.exec("SET %s tmp_table_size = 1048576", s.pick("PERSIST", "GLOBAL"))
-	output := workspace.Apply()
+	workspace.Apply().Omits("Warning: MySQL")
 	expectValues()
 	workspace.Settled()
 
 	s.exec("SET GLOBAL long_query_time = 3")
 	if s.mariaDB {
-		output.Says("MariaDB Setting Is Not Persisted")
 		workspace.Apply().Says("1 changed")
 	} else {
 		s.exec("RESET PERSIST max_connections")
@@ -78,6 +77,24 @@ func TestAccMySQLSetting_refused(t *testing.T) {
 	} {
 		_, err := c.SetSetting(t.Context(), name, "1")
 		acctest.ExpectError(t, err, want)
+	}
+}
+
+func TestAccMySQLSetting_aLimitedValueIsAnError(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	const values = "SELECT CONCAT_WS(' ', @@global.wait_timeout, @@global.innodb_io_capacity, @@global.innodb_io_capacity_max)"
+	before := s.value(values)
+	asRoot.Workspace(t).Config(testAccSettingConfig("wait_timeout = \"0\"\n query_cache_nonsense = \"1\"")).
+		Fail("plan").Says("wait_timeout must be from 1 to 31536000", "has no global variable query_cache_nonsense")
+
+	// Each is within its own range, and limited by the other.
+	c := connect(t, s.rootURL)
+	_, err := c.SetSetting(t.Context(), s.pick("innodb_io_capacity", "innodb_max_dirty_pages_pct_lwm"), s.pick("777777", "95"))
+	acctest.ExpectError(t, err, "the server made .* was put back")
+	s.expect(before, values)
+	if !s.mariaDB {
+		s.expect("", "SELECT 1 FROM performance_schema.persisted_variables WHERE VARIABLE_NAME = 'innodb_io_capacity'")
 	}
 }
 

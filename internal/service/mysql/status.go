@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/wait"
 )
@@ -15,6 +16,12 @@ const (
 
 	stateHiding    = "hiding a wider grant"
 	stateRevocable = "revocable"
+
+	stateStranded = "connected without access"
+	stateEntitled = "not connected without access"
+
+	stateDefining = "the definer of stored objects"
+	stateUnused   = "the definer of nothing"
 )
 
 // statusConnections looks only at the killed connections, since their client may already have opened others.
@@ -35,5 +42,25 @@ func statusGrant(c *mysql.Client, grant mysql.Grant) wait.StatusFunc {
 			return stateHiding, nil
 		}
 		return stateRevocable, err
+	}
+}
+
+func statusSessions(c *mysql.Client, target mysql.Target, users []mysql.Account) wait.StatusFunc {
+	return func(ctx context.Context) (string, error) {
+		stranded, err := c.ListStranded(ctx, target, users)
+		if len(stranded) > 0 {
+			return stateStranded, err
+		}
+		return stateEntitled, err
+	}
+}
+
+func statusDefiner(c *mysql.Client, account mysql.Account) wait.StatusFunc {
+	return func(ctx context.Context) (string, error) {
+		_, err := client.First(c.ListDefinitions(ctx, account), "a stored object")
+		if err == nil {
+			return stateDefining, nil
+		}
+		return stateUnused, client.IgnoreNotFound(err)
 	}
 }

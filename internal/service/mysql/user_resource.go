@@ -1,10 +1,7 @@
 package mysql
 
 import (
-	"cmp"
 	"context"
-	"encoding/hex"
-	"errors"
 	"math"
 	"strings"
 	"time"
@@ -32,18 +29,21 @@ import (
 // @Resource("datatier_mysql_user")
 func newUserResource() framework.Type[*mysql.Client] {
 	var r userResource
+	password := secret.Password(storedPassword, stringvalidator.LengthAtMost(mysql.LongestPassword))
+	password.SentWith = []string{attrAuthPlugin}
 	return framework.Resource[*mysql.Client, userResourceModel, mysql.User]{
 		Schema:    r.schema(),
 		Key:       []string{names.AttrName, attrHost},
 		StateOnly: []string{attrPasswordAsText},
 		Secrets: secret.Set[mysql.User]{
-			secret.Password(storedPassword, stringvalidator.LengthAtMost(mysql.LongestPassword)),
+			password,
 			{
 				Name: attrPasswordHash,
 				Description: "A ready-made hash for `auth_plugin`, in place of `password`. Write one that holds unprintable " +
 					"bytes in hexadecimal, as `0x2441...`.",
 				Validators: []validator.String{attribute.Check(func(hash string) error { _, err := decodeHash(hash); return err })},
 				Stored:     storedPassword,
+				SentWith:   password.SentWith,
 			},
 		},
 		Validate: r.validate,
@@ -51,6 +51,7 @@ func newUserResource() framework.Type[*mysql.Client] {
 		Opaque:   []string{names.AttrDescription},
 		Find:     r.find,
 		Flatten:  flattenUser,
+		Imported: importUser,
 		Create:   r.create,
 		Update:   r.update,
 		Delete:   r.delete,
@@ -71,6 +72,8 @@ type userResourceModel struct {
 	SendPasswordAsText    types.Bool        `tfsdk:"send_password_as_text"`
 	RetainOldPassword     types.Bool        `tfsdk:"retain_old_password"`
 	PasswordLifetimeDays  types.Int64       `tfsdk:"password_lifetime_days"`
+	FailedLoginAttempts   types.Int64       `tfsdk:"failed_login_attempts"`
+	PasswordLockDays      types.Int64       `tfsdk:"password_lock_days"`
 	Locked                types.Bool        `tfsdk:"locked"`
 	TLSOption             semantic.Keyword  `tfsdk:"tls_option"`
 	TLSCipher             types.String      `tfsdk:"tls_cipher"`
@@ -99,7 +102,7 @@ func (userResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A user at one host. Everything but its name and host changes in place. " +
 			"Created with no password, it gets one that nobody knows, so the empty password never opens it. " +
-			"Dropping it leaves its connections open.",
+			"Dropping it ends its sessions, and is refused while a view, routine, trigger or event runs as it.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrName: attribute.RequiredString("The user's name, which is case-sensitive. "+
 				"MySQL allows 32 characters.", validAccountName()),
@@ -115,12 +118,18 @@ func (userResource) schema() schema.Schema {
 			"retain_old_password": schema.BoolAttribute{
 				MarkdownDescription: "Whether the previous password keeps working after a change, for rotation without downtime. " +
 					"Setting it to `false`, or removing it, discards the previous password. " +
-					"Never set, it leaves one alone. MySQL only.",
+					"Never set, it leaves one alone until a password is sent. MySQL only.",
 				Optional: true,
 			},
 			"password_lifetime_days": attribute.OptionalInt64("How many days a password lasts before it expires, up to 65535. "+
 				"`0` is for ever. Unset, the server's `default_password_lifetime` applies.",
 				int64validator.Between(0, math.MaxUint16)),
+			"failed_login_attempts": attribute.OptionalInt64("How many failed logins in a row block it for "+
+				"`password_lock_days`, up to 32767. Never set, the server's stays. MySQL only.",
+				int64validator.Between(0, math.MaxInt16)),
+			"password_lock_days": attribute.OptionalInt64("How many days `failed_login_attempts` blocks it, up to 32767, "+
+				"or `-1` until it is unlocked. Never set, the server's stays. MySQL only.",
+				int64validator.Between(mysql.UnboundedLock, math.MaxInt16)),
 			"locked": attribute.Bool("Whether logging in is refused.", false),
 			attrTLSOption: attribute.WithDefault(attribute.Keyword("What a connection must offer: nothing, TLS, "+
 				"a trusted client certificate, or what the other `tls_` arguments specify.",
@@ -163,10 +172,15 @@ func (userResource) validate(_ context.Context, config *userResourceModel) error
 func (userResource) check(ctx context.Context, c *mysql.Client, change framework.Change[userResourceModel]) error {
 	prior, plan := change.Prior, change.Planned
 	if plan == nil {
-		return checkAccountDelete(ctx, c, prior.account(), change.Replacing)
+		return checkAccountDelete(ctx, c, prior.account(), change)
 	}
 	if err := c.Server().CheckName(plan.Name.ValueString()); err != nil {
 		return report.AttributeError(names.AttrName, err)
+	}
+	if prior == nil || plan.AuthPlugin.Canonical() != prior.AuthPlugin.Canonical() {
+		if err := c.CheckPlugin(ctx, plan.AuthPlugin.ValueString()); err != nil {
+			return report.AttributeError(attrAuthPlugin, err)
+		}
 	}
 	options := expandUserOptions(plan)
 	err := c.Server().CheckUser(options, mysql.Credential{RetainOld: plan.RetainOldPassword.ValueBool()})
@@ -222,112 +236,31 @@ func (userResource) update(ctx context.Context, c *mysql.Client, prior, plan *us
 	if err != nil {
 		return err
 	}
-	return c.AlterUser(ctx, plan.account(), expandUserOptions(plan), credential)
+	options := expandUserOptions(plan)
+	// One that leaves the configuration goes back to zero.
+	options.FailedLogins.Valid = options.FailedLogins.Valid || !prior.FailedLoginAttempts.IsNull()
+	options.LockDays.Valid = options.LockDays.Valid || !prior.PasswordLockDays.IsNull()
+	return c.AlterUser(ctx, plan.account(), options, credential)
 }
 
 func (userResource) delete(ctx context.Context, c *mysql.Client, state *userResourceModel) error {
-	return c.DropUser(ctx, state.account())
+	user := state.account()
+	if err := dropAccount(ctx, c, user, func() error { return c.DropUser(ctx, user) }); err != nil {
+		return err
+	}
+	return warnIfStillConnected(ctx, closeStranded(ctx, c, wholeServer, user), user)
 }
 
-func (userResource) list(ctx context.Context, c *mysql.Client, _ framework.Filter) client.Listing[mysql.User] {
-	return client.Filter(c.ListUsers(ctx), func(user mysql.User) bool { return isListed(c, user.Account) })
-}
-
-func (m *userResourceModel) account() mysql.Account {
-	return mysql.UserAccount(m.Name.ValueString(), m.Host.ValueString())
-}
-
-func storedPassword(user mysql.User) secret.Stored {
-	return secret.Stored{Hash: user.AuthString, Salted: mysql.IsSalted(user.Plugin)}
-}
-
-func decodeHash(hash string) (string, error) {
-	digits, isHex := strings.CutPrefix(hash, "0x")
-	if !isHex {
-		return hash, nil
-	}
-	decoded, err := hex.DecodeString(digits)
-	if err != nil || len(decoded) == 0 {
-		return "", errors.New("after 0x it must have pairs of hexadecimal digits")
-	}
-	return string(decoded), nil
-}
-
-func expandCredential(model *userResourceModel) (mysql.Credential, error) {
-	hash, err := decodeHash(model.PasswordHash.ValueString())
-	return mysql.Credential{
-		Plugin:     model.AuthPlugin.ValueString(),
-		Password:   model.Password.ValueString(),
-		AsText:     model.SendPasswordAsText.ValueBool(),
-		AuthString: cmp.Or(hash, model.AuthString.ValueString()),
-		RetainOld:  model.RetainOldPassword.ValueBool(),
-	}, err
-}
-
-// expandCredentialChange returns only what an update must send.
-func expandCredentialChange(prior, plan *userResourceModel) (mysql.Credential, error) {
-	credential, err := expandCredential(plan)
-	// A new plugin needs the secret again, since no hash can be converted.
-	samePlugin := plan.AuthPlugin.IsNull() || plan.AuthPlugin.Canonical() == prior.AuthPlugin.Canonical()
-	if samePlugin && plan.Password.Equal(prior.Password) && plan.PasswordHash.Equal(prior.PasswordHash) &&
-		plan.AuthString.Equal(prior.AuthString) {
-		credential = mysql.Credential{}
-	}
-	// A password that somebody else set must not become the one that keeps working.
-	if prior.Password.IsUnknown() || prior.PasswordHash.IsUnknown() {
-		credential.RetainOld = false
-	}
-	credential.DiscardOld = !plan.RetainOldPassword.ValueBool() &&
-		(!plan.RetainOldPassword.IsNull() || prior.RetainOldPassword.ValueBool())
-	return credential, err
-}
-
-func expandUserOptions(model *userResourceModel) mysql.UserOptions {
-	options := mysql.UserOptions{
-		TLS: mysql.TLSRequirement{
-			Kind:    strings.ToUpper(model.TLSOption.ValueString()),
-			Cipher:  model.TLSCipher.ValueString(),
-			Issuer:  model.TLSIssuer.ValueString(),
-			Subject: model.TLSSubject.ValueString(),
-		},
-		Limits: mysql.Limits{
-			Connections:        model.MaxUserConnections.ValueInt64(),
-			ConnectionsPerHour: model.MaxConnectionsPerHour.ValueInt64(),
-			QueriesPerHour:     model.MaxQueriesPerHour.ValueInt64(),
-			UpdatesPerHour:     model.MaxUpdatesPerHour.ValueInt64(),
-			StatementTime:      convert.Duration(model.MaxStatementTime),
-		},
-		Locked:           model.Locked.ValueBool(),
-		PasswordLifetime: mysql.DefaultLifetime,
-		Comment:          model.Description.ValueString(),
-	}
-	if !model.PasswordLifetimeDays.IsNull() {
-		options.PasswordLifetime = model.PasswordLifetimeDays.ValueInt64()
-	}
-	return options
-}
-
-func flattenUser(_ context.Context, user mysql.User, model *userResourceModel) error {
-	model.Name, model.Host = types.StringValue(user.Name), semantic.NewKeyword(user.Host)
-	model.Description = convert.OptionalString(model.Description, user.Comment)
-	model.AuthPlugin, model.AuthString = semantic.NewKeyword(user.Plugin), types.StringNull()
-	if !mysql.TakesPassword(user.Plugin) {
-		model.AuthString = convert.OptionalString(model.AuthString, user.AuthString)
-	}
-	if user.HasOldPassword && !model.RetainOldPassword.IsNull() {
-		model.RetainOldPassword = types.BoolValue(true)
-	}
-	model.PasswordLifetimeDays = convert.OptionalInt64(model.PasswordLifetimeDays,
-		user.PasswordLifetime, mysql.DefaultLifetime)
-	model.Locked = types.BoolValue(user.Locked)
-	model.TLSOption = semantic.NewKeyword(user.TLS.Kind)
-	model.TLSCipher = convert.OptionalString(model.TLSCipher, user.TLS.Cipher)
-	model.TLSIssuer = convert.OptionalString(model.TLSIssuer, user.TLS.Issuer)
-	model.TLSSubject = convert.OptionalString(model.TLSSubject, user.TLS.Subject)
-	model.MaxUserConnections = types.Int64Value(user.Limits.Connections)
-	model.MaxConnectionsPerHour = types.Int64Value(user.Limits.ConnectionsPerHour)
-	model.MaxQueriesPerHour = types.Int64Value(user.Limits.QueriesPerHour)
-	model.MaxUpdatesPerHour = types.Int64Value(user.Limits.UpdatesPerHour)
-	model.MaxStatementTime = convert.OptionalDuration(model.MaxStatementTime, user.Limits.StatementTime)
-	return nil
+func (userResource) list(ctx context.Context, c *mysql.Client, filter framework.Filter) client.Listing[mysql.User] {
+	prefix := filter[names.AttrNamePrefix]
+	return namingExtras(c.ListUserExtras(ctx), func(extra mysql.Extra) {
+		if user := extra.Owner; isListed(c, user) && strings.HasPrefix(user.Name, prefix) {
+			report.LeaveOut(ctx, "the user %q has %s, which no resource states", user.Name+"@"+user.Host, extra.What)
+		}
+	}, client.Filter(c.ListUsers(ctx), func(user mysql.User) bool {
+		if user.Name == "" && prefix == "" {
+			report.LeaveOut(ctx, "the anonymous user at %q: a resource needs a name", user.Host)
+		}
+		return isListed(c, user.Account)
+	}))
 }

@@ -33,13 +33,14 @@ func TestAccMySQLUser_basic(t *testing.T) {
   max_connections_per_hour = 2
   max_queries_per_hour     = 3
   max_updates_per_hour     = 4
-` + s.pick(`description = "it's \"ours\" \\ ä"`, `max_statement_time = "1500ms"`)
+` + s.pick(`description = "it's \"ours\" \\ ä"`+"\nfailed_login_attempts = 5\npassword_lock_days = 6", `max_statement_time = "1500ms"`)
 	const stored = "SELECT CONCAT_WS('|', ssl_type, x509_subject, x509_issuer, max_user_connections, max_connections, " +
 		"max_questions, max_updates, %s) FROM mysql.user WHERE User = '%s'"
 	own := s.pick("User_attributes->>'$.metadata.comment'", "NULLIF(max_statement_time, 0)")
 	expectDefaults := check(func() {
 		s.expect("|||0|0|0|0", stored, own, name)
 		s.expectLogin(name, 0, "")
+		acctest.NewOutput(t, s.value("SHOW CREATE USER %s", name)).Omits("FAILED_LOGIN_ATTEMPTS")
 	})
 
 	suite.ParallelTest(t, testAccCheckUserDestroy(t),
@@ -49,10 +50,8 @@ func TestAccMySQLUser_basic(t *testing.T) {
 			ConfigPlanChecks: acctest.Plans(plancheck.ResourceActionUpdate, userAddress),
 			Check: check(func() {
 				s.expect("SPECIFIED|/CN=it's|/CN=CA|1|2|3|4|"+s.pick(`it's "ours" \ ä`, "1.500000"), stored, own, name)
-				if shown := s.value("SHOW CREATE USER %s", name); !strings.Contains(shown, "ACCOUNT LOCK") ||
-					!strings.Contains(shown, "INTERVAL 90 DAY") {
-					t.Errorf("the user is %s", shown)
-				}
+				acctest.NewOutput(t, s.value("SHOW CREATE USER %s", name)).
+					Says("ACCOUNT LOCK", "INTERVAL 90 DAY", s.pick("FAILED_LOGIN_ATTEMPTS 5 PASSWORD_LOCK_TIME 6", "MAX_STATEMENT_TIME"))
 			}),
 		},
 		acctest.IdentityImportStep(userAddress),
@@ -129,6 +128,12 @@ func TestAccMySQLUser_passwordDrift(t *testing.T) {
 	workspace.Config(testAccUserConfig(name,
 		writeOnly("ours", 1)+"ignore_password_drift = true\n max_user_connections = 9")).Apply()
 	s.expectLogin(name, 1, "theirs", "ours")
+
+	s.exec("ALTER USER %s IDENTIFIED %s", name, s.pick("BY 'ours' RETAIN CURRENT PASSWORD",
+		"VIA mysql_native_password USING PASSWORD('ours') OR mysql_native_password USING PASSWORD('theirs')"))
+	s.expectLogin(name, 2, "ours", "theirs")
+	workspace.Config(testAccUserConfig(name, writeOnly("next", 2))).Apply()
+	s.expectLogin(name, 1, "next", "ours", "theirs")
 	workspace.Destroy()
 }
 
@@ -200,6 +205,17 @@ func TestAccMySQLUser_plugins(t *testing.T) {
 	acctest.ExpectError(t, alter(mysql.Credential{Password: "weak", AsText: true}), "password policy")
 	acctest.Must(t, alter(mysql.Credential{Password: "Strong-enough-1", AsText: true}))
 	s.expectLogin("app", 1, "Strong-enough-1")
+
+	workspace := suite.At(s.adminURL).Workspace(t)
+	arguments := writeOnly("Strong-enough-2", 1) + "send_password_as_text = true\n" + s.pick("retain_old_password = true\n", "")
+	workspace.Config(testAccUserConfig("moved", arguments)).Apply()
+	workspace.Config(testAccUserConfig("moved", arguments+`auth_plugin = "`+other+`"`)).Apply()
+	s.expect(other, "SELECT plugin FROM mysql.user WHERE User = 'moved'")
+	s.expectLogin("moved", 1, "Strong-enough-2")
+	workspace.Settled()
+	if s.mariaDB {
+		acctest.ExpectError(t, c.CheckPlugin(t.Context(), "sha256_password"), "does not have the plugin")
+	}
 }
 
 func TestAccMySQLUser_neverOpenedUnasked(t *testing.T) {

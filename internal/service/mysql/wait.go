@@ -12,6 +12,8 @@ const (
 	// connectionsClosedTimeout allows for rolling back a big transaction.
 	connectionsClosedTimeout = 30 * time.Minute
 	grantRevocableTimeout    = 10 * time.Second
+	accessRegainedTimeout    = time.Second
+	definitionsGoneTimeout   = 30 * time.Second
 )
 
 func waitConnectionsClosed(ctx context.Context, c *mysql.Client, filter mysql.ConnectionFilter, killed []uint64) error {
@@ -23,4 +25,16 @@ func waitConnectionsClosed(ctx context.Context, c *mysql.Client, filter mysql.Co
 func waitGrantRevocable(ctx context.Context, c *mysql.Client, grant mysql.Grant) error {
 	waiter := wait.Waiter{Pending: []string{stateHiding}, Target: []string{stateRevocable}, Timeout: grantRevocableTimeout}
 	return waiter.Wait(ctx, statusGrant(c, grant))
+}
+
+// waitAccessRegained gives another resource of the same apply time to grant what takes a revoked grant's place.
+func waitAccessRegained(ctx context.Context, c *mysql.Client, target mysql.Target, users []mysql.Account) error {
+	waiter := wait.Waiter{Pending: []string{stateStranded}, Target: []string{stateEntitled}, Timeout: accessRegainedTimeout}
+	return waiter.Wait(ctx, statusSessions(c, target, users))
+}
+
+// waitDefinitionsGone gives the same apply time to drop the databases in which an account is a definer.
+func waitDefinitionsGone(ctx context.Context, c *mysql.Client, account mysql.Account) error {
+	waiter := wait.Waiter{Pending: []string{stateDefining}, Target: []string{stateUnused}, Timeout: definitionsGoneTimeout}
+	return waiter.Wait(ctx, statusDefiner(c, account))
 }

@@ -1,0 +1,67 @@
+package mysql_test
+
+import (
+	"database/sql"
+	"fmt"
+	"testing"
+
+	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+)
+
+func TestAccMySQL_sessionsEndWithTheLastAccess(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	shop, other, role, dropped := s.database(), s.database(), s.role(), acctest.Identifier()
+	revoked, narrowed, moved, member, backed := s.user(), s.user(), s.user(), s.user(), s.user()
+	s.asAdmin().exec("GRANT %[1]s TO %[2]s; SET DEFAULT ROLE %[1]s %[3]s %[2]s; GRANT %[1]s TO %[4]s", role, member,
+		s.pick("TO", "FOR"), backed)
+	s.exec("GRANT SELECT ON %s.* TO %s; GRANT SELECT ON %s.orders TO %s", other, revoked, shop, backed)
+	// Nothing connects from this host, so dropping the namesake there must spare the user's sessions.
+	namesake := fmt.Sprintf(`
+resource "datatier_mysql_user" "namesake" {
+  name = %[1]q
+  host = "192.0.2.%%"
+}
+
+resource "datatier_mysql_grant" "role" {
+  role       = %[2]q
+  database   = %[3]q
+  privileges = ["SELECT"]
+}`, narrowed, role, shop)
+	workspace := suite.Workspace(t).Config(namesake + testAccUserConfig(dropped, `password = "secret"`) +
+		testAccGrantConfig("revoked", revoked, shop, "", "INSERT") +
+		testAccGrantConfig("narrowed", narrowed, shop, "", "SELECT", "INSERT") +
+		testAccGrantConfig("moved", moved, shop, "", "SELECT"))
+	workspace.Apply()
+
+	session := func(user, database string) *sql.Conn {
+		connection := hold(t, s.urlOf(user, "secret"))
+		_, err := connection.ExecContext(t.Context(), "USE "+database)
+		acctest.Must(t, err)
+		return connection
+	}
+	ending := map[string]*sql.Conn{
+		"a dropped user":                    session(dropped, "information_schema"),
+		"a user who lost its database":      session(revoked, shop),
+		"a user whose role lost everything": session(member, shop),
+	}
+	staying := map[string]*sql.Conn{
+		"a user in another database":   session(revoked, other),
+		"a user who lost a privilege":  session(narrowed, shop),
+		"a user whose grant was moved": session(moved, shop),
+		"a user with a grant besides":  session(backed, shop),
+	}
+	workspace.Config(testAccGrantConfig("narrowed", narrowed, shop, "", "SELECT") +
+		testAccGrantConfig("moved", moved, shop, `table = "orders"`, "SELECT")).Apply().Omits("Warning: MySQL")
+	s.expectGrants(moved, "SELECT ON "+shop+".orders")
+	for whose, connection := range ending {
+		if connection.PingContext(t.Context()) == nil {
+			t.Errorf("the session of %s is still open", whose)
+		}
+	}
+	for whose, connection := range staying {
+		if err := connection.PingContext(t.Context()); err != nil {
+			t.Errorf("the session of %s was ended: %v", whose, err)
+		}
+	}
+}
