@@ -16,6 +16,7 @@ func ServicePackage() *framework.ServicePackage {
 		framework.Register("datatier_mysql_sql", newSQLResource()),
 		framework.Register("datatier_mysql_user", newUserResource()),
 		framework.Register("datatier_mysql_login", newLoginEphemeral()),
+		framework.Register("datatier_mysql_url", newURLEphemeral()),
 		framework.Register("datatier_mysql_databases", newDatabasesDataSource()),
 		framework.Register("datatier_mysql_server", newServerDataSource()),
 		framework.Register("datatier_mysql_tables", newTablesDataSource()),
