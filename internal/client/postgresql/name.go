@@ -6,6 +6,11 @@ import (
 	"strings"
 )
 
+// IsSystemSchema reports whether a schema is one of the server's own.
+func IsSystemSchema(name string) bool {
+	return strings.HasPrefix(name, "pg_") || name == "information_schema"
+}
+
 // ValidateName refuses a name that the server would reject, or silently shorten.
 func ValidateName(name string) error {
 	switch {

@@ -103,11 +103,7 @@ func (defaultPrivilegesResource) semanticEquality(c *postgresql.Client, prior, n
 }
 
 func (defaultPrivilegesResource) holds(model *defaultPrivilegesResourceModel) hold.Set {
-	key := expandDefaultPrivilegesKey(model)
-	if key.ObjectType == postgresql.ObjectRoutine {
-		key.ObjectType = postgresql.ObjectFunction
-	}
-	return hold.One(typeDefaultPrivileges, key.Database, key.Owner, key.Role, string(key.ObjectType), key.Schema)
+	return hold.One(defaultPrivilegesPath(expandDefaultPrivilegesKey(model))...)
 }
 
 func (defaultPrivilegesResource) livesOn(model *defaultPrivilegesResourceModel) []hold.Path {

@@ -63,14 +63,6 @@ type grantResourceModel struct {
 	hold.Others                   `tfsdk:"-"`
 }
 
-// objects returns those that it names, or hold.Any for all in the schema.
-func (model *grantResourceModel) objects() []string {
-	if named := expandGrant(model).Named(); len(named) > 0 {
-		return named
-	}
-	return []string{hold.Any}
-}
-
 var grantObjectTypes = []postgresql.ObjectType{
 	postgresql.ObjectDatabase, postgresql.ObjectSchema, postgresql.ObjectTable, postgresql.ObjectColumn,
 	postgresql.ObjectSequence,
@@ -192,26 +184,7 @@ func (r grantResource) validateImport(ctx context.Context, key *grantResourceMod
 }
 
 func (grantResource) holds(model *grantResourceModel) hold.Set {
-	var held hold.Set
-	grant := appliedGrant(model)
-	columns, privileges := grant.Columns, grant.ExpandedPrivileges()
-	if len(columns) == 0 {
-		columns = []string{""}
-	}
-	for _, object := range model.objects() {
-		for _, column := range columns {
-			right := postgresql.Right{ObjectType: grant.ObjectType, Object: object, Column: column}
-			if grant.Exclusive {
-				held.Scopes = append(held.Scopes, rightPath(grant.GrantTarget, right))
-			}
-			for _, right.Privilege = range privileges {
-				for _, right.Option = range slices.Compact([]bool{false, grant.WithGrantOption}) {
-					held.Shared = append(held.Shared, rightPath(grant.GrantTarget, right))
-				}
-			}
-		}
-	}
-	return held
+	return grantPaths(appliedGrant(model))
 }
 
 func (grantResource) livesOn(model *grantResourceModel) []hold.Path {
@@ -220,7 +193,7 @@ func (grantResource) livesOn(model *grantResourceModel) []hold.Path {
 	if !target.ObjectType.ServerWide() {
 		paths = append(paths, inSchema(model.Database, model.Schema)...)
 	}
-	for _, object := range model.objects() {
+	for _, object := range objectsOf(target) {
 		switch target.ObjectType {
 		case postgresql.ObjectFunction, postgresql.ObjectRoutine:
 			name, signature := postgresql.RoutineKey(object)

@@ -43,6 +43,44 @@ func functionPath(database, schema, name, signature string) hold.Path {
 	return hold.Path{typeFunction, database, schema, name, cmp.Or(signature, hold.Any)}
 }
 
+// objectsOf returns those that a target names, or hold.Any for all in the schema.
+func objectsOf(target postgresql.GrantTarget) []string {
+	if named := target.Named(); len(named) > 0 {
+		return named
+	}
+	return []string{hold.Any}
+}
+
+func grantPaths(grant postgresql.Grant) hold.Set {
+	var held hold.Set
+	columns, privileges := grant.Columns, grant.ExpandedPrivileges()
+	if len(columns) == 0 {
+		columns = []string{""}
+	}
+	for _, object := range objectsOf(grant.GrantTarget) {
+		for _, column := range columns {
+			right := postgresql.Right{ObjectType: grant.ObjectType, Object: object, Column: column}
+			if grant.Exclusive {
+				held.Scopes = append(held.Scopes, rightPath(grant.GrantTarget, right))
+			}
+			for _, right.Privilege = range privileges {
+				for _, right.Option = range slices.Compact([]bool{false, grant.WithGrantOption}) {
+					held.Shared = append(held.Shared, rightPath(grant.GrantTarget, right))
+				}
+			}
+		}
+	}
+	return held
+}
+
+// defaultPrivilegesPath has one kind for all routines, as the server has.
+func defaultPrivilegesPath(key postgresql.DefaultPrivilegesKey) hold.Path {
+	if key.ObjectType == postgresql.ObjectRoutine {
+		key.ObjectType = postgresql.ObjectFunction
+	}
+	return hold.Path{typeDefaultPrivileges, key.Database, key.Owner, key.Role, string(key.ObjectType), key.Schema}
+}
+
 // rightPath names a right of the target's role, or all on the object if it has no privilege.
 // The object may be hold.Any.
 func rightPath(target postgresql.GrantTarget, right postgresql.Right) hold.Path {
@@ -59,6 +97,9 @@ func rightPath(target postgresql.GrantTarget, right postgresql.Right) hold.Path 
 	}
 	if family.ServerWide() {
 		target.Database = ""
+	}
+	if postgresql.IsSystemSchema(target.Schema) {
+		family = "system " + family // No access policy owns it.
 	}
 	path := hold.Path{
 		typeGrant, target.Role, target.Database, target.Schema, string(family), kind, object,
