@@ -10,6 +10,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/record"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -188,10 +189,8 @@ func (job *creation[C, M, O]) failed(ctx context.Context, state object.Object, f
 	case job.definition.Kind != Named:
 		return nil, failure
 	case taken && client.Remedy(failure) == "":
-		return nil, client.Errorf(client.ErrAlreadyExists, "it already exists%s", job.existing).WithRemedy(
-			"To manage it, import it:\n\n%s\n\nOr set adopt_existing = true to take it over and update it. "+
-				"If this resource is being replaced, remove create_before_destroy: the old object still has the name.",
-			job.key.ImportBlock(job.typeName, state))
+		return nil, report.Advise(job.adviseImport(client.Errorf(client.ErrAlreadyExists, "it already exists%s", job.existing), state),
+			"If this resource is being replaced, remove create_before_destroy: the old object still has the name.")
 	case taken || !job.sent:
 		return nil, failure
 	}

@@ -44,7 +44,7 @@ func (p planning[C, M, O]) checkCreate(ctx context.Context, old *record.Managed)
 	if errors.Is(err, client.ErrUnreachable) {
 		return nil // The server may be made by this very apply, which plans once more.
 	}
-	return err
+	return p.adviseImport(err, p.planned)
 }
 
 func (p planning[C, M, O]) checkUpdate(ctx context.Context, i instance[C, M, O], change Change[M]) error {

@@ -3,6 +3,7 @@ package framework
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -81,6 +82,15 @@ func (t *resourceType[C, M, O]) quotedKey(o object.Object) string {
 	return ""
 }
 
+// adviseImport gives an error that says only that the object exists its remedy. It leaves any other as it is.
+func (t *resourceType[C, M, O]) adviseImport(err error, o object.Object) error {
+	if !errors.Is(err, client.ErrAlreadyExists) || client.Remedy(err) != "" {
+		return err
+	}
+	return report.Advise(err, fmt.Sprintf("To manage it, import it:\n\n%s\n\n"+
+		"Or set adopt_existing = true to take it over and update it.", t.key.ImportBlock(t.typeName, o)))
+}
+
 // warnOfResend says that write-only values will be sent although their versions stay. One that is new on
 // every run, such as a random password, then differs from the copy that its users have.
 func (t *resourceType[C, M, O]) warnOfResend(ctx context.Context, writeOnly []string, o object.Object, reason string) {
@@ -101,7 +111,7 @@ func (t *resourceType[C, M, O]) decode(ctx context.Context, saved *private.State
 func (t *resourceType[C, M, O]) encode(ctx context.Context, model *M, base object.Object) (object.Object, error) {
 	values, err := t.codec.Encode(ctx, model)
 	texts := t.definition.Opaque.Strip(base)
-	maps.DeleteFunc(values,
+	maps.DeleteFunc(t.schema.NullEmptyBlocks(values),
 		func(name string, _ object.Value) bool { return t.schema.Equivalent(ctx, name, texts, values, nil) })
 	return base.With(t.definition.Opaque.Escape(values)), err
 }
