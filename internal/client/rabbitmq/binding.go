@@ -15,6 +15,9 @@ const (
 	DestinationQueue    = "queue"
 )
 
+// missingKey is how the server shows the routing key of a binding whose definition had none.
+const missingKey = "undefined"
+
 // Binding routes from an exchange. It has no name: all its fields but PropertiesKey identify it.
 type Binding struct {
 	Vhost           string `json:"vhost"`
@@ -91,19 +94,32 @@ func (c *Client) Unbind(ctx context.Context, binding Binding) error {
 	}
 	defer c.counts.noteChange(fed)
 
-	twins := []Binding{binding}
-	if binding.PropertiesKey == "" || len(binding.Arguments) > 0 {
-		var err error
-		if twins, err = client.Collect(c.matching(ctx, binding)); err != nil {
-			return err
-		}
+	twins, err := client.Collect(c.matching(ctx, binding))
+	if err != nil {
+		return err
 	}
 	for _, twin := range twins {
-		// The server decodes this key once more, which lets "." and ".." through.
-		key := strings.ReplaceAll(twin.PropertiesKey, ".", "%2E")
-		if err := c.doInVhost(ctx, twin.Vhost, remove(twin.path(key)...)); client.IgnoreNotFound(err) != nil {
+		if err := c.doInVhost(ctx, twin.Vhost, remove(twin.path(twin.pathKey())...)); client.IgnoreNotFound(err) != nil {
 			return err
 		}
 	}
-	return nil
+	if binding.RoutingKey != missingKey {
+		return nil
+	}
+	if _, err := c.FindBinding(ctx, binding); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	return client.Errorf(nil, "it was loaded from definitions that give it no routing_key, and no request can delete it").
+		WithRemedy("Replace or delete its %s first, which drops it. Give it a routing_key in the definitions too.",
+			binding.DestinationType)
+}
+
+// pathKey is PropertiesKey for a path. The server decodes it once more, so escaping lets "." and ".." through, and
+// the keys "null" and "undefined". As they are, those two would name another binding, the one with no key.
+func (b Binding) pathKey() string {
+	key := strings.ReplaceAll(b.PropertiesKey, ".", "%2E")
+	if key != "" && (b.RoutingKey == missingKey || b.RoutingKey == "null") {
+		return fmt.Sprintf("%%%02X%s", key[0], key[1:])
+	}
+	return key
 }

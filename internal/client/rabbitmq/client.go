@@ -17,8 +17,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
-// TagAdministrator is the tag of a user who may manage users and vhosts.
-const TagAdministrator = "administrator"
+// oldestVersion is the oldest release that the client supports.
+const oldestVersion = "3.13"
 
 // Client talks to one cluster. It is safe for concurrent use.
 type Client struct {
@@ -29,6 +29,8 @@ type Client struct {
 	http                  *retryablehttp.Client
 
 	self            atomic.Pointer[login]
+	abilities       atomic.Pointer[abilities]
+	onAmazonCluster atomic.Pointer[bool]
 	counts          countClock
 	pendingPolicies pendingChanges
 	// replacing is held by vhost, and topicPermissions by exchange.
@@ -39,6 +41,13 @@ type Client struct {
 type login struct {
 	Name string   `json:"name"`
 	Tags []string `json:"tags"`
+}
+
+// abilities say what the server can do.
+type abilities struct {
+	product client.Product
+	// operatorPoliciesLocked is set if its configuration forbids changing them.
+	operatorPoliciesLocked bool
 }
 
 var _ client.Client = (*Client)(nil)
@@ -97,16 +106,40 @@ func isThrottledRead(_ context.Context, response *http.Response, _ error) (bool,
 	return response != nil && response.Request.Method == http.MethodGet && isBusy(response.StatusCode), nil
 }
 
-// Ping logs in, and learns the client's own name and tags.
+// Ping logs in, and learns the client's own name and tags, and what the server can do.
 func (c *Client) Ping(ctx context.Context) error {
 	self, err := fetch[login](ctx, c, get("whoami"))
 	if errors.Is(err, client.ErrNotFound) || err == nil && self.Name == "" {
 		return c.wrongEndpoint("it does not say who is logged in")
 	}
-	if err == nil {
-		c.self.Store(&self)
+	if err != nil {
+		return err
 	}
-	return err
+	c.self.Store(&self)
+
+	overview, err := fetch[struct {
+		Version  string `json:"rabbitmq_version"`
+		Editable *bool  `json:"is_op_policy_updating_enabled"`
+	}](ctx, c, get("overview").columns("rabbitmq_version,is_op_policy_updating_enabled"))
+	if errors.Is(err, client.ErrNotFound) {
+		return c.wrongEndpoint("it does not give its version")
+	} else if err != nil {
+		return err
+	}
+	product, err := client.NewProduct("RabbitMQ", overview.Version)
+	if err != nil {
+		return err
+	}
+	c.abilities.Store(&abilities{product, overview.Editable != nil && !*overview.Editable})
+	return product.CheckSupported(oldestVersion)
+}
+
+// Product returns the server's release. It is the zero Product before Ping.
+func (c *Client) Product() client.Product {
+	if known := c.abilities.Load(); known != nil {
+		return known.product
+	}
+	return client.Product{}
 }
 
 // Close ends the client's connections.

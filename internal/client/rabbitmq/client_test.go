@@ -17,12 +17,16 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
-// serve returns a client of a stand-in server, which answers whoami itself.
+// serve returns a client of a stand-in server, which answers Ping itself.
 func serve(t *testing.T, handler http.HandlerFunc) *Client {
 	t.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/api/whoami" {
 			_, _ = io.WriteString(w, `{"name": "admin", "tags": ["administrator"]}`)
+			return
+		}
+		if r.URL.Path == "/api/overview" {
+			_, _ = io.WriteString(w, `{"rabbitmq_version": "4.2.5"}`)
 			return
 		}
 		handler(w, r)

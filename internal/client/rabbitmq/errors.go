@@ -19,6 +19,12 @@ import (
 
 const maxErrorBytes = 16 << 10
 
+// The remedies for what the server protects.
+const (
+	ProtectedVhostRemedy = "Set deletion_protection = false, and apply that first."
+	ProtectedUserRemedy  = "Take its tag protected away with rabbitmqctl set_user_tags."
+)
+
 var (
 	errNotAList = errors.New("the answer is not a list")
 	// errVhostAccess marks the refusals that a permission on the vhost would lift.
@@ -160,7 +166,13 @@ func classify(status int, reason string) *client.Error {
 	case has("component federation-upstream not found"):
 		return known(client.ErrUnsupported, "Enable the plugin rabbitmq_federation.")
 	case has("protected from deletion"):
-		return known(nil, "Lift the protection with rabbitmqctl disable_vhost_protection_from_deletion.")
+		return known(nil, ProtectedVhostRemedy)
+	case has("Protected users cannot"):
+		return known(nil, ProtectedUserRemedy)
+	case has("credential_validation_failed"):
+		return client.Errorf(nil, "the server's credential validator refuses the password or the name").
+			WithRemedy("Choose one that meets the credential_validator settings in rabbitmq.conf. " +
+				"The server's log says which rule it breaks.")
 	}
 	return known(nil, "")
 }

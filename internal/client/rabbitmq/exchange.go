@@ -37,10 +37,11 @@ type Exchange struct {
 
 // IsBuiltIn reports whether the server or a federation link made the exchange.
 func (e Exchange) IsBuiltIn() bool {
-	return e.Name == "" || isServerMade(e.Name)
+	return e.Name == "" || IsServerMade(e.Name)
 }
 
-func isServerMade(name string) bool {
+// IsServerMade reports whether the name is one that the server or a federation link gives.
+func IsServerMade(name string) bool {
 	return strings.HasPrefix(name, ReservedPrefix) || strings.HasPrefix(name, federationPrefix)
 }
 

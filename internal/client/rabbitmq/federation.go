@@ -11,6 +11,12 @@ const upstreamComponent = "federation-upstream"
 // Upstream is a broker that federated exchanges and queues draw messages from.
 type Upstream = Parameter[UpstreamDefinition]
 
+// UpstreamSet is a group of upstreams that a policy can name.
+type UpstreamSet struct {
+	Vhost string `json:"vhost"`
+	Name  string `json:"name"`
+}
+
 // UpstreamDefinition holds an upstream's settings. Those that are nil are left to the server.
 type UpstreamDefinition struct {
 	URIs                URIs    `json:"uri"`
@@ -36,6 +42,11 @@ func (c *Client) FindUpstream(ctx context.Context, vhost, name string) (Upstream
 // ListUpstreams lists the federation upstreams of a vhost, or of all if it is empty.
 func (c *Client) ListUpstreams(ctx context.Context, vhost string) client.Listing[Upstream] {
 	return listInVhost[Upstream](ctx, c, get("parameters", upstreamComponent), vhost)
+}
+
+// ListUpstreamSets lists the named sets of upstreams of a vhost, or of all if it is empty.
+func (c *Client) ListUpstreamSets(ctx context.Context, vhost string) client.Listing[UpstreamSet] {
+	return listInVhost[UpstreamSet](ctx, c, get("parameters", upstreamComponent+"-set"), vhost)
 }
 
 // PutUpstream creates or changes a federation upstream.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"slices"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -15,6 +16,9 @@ type Parameter[D any] struct {
 	// others are the keys that D has no field for. Writing back a parameter that was found keeps them.
 	others Table
 }
+
+// OtherKeys names the stored keys that the definition has no field for.
+func (p Parameter[D]) OtherKeys() []string { return slices.Sorted(maps.Keys(p.others)) }
 
 // UnmarshalJSON splits the stored value into the definition and the other keys.
 func (p *Parameter[D]) UnmarshalJSON(data []byte) error {

@@ -1,17 +1,22 @@
 package rabbitmq
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
 // MatchAll is the pattern that matches every name.
 const MatchAll = ".*"
+
+// matchEmpty is what the server takes the empty pattern for.
+const matchEmpty = "^$"
 
 // Permission is a user's access to a vhost. Each pattern matches names of queues and exchanges.
 type Permission struct {
@@ -20,6 +25,16 @@ type Permission struct {
 	Configure string `json:"configure"`
 	Write     string `json:"write"`
 	Read      string `json:"read"`
+}
+
+// IsFull reports whether the permission gives every right, as that of a vhost's creator does.
+func (p Permission) IsFull() bool { return allowAll(p.Configure, p.Write, p.Read) }
+
+// IsEmpty reports whether the permission lets its user connect, and no more.
+func (p Permission) IsEmpty() bool { return allowNothing(p.Configure, p.Write, p.Read) }
+
+func allowNothing(patterns ...string) bool {
+	return !slices.ContainsFunc(patterns, func(pattern string) bool { return pattern != "" && pattern != matchEmpty })
 }
 
 // allowAll reports whether each of the patterns matches every name.
@@ -44,7 +59,7 @@ func (c *Client) ListPermissions(ctx context.Context, vhost string) client.Listi
 
 // CheckPermission refuses a permission that would restrict the client's own user.
 func (c *Client) CheckPermission(permission Permission) error {
-	if c.IsSelf(permission.User) && !allowAll(permission.Configure, permission.Write, permission.Read) {
+	if c.IsSelf(permission.User) && !permission.IsFull() {
 		return client.Lockout("it would lock the provider out: its own user %q would lose rights in vhost %q",
 			permission.User, permission.Vhost).
 			WithRemedy(lockoutRemedy)
@@ -100,6 +115,46 @@ type TopicPermission struct {
 	Exchange string `json:"exchange"`
 	Write    string `json:"write"`
 	Read     string `json:"read"`
+}
+
+// Restricts reports whether there is a routing key that the topic permission refuses.
+func (p TopicPermission) Restricts() bool {
+	// Unlike a name, a routing key may be empty.
+	return !allowAll(p.Write, p.Read) || strings.Contains(p.Write+p.Read, "+")
+}
+
+// Narrows reports whether a change from one pattern to another may take something away.
+func Narrows(from, to string) bool { return from != to && !allowNothing(from) && !allowAll(to) }
+
+// JoinPermissions returns a permission with the rights of all, which are of one user.
+func JoinPermissions(all []Permission) Permission {
+	var configure, write, read []string
+	for _, p := range all {
+		configure, write, read = append(configure, p.Configure), append(write, p.Write), append(read, p.Read)
+	}
+	// No queue or exchange has the empty name.
+	join := func(patterns []string) string { return anyOf(client.Without(patterns, []string{""})) }
+	return Permission{all[0].Vhost, all[0].User, join(configure), join(write), join(read)}
+}
+
+// JoinTopicPermissions returns a topic permission with the keys of all, which are of one user and exchange.
+func JoinTopicPermissions(all []TopicPermission) TopicPermission {
+	var write, read []string
+	for _, p := range all {
+		write, read = append(write, p.Write), append(read, p.Read)
+	}
+	return TopicPermission{all[0].Vhost, all[0].User, all[0].Exchange, anyOf(write), anyOf(read)}
+}
+
+// anyOf returns a pattern that matches what any of them does. The groups keep one's flags from reaching the next.
+func anyOf(patterns []string) string {
+	patterns = slices.Compact(slices.Sorted(slices.Values(patterns)))
+	if len(patterns) > 1 {
+		for i, pattern := range patterns {
+			patterns[i] = "(?:" + cmp.Or(pattern, matchEmpty) + ")"
+		}
+	}
+	return strings.Join(patterns, "|")
 }
 
 // FindTopicPermission finds a user's topic permission on an exchange.

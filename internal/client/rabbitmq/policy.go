@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -44,6 +47,12 @@ func (p Policy) equals(other Policy) bool {
 
 // FindPolicy finds a policy.
 func (c *Client) FindPolicy(ctx context.Context, kind PolicyKind, vhost, name string) (Policy, error) {
+	if c.CheckPoliciesEditable(kind) != nil {
+		// Such a server refuses even to show a single one.
+		named := client.Filter(c.ListPolicies(ctx, kind, vhost), func(p Policy) bool { return p.Name == name })
+		policy, err := client.First(named, fmt.Sprintf("operator policy %q", name))
+		return policy, c.blameMissingVhost(ctx, vhost, err)
+	}
 	policy, err := fetch[Policy](ctx, c, get(string(kind), vhost, name))
 	return policy, c.blameMissingVhost(ctx, vhost, err)
 }
@@ -51,6 +60,30 @@ func (c *Client) FindPolicy(ctx context.Context, kind PolicyKind, vhost, name st
 // ListPolicies lists the policies of a vhost, or of all if it is empty.
 func (c *Client) ListPolicies(ctx context.Context, kind PolicyKind, vhost string) client.Listing[Policy] {
 	return listInVhost[Policy](ctx, c, get(string(kind)), vhost)
+}
+
+// CheckPoliciesEditable refuses any change to a kind of policy that the server's configuration locks.
+func (c *Client) CheckPoliciesEditable(kind PolicyKind) error {
+	if known := c.abilities.Load(); kind == OperatorPolicy && known != nil && known.operatorPoliciesLocked {
+		return client.Errorf(client.ErrUnsupported, "the server's configuration forbids changes to operator policies").
+			WithRemedy("Set management.restrictions.operator_policy_changes.disabled = false in it, and restart the " +
+				"server. Amazon MQ forbids them by default.")
+	}
+	return nil
+}
+
+// CheckPolicy refuses a definition that the server lacks, or would not keep.
+func (c *Client) CheckPolicy(ctx context.Context, kind PolicyKind, policy Policy) error {
+	for _, key := range slices.Sorted(maps.Keys(policy.Definition)) {
+		if strings.HasPrefix(key, "ha-") && c.Product().AtLeast("4.0") {
+			return client.Errorf(client.ErrUnsupported, "%s is for mirrored queues, which %s no longer has", key, c.Product()).
+				WithRemedy("Leave out the keys that start with ha-. Quorum queues and streams are replicated without them.")
+		}
+	}
+	if kind == OperatorPolicy {
+		return nil
+	}
+	return c.checkAmazonMirroring(ctx, policy)
 }
 
 // PutPolicy creates or changes a policy.

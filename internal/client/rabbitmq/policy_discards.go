@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
@@ -90,11 +89,7 @@ func (c *Client) listAllPolicies(ctx context.Context, change PolicyChange) (poli
 }
 
 func (c *Client) listQueueDiscards(ctx context.Context, starts []policies, change PolicyChange) ([]Discard, error) {
-	server, err := c.FindServer(ctx)
-	if err != nil {
-		return nil, err
-	}
-	choose := chooser{patterns: patterns{}, version3: strings.HasPrefix(server.Version, "3.")}
+	choose := chooser{patterns: patterns{}, version3: !c.Product().AtLeast("4.0")}
 	byQueue, detailed := map[string][]cut{}, false
 	for queue, err := range c.ListQueues(ctx, change.Vhost) {
 		if err != nil {

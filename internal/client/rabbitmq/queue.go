@@ -43,7 +43,7 @@ func (q *Queue) UnmarshalJSON(data []byte) error {
 
 // IsBuiltIn reports whether the queue belongs to a connection or to a federation link.
 func (q Queue) IsBuiltIn() bool {
-	return q.Exclusive || isServerMade(q.Name)
+	return q.Exclusive || IsServerMade(q.Name)
 }
 
 // FindQueue finds a queue.

@@ -46,6 +46,13 @@ func (c *Client) CreateUser(ctx context.Context, user User, password string) err
 	return c.putUser(ctx, user, password)
 }
 
+// CreateGeneratedUser is CreateUser for a long random password. It sends a hash, to which
+// the server does not apply the rules that it has for the passwords that people choose.
+func (c *Client) CreateGeneratedUser(ctx context.Context, user User, password string) error {
+	user.PasswordHash, user.HashingAlgorithm = hashPassword(password), "rabbit_password_hashing_sha256"
+	return c.putUser(ctx, user, "")
+}
+
 // UpdateUser sets a user's tags and limits, and the password unless it is empty.
 func (c *Client) UpdateUser(ctx context.Context, user User, password string) error {
 	if err := c.CheckUserUpdate(ctx, user, password); err != nil {
@@ -55,8 +62,7 @@ func (c *Client) UpdateUser(ctx context.Context, user User, password string) err
 	if err != nil {
 		return err
 	}
-	if password != "" ||
-		!slices.Equal(slices.Sorted(slices.Values(user.Tags)), slices.Sorted(slices.Values(current.Tags))) {
+	if password != "" || !slices.Equal(CanonicalTags(user.Tags), slices.Sorted(slices.Values(current.Tags))) {
 		// A write that leaves out the hash wipes the password.
 		current.Tags = user.Tags
 		if err := c.putUser(ctx, current, password); err != nil {
@@ -66,7 +72,7 @@ func (c *Client) UpdateUser(ctx context.Context, user User, password string) err
 	return c.changeLimits(ctx, "user-limits", user.Name, current.Limits, user.Limits, LimitConnections, LimitChannels)
 }
 
-// ReplaceUser makes a user as CreateUser would, and closes its connections. It is not deleted first, so its
+// ReplaceUser makes a user as CreateUser would. It is not deleted first, so its
 // permissions stay, and so do its topic permissions, without which every routing key would be allowed.
 func (c *Client) ReplaceUser(ctx context.Context, user User, password string) error {
 	if err := c.CheckUserDeletion(user.Name); err != nil {
@@ -79,13 +85,7 @@ func (c *Client) ReplaceUser(ctx context.Context, user User, password string) er
 	if err := c.CreateUser(ctx, user, password); err != nil {
 		return err
 	}
-	if err := c.changeLimits(ctx, "user-limits", user.Name, current.Limits, user.Limits, LimitConnections,
-		LimitChannels); err != nil {
-		return err
-	}
-	closing := remove("connections", "username", user.Name)
-	closing.reason = "The user was replaced"
-	return c.do(ctx, closing)
+	return c.changeLimits(ctx, "user-limits", user.Name, current.Limits, user.Limits, LimitConnections, LimitChannels)
 }
 
 // CheckUserUpdate refuses a change that would end the client's own login.
@@ -93,7 +93,7 @@ func (c *Client) CheckUserUpdate(ctx context.Context, user User, password string
 	if !c.IsSelf(user.Name) {
 		return nil
 	}
-	if !slices.Contains(user.Tags, TagAdministrator) {
+	if !slices.Contains(CanonicalTags(user.Tags), TagAdministrator) {
 		return client.Lockout("it would lock the provider out: its own user %q would lose the administrator tag", user.Name).
 			WithRemedy(lockoutRemedy)
 	}
@@ -122,15 +122,24 @@ func (c *Client) DeleteUser(ctx context.Context, name string) error {
 	return c.do(ctx, remove("users", name))
 }
 
+// putUser sends a password as text, since only then does the server apply its rules. It logs no request's body.
 func (c *Client) putUser(ctx context.Context, user User, password string) error {
-	if password != "" {
-		user.PasswordHash, user.HashingAlgorithm = hashPassword(password), "rabbit_password_hashing_sha256"
+	body := map[string]any{"tags": CanonicalTags(user.Tags)}
+	if len(user.Limits) > 0 {
+		body["limits"] = user.Limits
 	}
-	user.Tags = append([]string{}, user.Tags...)
-	return c.do(ctx, put(user, "users", user.Name))
+	if password != "" {
+		body["password"] = password
+	} else {
+		body["password_hash"] = user.PasswordHash
+		if user.HashingAlgorithm != "" {
+			body["hashing_algorithm"] = user.HashingAlgorithm
+		}
+	}
+	return client.Conceal(c.do(ctx, put(body, "users", user.Name)), password)
 }
 
-// hashPassword hashes as the server does, so that the password itself is never sent.
+// hashPassword hashes as the server does.
 func hashPassword(password string) string {
 	salt := make([]byte, 4)
 	_, _ = rand.Read(salt)

@@ -18,7 +18,9 @@ type Vhost struct {
 	// DefaultQueueType is empty where the choice is left to the node.
 	DefaultQueueType string `json:"default_queue_type,omitempty"`
 	Tracing          bool   `json:"tracing"`
-	Limits           Limits `json:"-"`
+	// Protected says that the server refuses to delete it. Only SetVhostProtection changes that.
+	Protected bool   `json:"protected_from_deletion,omitempty"`
+	Limits    Limits `json:"-"`
 }
 
 type vhostLimits struct {
@@ -26,7 +28,7 @@ type vhostLimits struct {
 	Limits Limits `json:"value"`
 }
 
-const vhostColumns = "name,description,tags,default_queue_type,tracing"
+const vhostColumns = "name,description,tags,default_queue_type,tracing,protected_from_deletion"
 
 func listVhosts() request {
 	return get("vhosts").columns(vhostColumns)
@@ -79,11 +81,19 @@ func (c *Client) ListVhosts(ctx context.Context) client.Listing[Vhost] {
 
 // PutVhost creates a vhost, or changes one that has the limits given as current.
 func (c *Client) PutVhost(ctx context.Context, vhost Vhost, current Limits) error {
-	vhost.Tags = append([]string{}, vhost.Tags...)
+	vhost.Tags, vhost.Protected = append([]string{}, vhost.Tags...), false
 	if err := c.do(ctx, put(vhost, "vhosts", vhost.Name)); err != nil {
 		return err
 	}
 	return c.changeLimits(ctx, "vhost-limits", vhost.Name, current, vhost.Limits, LimitConnections, LimitQueues)
+}
+
+// SetVhostProtection has the server refuse, or again allow, the deletion of a vhost.
+func (c *Client) SetVhostProtection(ctx context.Context, name string, protected bool) error {
+	if protected {
+		return c.do(ctx, post(nil, "vhosts", name, "deletion", "protection"))
+	}
+	return c.do(ctx, remove("vhosts", name, "deletion", "protection"))
 }
 
 // DeleteVhost deletes a vhost and all that is in it.

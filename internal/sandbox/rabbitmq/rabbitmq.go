@@ -20,7 +20,7 @@ import (
 
 // Service starts a node with the shovel and federation plugins, whose management
 // API listens both with and without TLS. A start is slow, so all tests share it.
-var Service = sandbox.Service{Service: names.RabbitMQ, Start: start}
+var Service = sandbox.Service{Service: names.RabbitMQ, Start: node{}.start}
 
 const administrator = "admin"
 
@@ -38,17 +38,34 @@ management.ssl.keyfile = %[7]s
 default_user = %[8]s
 default_pass = %[9]s
 log.console = true
-log.console.level = warning
 log.file = false
+`
+
+const quietSettings = "log.console.level = warning\n"
+
+const strictSettings = `listeners.ssl.1 = %[1]s
+ssl_options.cacertfile = %[2]s
+ssl_options.certfile = %[3]s
+ssl_options.keyfile = %[4]s
+ssl_options.verify = verify_none
+credential_validator.validation_backend = rabbit_credential_validator_password_regexp
+credential_validator.regexp = ^.{8,64}$
 `
 
 // node is where one node keeps its files and listens.
 type node struct {
-	prefix, dir, password                 string
-	amqp, http, https, distribution, epmd int
+	prefix, dir, password                        string
+	amqp, amqps, http, https, distribution, epmd int
+	strict                                       bool
 }
 
-func start(ctx context.Context, box *sandbox.Sandbox) (string, error) {
+// StartStrict starts a node that is more like one in production. It logs at the default level,
+// has AMQP with TLS too, and demands passwords of 8 to 64 characters.
+func StartStrict(ctx context.Context, box *sandbox.Sandbox) (string, error) {
+	return node{strict: true}.start(ctx, box)
+}
+
+func (n node) start(ctx context.Context, box *sandbox.Sandbox) (string, error) {
 	program, err := sandbox.Program{
 		Name:    "rabbitmq-server",
 		Package: "rabbitmq-server",
@@ -57,11 +74,11 @@ func start(ctx context.Context, box *sandbox.Sandbox) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	n := node{prefix: filepath.Dir(filepath.Dir(program)), password: "sandbox-" + rand.Text()}
+	n.prefix, n.password = filepath.Dir(filepath.Dir(program)), "sandbox-"+rand.Text()
 	if n.dir, err = box.Dir(names.RabbitMQ.Name); err != nil {
 		return "", err
 	}
-	for _, port := range []*int{&n.amqp, &n.http, &n.https, &n.distribution, &n.epmd} {
+	for _, port := range []*int{&n.amqp, &n.amqps, &n.http, &n.https, &n.distribution, &n.epmd} {
 		if *port, err = box.Port(); err != nil {
 			return "", err
 		}
@@ -101,6 +118,11 @@ func (n node) writeFiles() error {
 	}
 	settings := fmt.Sprintf(configuration, sandbox.Host, n.amqp, n.http, n.https,
 		files.Authority, files.Certificate, files.Key, administrator, n.password)
+	if n.strict {
+		settings += fmt.Sprintf(strictSettings, sandbox.Address(n.amqps), files.Authority, files.Certificate, files.Key)
+	} else {
+		settings += quietSettings
+	}
 	if err := os.WriteFile(filepath.Join(n.dir, "rabbitmq.conf"), []byte(settings), 0o600); err != nil {
 		return err
 	}

@@ -1,10 +1,7 @@
 package rabbitmq_test
 
 import (
-	"crypto/tls"
-	"encoding/pem"
 	"fmt"
-	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -46,25 +43,11 @@ func TestAccRabbitMQ_tls(t *testing.T) {
 	secure.Host = b.address("https")
 	b.discard("queues", "/", name)
 
-	// The server sends its authority's certificate last.
-	plain, err := new(net.Dialer).DialContext(t.Context(), "tcp", secure.Host)
-	acctest.Must(t, err)
-	connection := tls.Client(plain, &tls.Config{InsecureSkipVerify: true})
-	defer connection.Close()
-	acctest.Must(t, connection.HandshakeContext(t.Context()))
-	chain := connection.ConnectionState().PeerCertificates
-	authority := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: chain[len(chain)-1].Raw}))
-
+	authority := b.authority()
 	connect := func(scheme, settings string) *acctest.Workspace {
 		secure.Scheme = scheme
-		return w.Config(
-			fmt.Sprintf("provider \"datatier\" {\n rabbitmq {\n url = %q\n %s\n}\n}", &secure,
-				settings) + testAccQueueConfig_basic(
-				"/",
-				name,
-				"",
-			),
-		)
+		return w.Config(fmt.Sprintf("provider \"datatier\" {\n rabbitmq {\n url = %q\n %s\n}\n}", &secure, settings) +
+			testAccQueueConfig_basic("/", name, ""))
 	}
 	connect("https", "").Fail("apply").Says("unknown authority").Omits("could not be reached")
 	connect("https", fmt.Sprintf("tls {\n ca_certificate = %q\n server_name = \"other\"\n}", authority)).Fail("apply").

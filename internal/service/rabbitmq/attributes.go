@@ -14,6 +14,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 )
 
@@ -80,5 +81,7 @@ func expandLimits(byName map[string]types.Int64) rabbitmq.Limits {
 	return limits
 }
 
-// isUserMade keeps the server's own objects out of a listing.
-func isUserMade[O interface{ IsBuiltIn() bool }](object O) bool { return !object.IsBuiltIn() }
+// requireRelease refuses an attribute that came with a later release than the server's.
+func requireRelease(c *rabbitmq.Client, release, name string) error {
+	return report.AttributeError(name, c.Product().Require(release, name))
+}

@@ -105,7 +105,7 @@ func (bindingResource) delete(ctx context.Context, c *rabbitmq.Client, state *bi
 func (bindingResource) list(
 	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
 ) client.Listing[rabbitmq.Binding] {
-	return client.Filter(c.ListBindings(ctx, filter[attrVhost]), isUserMade)
+	return listBindings(ctx, c, filter[attrVhost])
 }
 
 // warnOfOrphans is for the bindings that a replacement could not carry over.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -54,19 +53,39 @@ func TestAccRabbitMQBinding_keysAndArguments(t *testing.T) {
 	b.must(http.MethodPost, `{"routing_key": "a", "arguments": {"n": "1"}}`, pair...)
 	w.Config(testAccBindingConfig_basic(vhost, `
   for_each         = {
-    for i, b in setproduct(["", ".", "..", "~", "a", "a~b", "%2E", "ä /+"], ["{}", "{\"n\": 1}"]) :
+    for i, b in setproduct(["", ".", "..", "~", "a", "a~b", "%2E", "ä /+", "null", "undefined"], ["{}", "{\"n\": 1}"]) :
     i => b if !can(regex("~.*n", join("", b)))
   }
   destination      = "amq.headers"
   destination_type = "Exchange"
   routing_key      = each.value[0]
   arguments        = each.value[1]`)).Apply()
-	if got := b.objects(pair...); len(got) != 15 {
-		t.Fatalf("the server has %d bindings, want 15: %v", len(got), got)
+	if got := b.objects(pair...); len(got) != 19 {
+		t.Fatalf("the server has %d bindings, want 19: %v", len(got), got)
 	}
 	w.Settled()
 	w.Destroy()
 	b.expect(`{"routing_key": "a", "arguments": {"n": "1"}}`, pair...)
+}
+
+func TestAccRabbitMQBinding_loadedWithoutAKey(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	vhost := b.newVhost()
+	b.newQueue(vhost, "jobs", "classic")
+	const ends = `"source": "amq.topic", "destination": "jobs", "destination_type": "queue", "arguments": {}`
+	b.must(http.MethodPost, `{"bindings": [{`+ends+`}, {`+ends+`, "routing_key": ""}]}`, "definitions", vhost)
+	pair := segments{"bindings", vhost, "e", "amq.topic", "q", "jobs"}
+	queue := testAccQueueConfig_basic(vhost, "jobs", "adopt_existing = true")
+	both := queue + testAccBindingConfig_basic(vhost, "destination = \"jobs\"\nrouting_key = \"undefined\"")
+	w.Config(both + acctest.ImportBlock(bindingAddress, vhost+",amq.topic,queue,jobs,undefined,")).Apply()
+
+	w.Config(queue).Fail("apply").Says("no routing_key", "Replace or delete its queue first")
+	if got := b.objects(pair...); len(got) != 2 {
+		t.Fatalf("the failed destroy left %v, want both bindings", got)
+	}
+	w.Config(both).Apply("-replace=" + queueAddress)
+	w.Config(queue).Apply()
+	b.expect(`{"routing_key": ""}`, pair...)
 }
 
 func TestAccRabbitMQBinding_outlivesTheReplacementOfItsEnds(t *testing.T) {
@@ -98,22 +117,17 @@ func TestAccRabbitMQBinding_outlivesTheReplacementOfItsEnds(t *testing.T) {
 	expectBindings()
 }
 
-func TestAccRabbitMQBinding_amongThousands(t *testing.T) {
+func TestAccRabbitMQBinding_refreshAsksOnlyForItsPair(t *testing.T) {
 	b, w := parallelWorkspace(t)
 	vhost := b.newVhost()
 	b.newQueue(vhost, "jobs", "classic")
-	b.newQueue(vhost, "others", "classic")
-	others := b.channel(vhost)
-	for i := range 2000 {
-		acctest.Must(t, others.QueueBind("others", strconv.Itoa(i), "amq.direct", false, nil))
-	}
 	w.Config(testAccBindingConfig_basic(vhost, `destination = "jobs"`)).Apply()
 
 	front := newFront(b, nil)
 	w.Env[urlVariable] = front.url
 	w.Settled()
 	if got, want := front.requests(), []string{
-		"GET /api/whoami",
+		"GET /api/whoami", "GET /api/overview",
 		"GET /api/bindings/" + vhost + "/e/amq.topic/q/jobs",
 	}; !slices.Equal(got, want) {
 		t.Errorf("the plan sent %q, want %q", got, want)

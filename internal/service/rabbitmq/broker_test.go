@@ -2,7 +2,9 @@ package rabbitmq_test
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
@@ -25,8 +27,9 @@ import (
 
 // broker reaches the server without the provider's client: by plain HTTP, and by AMQP.
 type broker struct {
-	t     testing.TB
-	login *url.URL
+	t testing.TB
+	// login sends the requests, and first is the one that the broker was made with.
+	login, first *url.URL
 }
 
 type segments = []string
@@ -40,13 +43,13 @@ func brokerAt(t testing.TB, address string) broker {
 	t.Helper()
 	login, err := url.Parse(address)
 	acctest.Must(t, err)
-	return broker{t: t, login: login}
+	return broker{t: t, login: login, first: login}
 }
 
 func (b broker) as(user, password string) broker {
 	login := *b.login
 	login.User = url.UserPassword(user, password)
-	return broker{t: b.t, login: &login}
+	return broker{t: b.t, login: &login, first: b.first}
 }
 
 func (b broker) send(method, body string, path segments) (status int, answer string) {
@@ -234,7 +237,32 @@ type overview struct {
 
 func (b broker) overview() overview {
 	b.t.Helper()
-	return decode[overview](b.t, newBroker(b.t).must(http.MethodGet, "", "overview"))
+	return decode[overview](b.t, broker{t: b.t, login: b.first}.must(http.MethodGet, "", "overview"))
+}
+
+func (b broker) isVersion3() bool {
+	b.t.Helper()
+	return strings.HasPrefix(b.overview().Version, "3.")
+}
+
+// authority returns the certificate that the server's own is signed with, which it sends last.
+func (b broker) authority() string {
+	b.t.Helper()
+	dialer := tls.Dialer{Config: &tls.Config{InsecureSkipVerify: true}}
+	connection, err := dialer.DialContext(b.t.Context(), "tcp", b.address("https"))
+	acctest.Must(b.t, err)
+	defer connection.Close()
+	secured, _ := connection.(*tls.Conn)
+	chain := secured.ConnectionState().PeerCertificates
+	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: chain[len(chain)-1].Raw}))
+}
+
+// session connects as a user that newUser made.
+func (b broker) session(vhost, user string) *amqp.Connection {
+	b.t.Helper()
+	connection, err := b.as(user, acctest.Password).dial(vhost)
+	acctest.Must(b.t, err)
+	return connection
 }
 
 // address returns the host and port of another of the server's listeners.
@@ -331,6 +359,16 @@ func (c channel) ready(queue string) int {
 	declared, err := c.QueueDeclarePassive(queue, true, false, false, false, nil)
 	acctest.Must(c.t, err)
 	return declared.Messages
+}
+
+// expectOpen asks the server, since a client hears of a closed connection only later.
+func expectOpen(t *testing.T, connections ...*amqp.Connection) {
+	t.Helper()
+	for i, connection := range connections {
+		if _, err := connection.Channel(); err != nil {
+			t.Fatalf("connection %d was closed: %v", i, err)
+		}
+	}
 }
 
 func awaitClosed(t *testing.T, connection *amqp.Connection) {

@@ -8,6 +8,7 @@ const (
 	attrConfigure           = "configure"
 	attrDefaultQueueType    = "default_queue_type"
 	attrDefinition          = "definition"
+	attrDeletionProtection  = "deletion_protection"
 	attrDestination         = "destination"
 	attrDestinationAddress  = "destination_address"
 	attrDestinationExchange = "destination_exchange"
@@ -40,6 +41,7 @@ const (
 )
 
 const (
+	typeAccessPolicy    = "datatier_rabbitmq_access_policy"
 	typeBinding         = "datatier_rabbitmq_binding"
 	typeExchange        = "datatier_rabbitmq_exchange"
 	typeGlobalParameter = "datatier_rabbitmq_global_parameter"

@@ -35,6 +35,8 @@ func newExchangeResource() framework.Type[*rabbitmq.Client] {
 		ListFilters: vhostFilter(),
 		LivesOn:     func(m *exchangeResourceModel) []hold.Path { return inVhost(m.Vhost) },
 		Contents:    r.contents,
+		Container:   func(m *exchangeResourceModel) string { return m.Vhost.ValueString() },
+		Check:       r.check,
 		Swap:        r.swap,
 		Opaque:      []string{attrArguments},
 	}
@@ -81,6 +83,14 @@ func (exchangeResource) replaceIf(prior, plan *exchangeResourceModel) []string {
 	return replaceIfArgumentsDiffer(prior.Arguments, plan.Arguments)
 }
 
+func (exchangeResource) check(_ context.Context, c *rabbitmq.Client, change framework.Change[exchangeResourceModel]) error {
+	const localRandom = "x-local-random"
+	if change.Planned == nil || change.Planned.Type.Canonical() != localRandom {
+		return nil
+	}
+	return report.AttributeError(attrType, c.Product().Require("4.0", "the type "+localRandom))
+}
+
 func (exchangeResource) contents(
 	ctx context.Context, c *rabbitmq.Client, change framework.Change[exchangeResourceModel],
 ) (framework.Contents, error) {
@@ -121,7 +131,7 @@ func (exchangeResource) delete(ctx context.Context, c *rabbitmq.Client, state *e
 func (exchangeResource) list(
 	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
 ) client.Listing[rabbitmq.Exchange] {
-	return client.Filter(c.ListExchanges(ctx, filter[attrVhost]), isUserMade)
+	return listExchanges(ctx, c, filter[attrVhost], filter[names.AttrNamePrefix])
 }
 
 // checkExchangeType catches a typing error before a replacement has deleted the old exchange.

@@ -44,7 +44,9 @@ func newFederationUpstreamResource() framework.Type[*rabbitmq.Client] {
 		List:        r.list,
 		ListFilters: vhostFilter(),
 		LivesOn:     func(m *federationUpstreamResourceModel) []hold.Path { return inVhost(m.Vhost) },
+		Check:       r.check,
 		Discards:    r.discards,
+		Container:   func(m *federationUpstreamResourceModel) string { return m.Vhost.ValueString() },
 	}
 }
 
@@ -109,6 +111,15 @@ func (federationUpstreamResource) schema() schema.Schema {
 	}
 }
 
+func (federationUpstreamResource) check(
+	_ context.Context, c *rabbitmq.Client, change framework.Change[federationUpstreamResourceModel],
+) error {
+	if change.Planned == nil || change.Planned.QueueType.Canonical() == "" {
+		return nil
+	}
+	return requireRelease(c, "3.13.1", "queue_type")
+}
+
 func (federationUpstreamResource) discards(
 	ctx context.Context, c *rabbitmq.Client, change framework.Change[federationUpstreamResourceModel],
 ) ([]framework.Loss, error) {
@@ -166,7 +177,7 @@ func (federationUpstreamResource) delete(
 func (federationUpstreamResource) list(
 	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
 ) client.Listing[rabbitmq.Upstream] {
-	return c.ListUpstreams(ctx, filter[attrVhost])
+	return listUpstreams(ctx, c, filter[attrVhost], filter[names.AttrNamePrefix])
 }
 
 // updatedUpstream keeps the keys that have no attribute, and the URIs unless they must be sent.

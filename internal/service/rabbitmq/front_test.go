@@ -1,11 +1,13 @@
 package rabbitmq_test
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/datatier/terraform-provider-datatier/names"
@@ -42,4 +44,26 @@ func (f *front) requests() []string {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	return slices.Clone(f.seen)
+}
+
+// newEditingFront passes each JSON object that a GET of such a path returns, alone or in a list, through edit.
+func newEditingFront(b broker, edits map[string]func(object map[string]any)) *front {
+	return newFront(b, func(w http.ResponseWriter, r *http.Request) bool {
+		path := strings.Split(strings.TrimPrefix(r.URL.Path, "/api/"), "/")
+		edit := edits[path[0]]
+		if edit == nil || r.Method != http.MethodGet {
+			return false
+		}
+		status, answer := b.sendWith(r.URL.RawQuery, r.Method, "", path)
+		body := decode[any](b.t, answer)
+		objects, _ := body.([]any)
+		for _, object := range append(objects, body) {
+			if fields, ok := object.(map[string]any); ok && status == http.StatusOK {
+				edit(fields)
+			}
+		}
+		w.WriteHeader(status)
+		_ = json.NewEncoder(w).Encode(body)
+		return true
+	})
 }

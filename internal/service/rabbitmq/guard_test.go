@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -141,6 +142,28 @@ func TestAccRabbitMQGuard_vhostIsRenamedWithItsOwnTopology(t *testing.T) {
 	}
 	if b.exists("vhosts", first) || !b.exists("bindings", second, "e", "amq.topic", "q", "jobs") {
 		t.Error("the topology has not moved to the second vhost")
+	}
+}
+
+func TestAccRabbitMQGuard_serverListsTheVhost(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	vhost := acctest.Name()
+	b.discard("vhosts", vhost)
+	resources := testAccVhostConfig_basic(vhost, "") +
+		testAccQueueConfig_basic(vhost, "jobs", "depends_on = [datatier_rabbitmq_vhost.test]") +
+		testAccPolicyConfig_basic(vhost, "roomy",
+			"priority = 1\ndefinition = jsonencode({ max-length = 100 })\ndepends_on = [datatier_rabbitmq_queue.test]")
+	w.Config(resources).Apply()
+	b.put(`{"pattern": "", "definition": {"max-length": 1}}`, "policies", vhost, "tight")
+	b.channel(vhost).fill("jobs", 5)
+
+	line := fmt.Sprintf("force_destroy = [%q]", vhost)
+	provider := "provider \"datatier\" {\n rabbitmq {\n" + line + "\n}\n}\n"
+	w.Config("").Fail("plan").Says("holds 5 messages", "would discard 4 messages", regexp.QuoteMeta(line))
+	w.Config(provider+resources).Fail("plan", "-replace="+queueAddress).Says("holds 5 messages")
+	w.Config(provider).Apply()
+	if b.exists("vhosts", vhost) {
+		t.Error("the vhost is left")
 	}
 }
 

@@ -2,7 +2,6 @@ package rabbitmq
 
 import (
 	"context"
-	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
@@ -15,7 +14,6 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/login"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Ephemeral("datatier_rabbitmq_login")
@@ -65,7 +63,7 @@ func (loginEphemeral) schema() schema.Schema {
 		},
 		Blocks: map[string]schema.Block{
 			"permission": schema.ListNestedBlock{
-				MarkdownDescription: "Access to one vhost. One that does not exist yet is passed over with a warning, as a login " +
+				MarkdownDescription: "Access to one vhost. One that does not exist yet is passed over, as a login " +
 					"is opened at plan too.",
 				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
 					attrVhost:     attribute.OptionalString(optionalVhostDescription, validName()),
@@ -89,22 +87,18 @@ func (loginEphemeral) create(
 		Name: account.Username,
 		Tags: append(convert.Strings(config.Tags), rabbitmq.ExpiryTag(account.ExpiresAt)),
 	}
-	if err := c.CreateUser(ctx, user, account.Password); err != nil {
+	if err := c.CreateGeneratedUser(ctx, user, account.Password); err != nil {
 		return err
 	}
 	for _, permission := range permissions {
-		vhost := vhostOrDefault(permission.Vhost)
 		err := c.PutPermission(ctx, rabbitmq.Permission{
-			Vhost:     vhost,
+			Vhost:     vhostOrDefault(permission.Vhost),
 			User:      user.Name,
 			Configure: permission.Configure.ValueString(),
 			Write:     permission.Write.ValueString(),
 			Read:      permission.Read.ValueString(),
 		})
-		if errors.Is(err, client.ErrNotFound) {
-			report.Warn(ctx, "RabbitMQ Login Lacks a Permission",
-				"Vhost %q does not exist. If this plan creates it, the login that the apply opens will have the permission.", vhost)
-		} else if err != nil {
+		if client.IgnoreNotFound(err) != nil {
 			return err
 		}
 	}
@@ -116,7 +110,7 @@ func (loginEphemeral) renew(ctx context.Context, c *rabbitmq.Client, account log
 }
 
 func (loginEphemeral) drop(ctx context.Context, c *rabbitmq.Client, account login.Account) error {
-	return c.DeleteUser(ctx, account.Username)
+	return dropUser(ctx, c, account.Username)
 }
 
 func (loginEphemeral) list(ctx context.Context, c *rabbitmq.Client) client.Listing[login.Account] {

@@ -31,7 +31,7 @@ func TestAccRabbitMQLogin_basic(t *testing.T) {
 	acctest.Must(t, login.Renew())
 	self := b.as(login.Username, login.Password)
 	if tags := self.must(http.MethodGet, "",
-		"whoami"); !regexp.MustCompile(`\["management","expires:[^"]+"]`).MatchString(tags) ||
+		"whoami"); !regexp.MustCompile(`\["expires:[^"]+","management"]`).MatchString(tags) ||
 		strings.Contains(tags, stale) {
 		t.Errorf("after a renewal the user is %s", tags)
 	}

@@ -2,6 +2,11 @@ package rabbitmq_test
 
 import (
 	"context"
+	"flag"
+	"log"
+	"runtime"
+	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -15,7 +20,26 @@ import (
 
 var suite = acctest.NewSuite(tfrabbitmq.ServicePackage(), rabbitmqsandbox.Service)
 
-func TestMain(m *testing.M) { suite.Main(m) }
+func TestMain(m *testing.M) {
+	// Many of these tests spend their time waiting for the server's statistics. A -parallel flag still wins.
+	if err := flag.Set("test.parallel", strconv.Itoa(max(runtime.GOMAXPROCS(0), 5))); err != nil {
+		log.Fatal(err)
+	}
+	suite.Main(m)
+}
+
+var strictURL = sync.OnceValues(func() (string, error) {
+	return rabbitmqsandbox.StartStrict(context.Background(), suite.Sandbox())
+})
+
+// strictServer returns a second server, whose log can be read: see StartStrict.
+func strictServer(t *testing.T) (broker, *acctest.Suite) {
+	t.Helper()
+	acctest.PreCheck(t)
+	address, err := strictURL()
+	acctest.Must(t, err)
+	return brokerAt(t, address), suite.At(address)
+}
 
 // checkDestroy demands that find, given a resource's attributes, finds none of that type.
 func checkDestroy[O any](

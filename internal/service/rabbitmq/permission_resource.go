@@ -29,7 +29,9 @@ func newPermissionResource() framework.Type[*rabbitmq.Client] {
 		List:        r.list,
 		ListFilters: vhostFilter(),
 		LivesOn:     func(m *permissionResourceModel) []hold.Path { return inVhostOfUser(m.Vhost, m.User) },
+		Needs:       r.needs,
 		Check:       r.check,
+		Remains:     r.remains,
 	}
 }
 
@@ -47,7 +49,8 @@ func (permissionResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A user's access to a vhost. Each right is a regular expression that is sought anywhere in " +
 			"the names of queues and exchanges, so anchor it with `^` and `$`. The empty one matches nothing. The provider " +
-			"refuses to restrict its own user.",
+			"refuses to restrict its own user.\n\n" +
+			"Destroying it, or emptying all three patterns, closes the user's connections to the vhost. No other change does.",
 		Attributes: map[string]schema.Attribute{
 			attrVhost:     vhostAttribute(),
 			attrUser:      attribute.RequiredString("The user.", validName()),
@@ -56,6 +59,11 @@ func (permissionResource) schema() schema.Schema {
 			attrRead:      attribute.String(readDescription, ""),
 		},
 	}
+}
+
+// needs has the restrictions set before the access.
+func (permissionResource) needs(m *permissionResourceModel) []hold.Path {
+	return []hold.Path{{typeTopicPermission, m.Vhost.ValueString(), m.User.ValueString()}}
 }
 
 func (permissionResource) check(
@@ -78,19 +86,41 @@ func (permissionResource) create(ctx context.Context, c *rabbitmq.Client, plan *
 	return c.PutPermission(ctx, expandPermission(plan))
 }
 
-func (r permissionResource) update(ctx context.Context, c *rabbitmq.Client, _, plan *permissionResourceModel) error {
-	return r.create(ctx, c, plan)
+func (permissionResource) update(ctx context.Context, c *rabbitmq.Client, prior, plan *permissionResourceModel) error {
+	wanted := expandPermission(plan)
+	if err := c.PutPermission(ctx, wanted); err != nil || !wanted.IsEmpty() || expandPermission(prior).IsEmpty() {
+		return err
+	}
+	return endSessions(ctx, c, wanted.Vhost, wanted.User)
 }
 
 func (permissionResource) delete(ctx context.Context, c *rabbitmq.Client, state *permissionResourceModel) error {
-	return c.DeletePermission(ctx, state.Vhost.ValueString(), state.User.ValueString())
+	vhost, user := state.Vhost.ValueString(), state.User.ValueString()
+	if err := client.IgnoreNotFound(c.DeletePermission(ctx, vhost, user)); err != nil || c.IsSelf(user) {
+		return err
+	}
+	return endSessions(ctx, c, vhost, user)
+}
+
+// remains allows for the provider's own permission, which it takes back for its next write in the vhost.
+func (permissionResource) remains(
+	_ context.Context, c *rabbitmq.Client, found rabbitmq.Permission, _ *permissionResourceModel,
+) error {
+	if c.IsSelf(found.User) && found.IsFull() {
+		return nil
+	}
+	return errStillPermitted(found)
 }
 
 func (permissionResource) list(
 	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
 ) client.Listing[rabbitmq.Permission] {
-	return client.Filter(c.ListPermissions(ctx, filter[attrVhost]),
-		func(p rabbitmq.Permission) bool { return !isBuiltInUser(c, p.User) })
+	return listPermissions(ctx, c, filter[attrVhost])
+}
+
+func errStillPermitted(permission rabbitmq.Permission) error {
+	return client.Errorf(nil, "user %q still has a permission on vhost %q", permission.User, permission.Vhost).
+		WithRemedy("If another tool sets it again, stop that first.")
 }
 
 const (

@@ -3,11 +3,13 @@ package rabbitmq_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"regexp"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
+	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
@@ -47,6 +49,41 @@ func TestAccRabbitMQPermission_disappears(t *testing.T) {
 	user := b.newUser("")
 	runSteps(t, testAccCheckPermissionDestroy(t),
 		b.disappears(testAccPermissionConfig_basic("/", user, ""), permissionAddress, "users", user))
+}
+
+func TestAccRabbitMQPermission_endsSessionsWithTheLastRight(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	vhost, other := b.newVhost(), b.newVhost()
+	narrowed, emptied, removed, self := b.newUser(""), b.newUser(""), b.newUser(""), b.login.User.Username()
+	b.permit(other, removed, ".*")
+	apply := func(reads string) {
+		w.Config(fmt.Sprintf(`
+resource "datatier_rabbitmq_permission" "test" {
+  for_each  = { %s }
+  vhost     = %q
+  user      = each.key
+  read      = each.value
+  write     = each.value
+  configure = each.value
+}`, reads, vhost)).Apply()
+	}
+	apply(fmt.Sprintf(`%q = ".*", %q = ".*", %q = ".*", %q = ".*"`, narrowed, emptied, removed, self))
+	kept := []*amqp.Connection{b.session(vhost, narrowed), b.session(other, removed)}
+	ended := []*amqp.Connection{b.session(vhost, emptied), b.session(vhost, removed)}
+
+	// The provider takes its own permission back between the delete and the check that it is gone.
+	w.Env[urlVariable] = newFront(b, func(w http.ResponseWriter, r *http.Request) bool {
+		isOwn := r.Method == http.MethodDelete && r.URL.Path == "/api/permissions/"+vhost+"/"+self
+		if isOwn {
+			w.WriteHeader(http.StatusNoContent)
+		}
+		return isOwn
+	}).url
+	apply(fmt.Sprintf(`%q = "^a", %q = ""`, narrowed, emptied))
+	for _, connection := range ended {
+		awaitClosed(t, connection)
+	}
+	expectOpen(t, kept...)
 }
 
 func testAccCheckPermissionDestroy(t *testing.T) resource.TestCheckFunc {

@@ -14,6 +14,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -40,7 +41,9 @@ func (r policyResource) definition() framework.Type[*rabbitmq.Client] {
 		List:        r.list,
 		ListFilters: vhostFilter(),
 		LivesOn:     func(m *policyResourceModel) []hold.Path { return inVhost(m.Vhost) },
+		Check:       r.check,
 		Discards:    r.discards,
+		Container:   func(m *policyResourceModel) string { return m.Vhost.ValueString() },
 		Swap:        r.swap,
 		Opaque:      []string{attrDefinition},
 	}
@@ -82,6 +85,13 @@ func (r policyResource) schema() schema.Schema {
 	}
 }
 
+func (r policyResource) check(ctx context.Context, c *rabbitmq.Client, change framework.Change[policyResourceModel]) error {
+	if err := c.CheckPoliciesEditable(r.kind); err != nil || change.Planned == nil {
+		return err
+	}
+	return report.AttributeError(attrDefinition, c.CheckPolicy(ctx, r.kind, expandPolicy(change.Planned)))
+}
+
 func (r policyResource) discards(
 	ctx context.Context, c *rabbitmq.Client, change framework.Change[policyResourceModel],
 ) ([]framework.Loss, error) {
@@ -103,7 +113,11 @@ func (r policyResource) discards(
 func (r policyResource) find(
 	ctx context.Context, c *rabbitmq.Client, model *policyResourceModel,
 ) (rabbitmq.Policy, error) {
-	return findPolicy(ctx, c, r.kind, model.Vhost.ValueString(), model.Name.ValueString())
+	policy, err := findPolicy(ctx, c, r.kind, model.Vhost.ValueString(), model.Name.ValueString())
+	if err != nil {
+		return policy, err
+	}
+	return r.asDeclared(ctx, c, policy, expandTable(model.Definition))
 }
 
 func (r policyResource) create(ctx context.Context, c *rabbitmq.Client, plan *policyResourceModel) error {
@@ -129,7 +143,23 @@ func (r policyResource) delete(ctx context.Context, c *rabbitmq.Client, state *p
 func (r policyResource) list(
 	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
 ) client.Listing[rabbitmq.Policy] {
-	return c.ListPolicies(ctx, r.kind, filter[attrVhost])
+	return client.Fetch(func() ([]rabbitmq.Policy, error) {
+		policies, err := client.Collect(client.Filter(c.ListPolicies(ctx, r.kind, filter[attrVhost]), isUserMade))
+		for i := 0; i < len(policies) && err == nil; i++ {
+			policies[i], err = r.asDeclared(ctx, c, policies[i], nil)
+		}
+		return policies, err
+	})
+}
+
+// asDeclared takes out what a cloud adds, which it does only to users' policies.
+func (r policyResource) asDeclared(
+	ctx context.Context, c *rabbitmq.Client, policy rabbitmq.Policy, declared rabbitmq.Table,
+) (rabbitmq.Policy, error) {
+	if r.kind == rabbitmq.OperatorPolicy {
+		return policy, nil
+	}
+	return c.WithoutAddedKeys(ctx, policy, declared)
 }
 
 // policyChanges returns, for each vhost, what it takes to get from old to plan. Either may be nil.

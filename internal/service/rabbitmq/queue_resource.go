@@ -38,6 +38,7 @@ func newQueueResource() framework.Type[*rabbitmq.Client] {
 		Swap:        r.swap,
 		Opaque:      []string{attrArguments},
 		Contents:    r.contents,
+		Container:   func(m *queueResourceModel) string { return m.Vhost.ValueString() },
 	}
 }
 
@@ -142,7 +143,7 @@ func (queueResource) delete(ctx context.Context, c *rabbitmq.Client, state *queu
 func (queueResource) list(
 	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
 ) client.Listing[rabbitmq.Queue] {
-	return client.Filter(c.ListQueues(ctx, filter[attrVhost]), isUserMade)
+	return listQueues(ctx, c, filter[attrVhost], filter[names.AttrNamePrefix])
 }
 
 func (queueResource) contents(

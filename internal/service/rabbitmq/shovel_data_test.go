@@ -20,19 +20,14 @@ func shovelDataCase() conformance.DataCase {
 		return "source_exchange = null\nsource_exchange_key = null\nsource_queue = \"<name>." + kind + `"`
 	}
 	restarts := editsOf(discards, ownQueue, [][2]string{
-		{
-			"ack_mode",
-			`"on-publish"`,
-		},
+		{"ack_mode", `"on-publish"`},
 		{"reconnect_delay", `"1m"`},
 		{"source_prefetch_count", "10"},
 		{"source_delete_after", "100"},
 		{"source_queue_arguments", table},
 		{"source_consumer_arguments", table},
-		{"source_predeclared", "true"},
 		{"destination_exchange_key", `"a"`},
 		{"destination_queue_arguments", table},
-		{"destination_predeclared", "true"},
 		{"destination_publish_properties", "jsonencode({ delivery_mode = 2 })"},
 		{"destination_add_forward_headers", "true"},
 		{"destination_add_timestamp_header", "true"},
@@ -83,14 +78,14 @@ func shovelDataCase() conformance.DataCase {
 	}
 }
 
-// unrelatedShovelAttributes act as the case's edits do, and need an AMQP 1.0 peer.
+// unrelatedShovelAttributes act as the case's edits do, and need an AMQP 1.0 peer or RabbitMQ 4.0.
 var unrelatedShovelAttributes = conformance.Unrelated{
 	Type: "datatier_rabbitmq_shovel",
 	Attributes: []string{
-		"source_protocol", "source_address",
+		"source_protocol", "source_address", "source_predeclared", "destination_predeclared",
 		"destination_protocol", "destination_address", "destination_properties", "destination_application_properties",
 	},
-	Reason: "they say how to reach an AMQP 1.0 peer, and the restart that they cause is judged as any other",
+	Reason: "they say how to reach each end, and the restart that they cause is judged as any other",
 }
 
 func shovelServer(t *testing.T) conformance.DataServer {

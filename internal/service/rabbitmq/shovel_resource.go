@@ -31,6 +31,7 @@ import (
 const (
 	protocolAMQP091 = "amqp091"
 	protocolAMQP10  = "amqp10"
+	protocolLocal   = "local"
 	deleteNever     = "never"
 
 	shovelTimeout = time.Minute
@@ -69,7 +70,10 @@ func newShovelResource() framework.Type[*rabbitmq.Client] {
 		List:        r.list,
 		ListFilters: vhostFilter(),
 		LivesOn:     func(m *shovelResourceModel) []hold.Path { return inVhost(m.Vhost) },
+		Needs:       shovelEnds,
+		Check:       r.check,
 		Discards:    r.discards,
+		Container:   func(m *shovelResourceModel) string { return m.Vhost.ValueString() },
 	}
 }
 
@@ -78,12 +82,12 @@ type shovelResource struct{}
 func (shovelResource) schema() schema.Schema {
 	protocol := func(end string) schema.StringAttribute {
 		return attribute.WithDefault(
-			attribute.Keyword("The "+end+"'s protocol. `local` needs RabbitMQ 4.2.", protocolAMQP091, protocolAMQP10, "local"),
+			attribute.Keyword("The "+end+"'s protocol. `local` needs RabbitMQ 4.2.", protocolAMQP091, protocolAMQP10, protocolLocal),
 			protocolAMQP091)
 	}
 	predeclared := func(end string) schema.BoolAttribute {
 		return attribute.Bool(
-			"Whether to wait for the "+end+" queue, rather than declare it if it is missing. RabbitMQ 3.13 refuses `true`.",
+			"Whether to wait for the "+end+" queue, rather than declare it if it is missing. `true` needs RabbitMQ 4.0.",
 			false)
 	}
 	reconnectDelay := attribute.LeftToServer(
@@ -155,6 +159,15 @@ func (shovelResource) validate(_ context.Context, config *shovelResourceModel) e
 		validateAddress(attrDestinationAddress, config.DestinationAddress, config.DestinationProtocol))
 }
 
+func (shovelResource) check(_ context.Context, c *rabbitmq.Client, change framework.Change[shovelResourceModel]) error {
+	plan := change.Planned
+	if plan == nil {
+		return nil
+	}
+	return cmp.Or(checkShovelEnd(c, attrSource, plan.SourceProtocol, plan.SourcePredeclared),
+		checkShovelEnd(c, attrDestination, plan.DestinationProtocol, plan.DestinationPredeclared))
+}
+
 func (shovelResource) discards(
 	ctx context.Context, c *rabbitmq.Client, change framework.Change[shovelResourceModel],
 ) ([]framework.Loss, error) {
@@ -217,7 +230,17 @@ func (shovelResource) delete(ctx context.Context, c *rabbitmq.Client, state *sho
 func (shovelResource) list(
 	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
 ) client.Listing[rabbitmq.Shovel] {
-	return c.ListShovels(ctx, filter[attrVhost])
+	return namingOtherKeys(ctx, "shovel", filter[names.AttrNamePrefix], c.ListShovels(ctx, filter[attrVhost]))
+}
+
+func checkShovelEnd(c *rabbitmq.Client, end string, protocol semantic.Keyword, predeclared types.Bool) error {
+	switch {
+	case protocol.Canonical() == protocolLocal:
+		return report.AttributeError(end+"_protocol", c.Product().Require("4.2", "the protocol "+protocolLocal))
+	case predeclared.ValueBool():
+		return requireRelease(c, "4.0", end+"_predeclared")
+	}
+	return nil
 }
 
 func validateAddress(name string, address types.String, protocol semantic.Keyword) error {

@@ -145,13 +145,29 @@ func TestAccRabbitMQShovel_saysWhyItDoesNotRun(t *testing.T) {
   %s`, b.as("nobody", "wrong-secret").uri(vhost), vhost, settings)))
 	}
 
-	output := shovel("timeouts {\n create = \"10s\"\n}").Fail("apply").
+	output := shovel("timeouts {\n create = \"4s\"\n}").Fail("apply").
 		Says("the shovel is not running", "wait_until_running").
 		Omits("wrong-secret")
-	if !strings.HasPrefix(b.overview().Version, "3.") {
+	if !b.isVersion3() {
 		output.Says("failed to connect to source")
 	}
 	shovel("wait_until_running = false").Apply().Says("1 added, 0 changed, 1 destroyed")
+}
+
+func TestAccRabbitMQShovel_withoutItsManagementPlugin(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	vhost := b.newVhost()
+	w.Env[urlVariable] = newFront(b, func(_ http.ResponseWriter, r *http.Request) bool {
+		r.URL.Path = strings.Replace(r.URL.Path, "/api/shovels/", "/api/absent/", 1)
+		return false
+	}).url
+	w.Config(testAccShovelConfig_basic(vhost, "drain-${count.index}", localEnds(vhost)+`
+  count              = 2
+  wait_until_running = count.index == 0
+  source_queue       = "a"
+  destination_queue  = "b"`)).Apply().
+		Says(`"drain-0" may not be running.*rabbitmq_shovel_management.*wait_until_running = false`).
+		Omits(`"drain-1" may not`, "more similar warning")
 }
 
 func TestAccRabbitMQShovel_deletesItself(t *testing.T) {

@@ -11,7 +11,6 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Resource("datatier_rabbitmq_topic_permission")
@@ -55,31 +54,19 @@ func (topicPermissionResource) schema() schema.Schema {
 			attrVhost:    vhostAttribute(),
 			attrUser:     attribute.RequiredString("The user.", validName()),
 			attrExchange: attribute.RequiredString("The topic exchange.", validName()),
-			attrWrite:    attribute.String("The routing keys that the user may publish with.", ""),
-			attrRead:     attribute.String("The routing keys that the user may bind with.", ""),
+			attrWrite:    attribute.String(topicWriteDescription, ""),
+			attrRead:     attribute.String(topicReadDescription, ""),
 		},
 	}
 }
 
 func (topicPermissionResource) check(
-	ctx context.Context, c *rabbitmq.Client, change framework.Change[topicPermissionResourceModel],
+	_ context.Context, c *rabbitmq.Client, change framework.Change[topicPermissionResourceModel],
 ) error {
-	if plan := change.Planned; plan != nil {
-		if plan.Read.IsUnknown() {
-			return nil
-		}
-		return c.CheckTopicPermission(expandTopicPermission(plan))
-	}
-	if !change.AtPlan {
+	if change.Planned == nil || change.Planned.Read.IsUnknown() {
 		return nil
 	}
-	lifted := expandTopicPermission(change.Prior)
-	permission, err := findPermission(ctx, c, lifted.Vhost, lifted.User)
-	if permission.Write != "" || permission.Read != "" {
-		report.Warn(ctx, "RabbitMQ Topic Restriction Will Be Lifted", "Without this topic permission, user %q may use every "+
-			"routing key on exchange %q, as far as its permission on vhost %q allows.", lifted.User, lifted.Exchange, lifted.Vhost)
-	}
-	return err
+	return c.CheckTopicPermission(expandTopicPermission(change.Planned))
 }
 
 func (topicPermissionResource) find(
@@ -109,8 +96,13 @@ func (topicPermissionResource) delete(
 func (topicPermissionResource) list(
 	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
 ) client.Listing[rabbitmq.TopicPermission] {
-	return c.ListTopicPermissions(ctx, filter[attrVhost])
+	return listTopicPermissions(ctx, c, filter[attrVhost])
 }
+
+const (
+	topicWriteDescription = "The routing keys that the user may publish with."
+	topicReadDescription  = "The routing keys that the user may bind with."
+)
 
 func expandTopicPermission(m *topicPermissionResourceModel) rabbitmq.TopicPermission {
 	return rabbitmq.TopicPermission{

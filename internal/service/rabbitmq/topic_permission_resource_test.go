@@ -65,16 +65,13 @@ resource "datatier_rabbitmq_topic_permission" "orders" {
 	front := newFront(b, nil)
 	w.Env[urlVariable] = front.url
 	for _, replaced := range []string{exchangeAddress, userAddress, restrictionAddress} {
-		w.Apply("-replace=" + replaced).Omits("Will Be Lifted")
+		w.Apply("-replace=" + replaced)
 		b.expect(`{"exchange": "orders", "write": "^own"}`, "topic-permissions", vhost, user)
 	}
 	if slices.ContainsFunc(front.requests(),
 		func(r string) bool { return strings.HasPrefix(r, "DELETE /api/topic-permissions") }) {
 		t.Error("the restriction was lifted for a moment")
 	}
-
-	b.permit(vhost, user, ".*")
-	w.Destroy("-target=" + restrictionAddress).Says("Topic Restriction Will Be Lifted")
 }
 
 func testAccCheckTopicPermissionDestroy(t *testing.T) resource.TestCheckFunc {

@@ -32,6 +32,9 @@ func newUserResource() framework.Type[*rabbitmq.Client] {
 		List:    r.list,
 		Check:   r.check,
 		Swap:    r.swap,
+		SemanticEquality: func(_ *rabbitmq.Client, prior, next *userResourceModel) {
+			next.Tags = convert.KeepEquivalent(prior.Tags, next.Tags, rabbitmq.CanonicalTags)
+		},
 	}
 }
 
@@ -47,16 +50,16 @@ type userResourceModel struct {
 
 func (userResource) schema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "A user and its limits. The password is hashed before it is sent; a user created without one " +
-			"can log in only by other means, such as a certificate. The provider refuses to delete its own user, demote it or " +
-			"change its password.\n\n" +
+		MarkdownDescription: "A user and its limits. The password is sent as text, as the provider's own is, so that " +
+			"the server applies its rules. A user created without one can log in only by other means, such as a certificate. " +
+			"The provider refuses to delete its own user, demote it or change its password.\n\n" +
 			"Deleting a user closes its connections, and so ends their exclusive and auto-delete queues; changing its " +
 			"password does not. A replacement under the same name closes them too, and keeps its permissions and topic " +
 			"permissions.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrName: attribute.RequiredString("The user's name.", attribute.Check(rabbitmq.ValidateUserName)),
 			attrTags: attribute.StringSet("The user's tags. `management`, `policymaker`, `monitoring` and `administrator` "+
-				"open the management UI and API; messaging needs none.", validTag()),
+				"open the management UI and API, and are sent in lower case; messaging needs none.", validTag()),
 			attrMaxConnections: limitAttribute("The most connections."),
 			attrMaxChannels:    limitAttribute("The most channels, over all connections."),
 		},
@@ -67,9 +70,9 @@ func (userResource) check(ctx context.Context, c *rabbitmq.Client, change framew
 	prior, plan := change.Prior, change.Planned
 	switch {
 	case plan == nil:
-		return c.CheckUserDeletion(prior.Name.ValueString())
+		return checkUserDeletion(c, expandUser(prior))
 	case change.Counterpart != nil:
-		return c.CheckUserDeletion(change.Counterpart.Name.ValueString())
+		return checkUserDeletion(c, expandUser(change.Counterpart))
 	case prior == nil || !convert.Known(plan.Tags):
 		return nil
 	}
@@ -90,21 +93,38 @@ func (userResource) update(ctx context.Context, c *rabbitmq.Client, prior, plan 
 
 func (r userResource) swap(ctx context.Context, c *rabbitmq.Client, prior, plan *userResourceModel) error {
 	if prior.Name.Equal(plan.Name) {
-		return c.ReplaceUser(ctx, expandUser(plan), plan.Password.ValueString())
+		if err := c.ReplaceUser(ctx, expandUser(plan), plan.Password.ValueString()); err != nil {
+			return err
+		}
+		return endSessions(ctx, c, "", plan.Name.ValueString())
 	}
 	if err := r.create(ctx, c, plan); err != nil {
 		return err
 	}
-	return client.IgnoreNotFound(r.delete(ctx, c, prior))
+	return r.delete(ctx, c, prior)
 }
 
 func (userResource) delete(ctx context.Context, c *rabbitmq.Client, state *userResourceModel) error {
-	return c.DeleteUser(ctx, state.Name.ValueString())
+	return dropUser(ctx, c, state.Name.ValueString())
 }
 
-func (userResource) list(ctx context.Context, c *rabbitmq.Client, _ framework.Filter) client.Listing[rabbitmq.User] {
-	return client.Filter(c.ListUsers(ctx),
-		func(u rabbitmq.User) bool { return !isBuiltInUser(c, u.Name) && u.ExpiresAt().IsZero() })
+func (userResource) list(ctx context.Context, c *rabbitmq.Client, filter framework.Filter) client.Listing[rabbitmq.User] {
+	return listUsers(ctx, c, filter[names.AttrNamePrefix])
+}
+
+func checkUserDeletion(c *rabbitmq.Client, user rabbitmq.User) error {
+	if c.IsProtected(user.Tags) {
+		return client.Errorf(nil, "the management API cannot delete a protected user").WithRemedy(rabbitmq.ProtectedUserRemedy)
+	}
+	return c.CheckUserDeletion(user.Name)
+}
+
+// dropUser sees the connections out, which the server closes only after it has answered.
+func dropUser(ctx context.Context, c *rabbitmq.Client, name string) error {
+	if err := client.IgnoreNotFound(c.DeleteUser(ctx, name)); err != nil {
+		return err
+	}
+	return endSessions(ctx, c, "", name)
 }
 
 // newPassword is empty unless the password must be sent.
@@ -126,7 +146,8 @@ func expandUser(m *userResourceModel) rabbitmq.User {
 
 func flattenUser(_ context.Context, user rabbitmq.User, m *userResourceModel) error {
 	m.Name = types.StringValue(user.Name)
-	m.Tags = convert.OptionalSet(m.Tags, user.Tags)
+	// A tag in the wrong case gives no right. It must not pass for one that does, nor be copied as one.
+	m.Tags = convert.OptionalSet(m.Tags, client.Without(user.Tags, user.MiscasedTags()))
 	m.MaxConnections = types.Int64PointerValue(user.Limits.Get(rabbitmq.LimitConnections))
 	m.MaxChannels = types.Int64PointerValue(user.Limits.Get(rabbitmq.LimitChannels))
 	return nil

@@ -5,6 +5,7 @@ import (
 	"crypto/sha512"
 	"encoding/base64"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -75,6 +76,38 @@ func TestAccRabbitMQUser_tagsAndPasswordApart(t *testing.T) {
 		base64.StdEncoding.EncodeToString(append([]byte("salt"), digest[:]...))), "users", name)
 	apply("management", "second-secret", 2, "ignore_password_drift = true")
 	b.as(name, "rotated").expect(`{"tags": ["management"]}`, "whoami")
+}
+
+func TestAccRabbitMQUser_tagsInAnyCase(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	name := acctest.Name()
+	b.discard("users", name)
+	w.Config(testAccUserConfig_basic(name, "password = \"a-secret\"\ntags = [\"Administrator\", \"Shop\"]")).Apply()
+	b.as(name, "a-secret").expect(`{"tags": ["Shop", "administrator"]}`, "users", name)
+	w.Settled()
+
+	// As it is written, the tag gives nothing.
+	hash := decode[map[string]any](t, b.must(http.MethodGet, "", "users", name))["password_hash"]
+	b.put(fmt.Sprintf(`{"password_hash": %q, "tags": ["Administrator", "Shop"]}`, hash), "users", name)
+	w.Apply().Says("1 changed")
+	b.as(name, "a-secret").expect(`{"tags": ["Shop", "administrator"]}`, "users", name)
+}
+
+func TestAccRabbitMQUser_keepsTheServersRules(t *testing.T) {
+	t.Parallel()
+	b, strict := strictServer(t)
+	name, w := acctest.Name(), strict.Workspace(t)
+	user := func(password, tag string) *acctest.Workspace {
+		return w.Config(testAccUserConfig_basic(name, fmt.Sprintf("password = %q\ntags = [\"management\", %q]", password, tag)))
+	}
+	user("long enough", "protected-soon").Apply()
+	user("abc", "protected").Fail("apply").Says("credential validator refuses the password", "credential_validator settings")
+	b.as(name, "long enough").expect(`{"tags": ["management", "protected-soon"]}`, "whoami")
+	user("long enough again", "protected").Apply()
+	b.as(name, "long enough again").exists("whoami")
+	if !b.isVersion3() {
+		w.Fail("plan", "-destroy").Says("cannot delete a protected user", "rabbitmqctl set_user_tags")
+	}
 }
 
 func TestAccRabbitMQUser_ownLoginIsNeitherReplacedNorDemotedByAdoption(t *testing.T) {

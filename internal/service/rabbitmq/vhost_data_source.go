@@ -46,14 +46,15 @@ func vhostDataSourceAttributes() map[string]schema.Attribute {
 		attrTags:              attribute.ComputedStringSet("Its labels."),
 		attrDefaultQueueType: computedSemantic[semantic.Caseless](
 			"The type of the queues that are declared without one. Null leaves it to the node."),
-		attrTracing:        attribute.ComputedBool("Whether its messages are traced."),
-		attrMaxConnections: computedLimit("The most client connections."),
-		attrMaxQueues:      computedLimit("The most queues."),
+		attrTracing:            attribute.ComputedBool("Whether its messages are traced."),
+		attrDeletionProtection: attribute.ComputedBool("Whether the server refuses to delete it."),
+		attrMaxConnections:     computedLimit("The most client connections."),
+		attrMaxQueues:          computedLimit("The most queues."),
 	}
 }
 
 // describeVhost gives empty values where the resource would give null.
 func describeVhost(ctx context.Context, vhost rabbitmq.Vhost, into *vhostDataSourceModel) error {
-	*into = vhostDataSourceModel{Description: types.StringValue(""), Tags: convert.Set(nil)}
+	*into = vhostDataSourceModel{Description: types.StringValue(""), Tags: convert.Set(nil), Protected: types.BoolValue(false)}
 	return flattenVhost(ctx, vhost, (*vhostResourceModel)(into))
 }

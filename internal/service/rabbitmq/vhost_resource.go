@@ -22,16 +22,18 @@ import (
 func newVhostResource() framework.Type[*rabbitmq.Client] {
 	var r vhostResource
 	return framework.Resource[*rabbitmq.Client, vhostResourceModel, rabbitmq.Vhost]{
-		Schema:   r.schema(),
-		Key:      []string{names.AttrName},
-		Opaque:   []string{names.AttrDescription},
-		Find:     r.find,
-		Flatten:  flattenVhost,
-		Create:   r.create,
-		Update:   r.update,
-		Delete:   r.delete,
-		List:     r.list,
-		Contents: r.contents,
+		Schema:    r.schema(),
+		Key:       []string{names.AttrName},
+		Opaque:    []string{names.AttrDescription},
+		Find:      r.find,
+		Flatten:   flattenVhost,
+		Create:    r.create,
+		Update:    r.update,
+		Delete:    r.delete,
+		List:      r.list,
+		Contents:  r.contents,
+		Container: func(m *vhostResourceModel) string { return m.Name.ValueString() },
+		Check:     r.check,
 	}
 }
 
@@ -43,6 +45,7 @@ type vhostResourceModel struct {
 	Tags             types.Set        `tfsdk:"tags"`
 	DefaultQueueType semantic.Keyword `tfsdk:"default_queue_type"`
 	Tracing          types.Bool       `tfsdk:"tracing"`
+	Protected        types.Bool       `tfsdk:"deletion_protection"`
 	MaxConnections   types.Int64      `tfsdk:"max_connections"`
 	MaxQueues        types.Int64      `tfsdk:"max_queues"`
 }
@@ -66,10 +69,27 @@ func (vhostResource) schema() schema.Schema {
 			attrTracing: attribute.Bool(
 				"Whether every message is copied to the exchange `amq.rabbitmq.trace`. A node forgets this when it restarts.",
 				false),
+			attrDeletionProtection: schema.BoolAttribute{
+				MarkdownDescription: "Whether the server refuses to delete it, whoever asks. `true` needs RabbitMQ 4.1. " +
+					"Unset, it stays as it is.",
+				Optional: true,
+				Computed: true,
+			},
 			attrMaxConnections: limitAttribute("The most client connections."),
 			attrMaxQueues:      limitAttribute("The most queues."),
 		},
 	}
+}
+
+// check refuses at plan what the server would only after all that is in the vhost has been destroyed.
+func (vhostResource) check(_ context.Context, c *rabbitmq.Client, change framework.Change[vhostResourceModel]) error {
+	switch prior, plan := change.Prior, change.Planned; {
+	case plan == nil && prior.Protected.ValueBool():
+		return client.Errorf(nil, "it is protected from deletion").WithRemedy(rabbitmq.ProtectedVhostRemedy)
+	case plan != nil && plan.Protected.ValueBool() && (prior == nil || !prior.Protected.ValueBool()):
+		return requireRelease(c, "4.1", attrDeletionProtection)
+	}
+	return nil
 }
 
 func (vhostResource) find(ctx context.Context, c *rabbitmq.Client, model *vhostResourceModel) (rabbitmq.Vhost, error) {
@@ -77,22 +97,29 @@ func (vhostResource) find(ctx context.Context, c *rabbitmq.Client, model *vhostR
 }
 
 func (vhostResource) create(ctx context.Context, c *rabbitmq.Client, plan *vhostResourceModel) error {
-	return c.PutVhost(ctx, expandVhost(plan), nil)
+	if err := c.PutVhost(ctx, expandVhost(plan), nil); err != nil || !plan.Protected.ValueBool() {
+		return err
+	}
+	return c.SetVhostProtection(ctx, plan.Name.ValueString(), true)
 }
 
 func (vhostResource) update(ctx context.Context, c *rabbitmq.Client, prior, plan *vhostResourceModel) error {
 	current, wanted := expandVhost(prior), expandVhost(plan)
 	// The server resets a default type that a write leaves out.
 	wanted.DefaultQueueType = cmp.Or(wanted.DefaultQueueType, current.DefaultQueueType)
-	return c.PutVhost(ctx, wanted, current.Limits)
+	err := c.PutVhost(ctx, wanted, current.Limits)
+	if err != nil || plan.Protected.IsNull() || wanted.Protected == current.Protected {
+		return err
+	}
+	return c.SetVhostProtection(ctx, wanted.Name, wanted.Protected)
 }
 
 func (vhostResource) delete(ctx context.Context, c *rabbitmq.Client, state *vhostResourceModel) error {
 	return c.DeleteVhost(ctx, state.Name.ValueString())
 }
 
-func (vhostResource) list(ctx context.Context, c *rabbitmq.Client, _ framework.Filter) client.Listing[rabbitmq.Vhost] {
-	return client.Filter(c.ListVhosts(ctx), func(v rabbitmq.Vhost) bool { return v.Name != rabbitmq.DefaultVhost })
+func (vhostResource) list(ctx context.Context, c *rabbitmq.Client, filter framework.Filter) client.Listing[rabbitmq.Vhost] {
+	return listVhosts(ctx, c, filter[names.AttrNamePrefix])
 }
 
 func expandVhost(m *vhostResourceModel) rabbitmq.Vhost {
@@ -102,6 +129,7 @@ func expandVhost(m *vhostResourceModel) rabbitmq.Vhost {
 		Tags:             convert.Strings(m.Tags),
 		DefaultQueueType: m.DefaultQueueType.Canonical(),
 		Tracing:          m.Tracing.ValueBool(),
+		Protected:        m.Protected.ValueBool(),
 		Limits: expandLimits(
 			map[string]types.Int64{rabbitmq.LimitConnections: m.MaxConnections, rabbitmq.LimitQueues: m.MaxQueues}),
 	}
@@ -113,6 +141,9 @@ func flattenVhost(_ context.Context, vhost rabbitmq.Vhost, m *vhostResourceModel
 	m.Tags = convert.OptionalSet(m.Tags, vhost.Tags)
 	m.DefaultQueueType = optionalKeyword(vhost.DefaultQueueType)
 	m.Tracing = types.BoolValue(vhost.Tracing)
+	if vhost.Protected || !m.Protected.IsNull() {
+		m.Protected = types.BoolValue(vhost.Protected)
+	}
 	m.MaxConnections = types.Int64PointerValue(vhost.Limits.Get(rabbitmq.LimitConnections))
 	m.MaxQueues = types.Int64PointerValue(vhost.Limits.Get(rabbitmq.LimitQueues))
 	return nil

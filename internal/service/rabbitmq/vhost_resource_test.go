@@ -69,6 +69,24 @@ resource "datatier_rabbitmq_queue" "test" {
 	b.expect(`{"default_queue_type": "quorum", "description": "Later"}`, "vhosts", name)
 }
 
+func TestAccRabbitMQVhost_deletionProtection(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	name := acctest.Name()
+	b.discard("vhosts", name)
+	w.Config(testAccVhostConfig_basic(name, "deletion_protection = true"))
+	if b.isVersion3() {
+		w.Fail("plan").Says("deletion_protection needs RabbitMQ 4.1")
+		return
+	}
+	b.discard("vhosts", name, "deletion", "protection")
+	w.Apply()
+	w.Config(testAccVhostConfig_basic(name, `description = "Later"`)).Apply()
+	b.expect(`{"description": "Later", "protected_from_deletion": true}`, "vhosts", name)
+	w.Fail("plan", "-destroy").Says("protected from deletion", "deletion_protection = false")
+	w.Config(testAccVhostConfig_basic(name, "deletion_protection = false")).Apply()
+	w.Destroy()
+}
+
 func TestAccRabbitMQVhost_adoption(t *testing.T) {
 	b, w := parallelWorkspace(t)
 	name := b.newVhost()

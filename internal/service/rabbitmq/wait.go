@@ -23,8 +23,8 @@ func waitShovelRunning(ctx context.Context, c *rabbitmq.Client, shovel rabbitmq.
 
 	switch {
 	case errors.Is(err, client.ErrUnsupported):
-		report.Warn(ctx, "RabbitMQ Shovel Not Checked", "Shovel %q may not be running: %v. %s", shovel.Name, err,
-			client.Remedy(err))
+		report.Warn(ctx, "RabbitMQ Shovel Not Checked", "Shovel %q may not be running: %v. %s Or set %s = false.",
+			shovel.Name, err, client.Remedy(err), attrWaitUntilRunning)
 		return nil
 	case err != nil && ctx.Err() != nil:
 		return client.Errorf(nil, "the shovel is not running: %s", *reason.Load()).
