@@ -39,6 +39,7 @@ var exemptions = map[string]string{
 	"postgresql_sql: sweeper":                script,
 	"postgresql_user_mapping: sweeper":       withParent,
 
+	"rabbitmq_access_policy: sweeper":    withParent,
 	"rabbitmq_binding: sweeper":          withParent,
 	"rabbitmq_permission: sweeper":       withAccount,
 	"rabbitmq_topic_permission: sweeper": withAccount,

@@ -20,7 +20,7 @@ func conformanceService() conformance.Service {
 	return conformance.Service{
 		Suite: suite, Workload: workload, Count: countWorkload, Damage: damageWorkload, Reader: workloadReader, Crowd: crowd,
 		Names: nameCases, Data: dataCases(), Unrelated: unrelatedToData, Upgrade: upgradeCase, Lockout: lockoutCase,
-		Model: rabbitmqModel,
+		Model: rabbitmqModel, Secrets: secretCases(), Exports: exportCases,
 	}
 }
 
@@ -150,6 +150,7 @@ func upgradeCase(t *testing.T) conformance.UpgradeCase {
 		b.discard(collection, name)
 	}
 	return conformance.UpgradeCase{
+		Absent: map[string]string{"datatier_rabbitmq_access_policy": "it has not been released"},
 		Config: strings.ReplaceAll(everyType, conformance.NamePlaceholder, name),
 		Drift: func() []string {
 			b.put(`{"password": "by-hand", "tags": ""}`, "users", name)
@@ -268,6 +269,7 @@ func lockoutCase(t *testing.T) conformance.LockoutCase {
 			"demote":           user("monitoring", acctest.Password),
 			"password":         user("administrator", "second-secret"),
 			"permission":       config + testAccPermissionConfig_basic(vhost, name, ""),
+			"access policy":    config + testAccAccessPolicyConfig_basic(vhost, grantBlock(name, "")),
 			"topic permission": config + testAccTopicPermissionConfig_basic(vhost, name, ""),
 		},
 		LogIn: func() error {

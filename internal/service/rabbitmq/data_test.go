@@ -21,6 +21,12 @@ const (
 var unrelatedToData = []conformance.Unrelated{
 	unrelatedShovelAttributes,
 	{
+		Type:       "datatier_rabbitmq_access_policy",
+		Attributes: []string{"vhost", "grant", "topic_permission"},
+		Reason:     "it decides who may reach messages, as the permissions do",
+	},
+	{Type: "datatier_rabbitmq_vhost", Attributes: []string{"deletion_protection"}, Reason: "it can only stop a deletion"},
+	{
 		Type:       "datatier_rabbitmq_binding",
 		Attributes: []string{"vhost", "source", "destination", "destination_type", "routing_key", "arguments"},
 		Reason:     "it routes new messages, and those that a queue holds stay",
@@ -29,7 +35,7 @@ var unrelatedToData = []conformance.Unrelated{
 	{
 		Type:       "datatier_rabbitmq_permission",
 		Attributes: []string{"vhost", "user", "configure", "write", "read"},
-		Reason:     "it decides who may reach messages, and closes no connection",
+		Reason:     "it decides who may reach messages, and ends no queue but those declared to end with their connections",
 	},
 	{
 		Type:       "datatier_rabbitmq_topic_permission",

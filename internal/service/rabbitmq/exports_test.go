@@ -12,5 +12,6 @@ var (
 	FindTopicPermission = findTopicPermission
 	FindUpstream        = findUpstream
 	FindUser            = findUser
+	FindVhostAccess     = findVhostAccess
 	FindVhost           = findVhost
 )

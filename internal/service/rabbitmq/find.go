@@ -5,6 +5,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/login"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/refresh"
 )
 
@@ -49,6 +50,12 @@ func findPermission(ctx context.Context, c *rabbitmq.Client, vhost, user string)
 	return findAmong(ctx, typePermission, c.ListPermissions(ctx, ""),
 		func(p rabbitmq.Permission) vhostKey { return vhostKey{p.Vhost, p.User} }, vhostKey{vhost, user},
 		func() (rabbitmq.Permission, error) { return c.FindPermission(ctx, vhost, user) })
+}
+
+func findVhostAccess(ctx context.Context, c *rabbitmq.Client, vhost string) (rabbitmq.VhostAccess, error) {
+	return findAmong(ctx, typeAccessPolicy, c.ListVhostAccess(ctx, login.IsTemporary),
+		func(a rabbitmq.VhostAccess) string { return a.Vhost }, vhost,
+		func() (rabbitmq.VhostAccess, error) { return c.FindVhostAccess(ctx, vhost, login.IsTemporary) })
 }
 
 func findExchange(ctx context.Context, c *rabbitmq.Client, vhost, name string) (rabbitmq.Exchange, error) {
@@ -97,9 +104,4 @@ func findTopicPermission(
 func findBinding(ctx context.Context, c *rabbitmq.Client, sought rabbitmq.Binding) (rabbitmq.Binding, error) {
 	return findAmong(ctx, typeBinding, c.ListBindings(ctx, ""), keyOfBinding, keyOfBinding(sought),
 		func() (rabbitmq.Binding, error) { return c.FindBinding(ctx, sought) })
-}
-
-// isBuiltInUser is true of guest, and of the provider's own login, which every server that it manages has already.
-func isBuiltInUser(c *rabbitmq.Client, name string) bool {
-	return name == "guest" || c.IsSelf(name)
 }

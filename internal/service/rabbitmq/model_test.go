@@ -3,7 +3,9 @@ package rabbitmq_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,6 +28,9 @@ var modelKinds = []struct {
 	{"policy", "policies", []string{"vhost", "name", "priority"}},
 }
 
+// accessBlocks has, for a kind, the block of an access policy that states the same.
+var accessBlocks = map[string]string{"permission": "grant", "topic_permission": "topic_permission"}
+
 // rabbitmqModel has messages in the queue "orders" of the vhost "shop", and none in the vhost "lab".
 func rabbitmqModel(t *testing.T) model.Model {
 	b, prefix := newBroker(t), acctest.Identifier()+"_"
@@ -33,7 +38,7 @@ func rabbitmqModel(t *testing.T) model.Model {
 	for _, name := range []string{"shop", "lab", "annex"} {
 		b.discard("vhosts", prefix+name)
 	}
-	for _, name := range []string{"app", "worker"} {
+	for _, name := range []string{"app", "worker", "auditor"} {
 		b.discard("users", prefix+name)
 	}
 	return model.Model{
@@ -44,12 +49,14 @@ func rabbitmqModel(t *testing.T) model.Model {
 		Data:      func() string { return describeCount(b.held(shop, "orders")) },
 		Contradictory: func(config model.Config) bool {
 			return disagree(config.Of("datatier_rabbitmq_permission")) ||
-				disagree(config.Of("datatier_rabbitmq_topic_permission"))
+				disagree(config.Of("datatier_rabbitmq_topic_permission")) || intrudes(config)
 		},
 		MayRefuse: func(change model.Change) string {
 			switch {
 			case change.Name == "orders" && change.Alters("auto_delete"):
 				return model.DataGuard
+			case change.Name == "everyone":
+				return "would lift a restriction"
 			case change.Name == "lab" && change.Forced:
 				// Its own queues and exchanges cannot be told from an application's.
 				return model.DataGuard
@@ -73,7 +80,7 @@ func modelResources(b broker, prefix string) []model.Resource {
 	}
 	const kind = "datatier_rabbitmq_"
 	description, either := model.OneOf(nil, "one"), model.OneOf(false, true)
-	exchange, user := model.Parent("events", "name"), model.Parent("app", "name")
+	exchange, user, auditor := model.Parent("events", "name"), model.Parent("app", "name"), model.Parent("auditor", "name")
 	return []model.Resource{
 		{
 			Name:      "shop",
@@ -137,6 +144,19 @@ func modelResources(b broker, prefix string) []model.Resource {
 				"write":    model.OneOf("^a", "^b"),
 			},
 		},
+		{Name: "auditor", Type: kind + "user", Arguments: model.Arguments{"name": prefix + "auditor"}},
+		{
+			Name: "everyone", Type: kind + "access_policy", Statement: true,
+			Arguments: model.Arguments{
+				"vhost": model.OneOf(shop, lab), "adopt_existing": true,
+				"grant": model.SomeOf(
+					model.Block{"user": user, "write": model.OneOf("^a", "^b")}, model.Block{"user": auditor, "write": "^a"}),
+				"topic_permission": model.OneOf(nil, model.Block{"user": auditor, "exchange": "amq.topic", "write": "^a"}),
+			},
+			ByHand: map[string]func(model.Instance){
+				"permit a stranger": func(i model.Instance) { b.permit(i.Text("vhost"), b.newUser(""), ".*") },
+			},
+		},
 		{
 			Name: "bounded", Type: kind + "policy", ByHand: deletion("policies", "vhost", "name"),
 			Arguments: model.Arguments{
@@ -160,11 +180,27 @@ func disagree(permissions model.Config) bool {
 	return false
 }
 
+// intrudes reports whether another resource declares access to a vhost that has an access policy.
+func intrudes(config model.Config) bool {
+	policies, declared := config.Of("datatier_rabbitmq_access_policy"), map[string]int{}
+	for _, i := range slices.Concat(policies, config.Of("datatier_rabbitmq_permission"), config.Of("datatier_rabbitmq_topic_permission")) {
+		declared[i.Text("vhost")]++
+	}
+	return slices.ContainsFunc(policies, func(policy model.Instance) bool { return declared[policy.Text("vhost")] > 1 })
+}
+
 func modelFacts(config model.Config) []string {
 	var facts []string
 	for _, kind := range modelKinds {
 		for _, i := range config.Of("datatier_rabbitmq_" + kind.name) {
 			facts = append(facts, fact(kind.name, kind.fields, i.Arguments))
+		}
+		for _, policy := range config.Of("datatier_rabbitmq_access_policy") {
+			for _, block := range policy.Blocks(accessBlocks[kind.name]) {
+				entry := maps.Clone(block)
+				entry["vhost"] = policy.Text("vhost")
+				facts = append(facts, fact(kind.name, kind.fields, entry))
+			}
 		}
 	}
 	return facts

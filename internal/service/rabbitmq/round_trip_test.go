@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,14 +15,11 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	rabbitmqsandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/rabbitmq"
 )
 
 func TestAccRabbitMQ_roundTrip(t *testing.T) {
 	b := newBroker(t)
-	targetURL, err := rabbitmqsandbox.Service.Start(t.Context(), acctest.Sandbox(t))
-	acctest.Must(t, err)
-	target := brokerAt(t, targetURL)
+	target, targetSuite := strictServer(t)
 	prefix := acctest.Name()
 	vhost, user, queue, exchange := prefix+`/shop, "eu"`, prefix+" ${ü}", `jobs@eu#1,100%`, "orders/+?"
 	local := "amqp:///" + url.PathEscape(vhost)
@@ -64,7 +62,8 @@ func TestAccRabbitMQ_roundTrip(t *testing.T) {
 
 	acctest.RoundTrip{
 		Source: suite,
-		Target: suite.At(targetURL),
+		Target: targetSuite,
+		Absent: map[string]string{"datatier_rabbitmq_access_policy": "the permissions state the same"},
 		Stages: [][]string{
 			{"datatier_rabbitmq_vhost", "datatier_rabbitmq_user"},
 			{"datatier_rabbitmq_exchange", "datatier_rabbitmq_queue"},
@@ -106,5 +105,6 @@ func (b broker) definitions(prefix string) []string {
 			}
 		}
 	}
+	slices.Sort(found)
 	return found
 }

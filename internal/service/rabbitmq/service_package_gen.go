@@ -7,6 +7,7 @@ import "github.com/datatier/terraform-provider-datatier/internal/framework"
 // ServicePackage returns the service and its types.
 func ServicePackage() *framework.ServicePackage {
 	return framework.NewServicePackage(newService(),
+		framework.Register("datatier_rabbitmq_access_policy", newAccessPolicyResource()),
 		framework.Register("datatier_rabbitmq_binding", newBindingResource()),
 		framework.Register("datatier_rabbitmq_exchange", newExchangeResource()),
 		framework.Register("datatier_rabbitmq_federation_upstream", newFederationUpstreamResource()),
@@ -20,6 +21,8 @@ func ServicePackage() *framework.ServicePackage {
 		framework.Register("datatier_rabbitmq_user", newUserResource()),
 		framework.Register("datatier_rabbitmq_vhost", newVhostResource()),
 		framework.Register("datatier_rabbitmq_login", newLoginEphemeral()),
+		framework.Register("datatier_rabbitmq_url", newURLEphemeral()),
+		framework.Register("datatier_rabbitmq_access", newAccessDataSource()),
 		framework.Register("datatier_rabbitmq_exchange", newExchangeDataSource()),
 		framework.Register("datatier_rabbitmq_queue", newQueueDataSource()),
 		framework.Register("datatier_rabbitmq_queues", newQueuesDataSource()),

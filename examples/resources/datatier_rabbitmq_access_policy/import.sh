@@ -1,0 +1,2 @@
+# <vhost>
+terraform import datatier_rabbitmq_access_policy.billing 'billing'
