@@ -44,7 +44,8 @@ func (a Account) String() string {
 // builtInAccounts are those of the servers and their packages, then of Amazon RDS, Google Cloud SQL and Azure.
 var builtInAccounts = regexp.MustCompile(`^(|root|mysql\.(infoschema|session|sys)|mariadb\.sys|debian-sys-maint|` +
 	`rds(admin|proxyadmin|repladmin|repladmin_priv_checks_user|writeforwarduser|_superuser_role)|` +
-	`AWS_(BEDROCK|COMPREHEND|LAMBDA|LOAD_S3|SAGEMAKER|SELECT_S3)_ACCESS|cloudsql[a-z]+|cloudiamgroup|azure_superuser)$`)
+	`AWS_(BEDROCK|COMPREHEND|LAMBDA|LOAD_S3|SAGEMAKER|SELECT_S3)_ACCESS|azure_superuser|cloudiamgroup|` +
+	`cloudsql(applier|export|import|observabilityadmin|oneshot|readonly|replica|replicaindex|superuser))$`)
 
 // IsBuiltIn reports whether the server, its packager or its cloud made the account.
 func (a Account) IsBuiltIn() bool {

@@ -36,6 +36,8 @@ type Client struct {
 	password client.PasswordFunc
 	endpoint client.Endpoint
 	server   atomic.Pointer[Server]
+	// seesSessions is set once the login is known to hold PROCESS, which the client never revokes from itself.
+	seesSessions atomic.Bool
 	// accounts makes reading an account's rights and changing them one step.
 	accounts client.Locks
 	// naming keeps grants still while partial_revokes changes the form in which they are stored.

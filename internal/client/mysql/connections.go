@@ -44,12 +44,15 @@ func (c *Client) ListConnections(ctx context.Context, filter ConnectionFilter) (
 }
 
 func (c *Client) sessions(ctx context.Context, condition string) ([]session, error) {
-	switch holds, err := c.holdsAnyOf(ctx, "PROCESS"); {
-	case err != nil:
-		return nil, err
-	case !holds:
-		return nil, client.Errorf(client.ErrPermission, "the provider's login cannot see other users' connections").
-			WithRemedy("Grant it PROCESS.")
+	if !c.seesSessions.Load() {
+		switch holds, err := c.holdsAnyOf(ctx, "PROCESS"); {
+		case err != nil:
+			return nil, err
+		case !holds:
+			return nil, client.Errorf(client.ErrPermission, "the provider's login cannot see other users' connections").
+				WithRemedy("Grant it PROCESS.")
+		}
+		c.seesSessions.Store(true)
 	}
 	statement := `SELECT ID, USER, HOST, COALESCE(DB, '') FROM information_schema.PROCESSLIST
 		WHERE COMMAND <> 'Daemon' AND CAST(USER AS BINARY) NOT IN ('system user', 'event_scheduler', 'rdsadmin', ` +

@@ -29,11 +29,12 @@ func (c *Client) ListRestatedGrants(ctx context.Context, name, value string) ([]
 		lost     []string
 	)
 	for grant, err := range c.ListGrants(ctx) {
-		switch target := grant.Target; {
+		target := grant.Target
+		sameInBoth := !strings.ContainsAny(target.Database, `_%\`) && !strings.ContainsAny(target.Pattern, `%\`)
+		switch {
 		case err != nil:
 			return nil, err
-		case grant.Grantee.IsBuiltIn() || target.Level() != LevelDatabase || escapePattern(target.Database) == target.Database &&
-			!strings.ContainsAny(target.Pattern, `%\`):
+		case grant.Grantee.IsBuiltIn() || target.Level() != LevelDatabase || sameInBoth:
 		case !on && strings.ContainsAny(target.Database, `%\`):
 			// It was meant as a pattern, and becomes one.
 		case target.Pattern != "" || grant.HasTwin() || checkTarget(target, on) != nil:

@@ -12,9 +12,9 @@ import (
 )
 
 // pluginVariable matches the variables of components, and of the plugins that come with the servers.
-var pluginVariable = regexp.MustCompile(`\.|^(audit_log|authentication|clone|connection_control|cracklib_password_check|` +
-	`group_replication|keyring|mysql_firewall|password_reuse_check|rpl_semi_sync|server_audit|simple_password_check|` +
-	`validate_password)_`)
+var pluginVariable = regexp.MustCompile(`\.|^(audit_log|authentication|clone|connection_control|` +
+	`cracklib_password_check|group_replication|keyring|mysql_firewall|password_reuse_check|rpl_semi_sync|` +
+	`server_audit|simple_password_check|validate_password)_`)
 
 // CheckSettable refuses a variable that the server lacks, and a number outside its range.
 // It lets a plugin's variable pass, since the same run may yet install that.
@@ -34,7 +34,8 @@ func (c *Client) CheckSettable(ctx context.Context, name, value string) error {
 func (c *Client) checkRange(ctx context.Context, current Setting, value string) error {
 	wanted, held := settingRat(value), settingRat(current.Value)
 	// MySQL shows the limits of a fraction as the bits of a double.
-	if wanted == nil || held == nil || isSwitch(current.Value) || !c.Server().MariaDB && strings.Contains(current.Value, ".") {
+	if wanted == nil || held == nil || isSwitch(current.Value) ||
+		!c.Server().MariaDB && strings.Contains(current.Value, ".") {
 		return nil
 	}
 	source := "MIN_VALUE, MAX_VALUE FROM performance_schema.variables_info"

@@ -98,7 +98,8 @@ func mayBeLoggedInAt(from, own string, hosts []string) bool {
 	others := client.Without(hosts, []string{own, ""})
 	matches := func(host string) bool { return hostMatches(host, from) }
 	if matches(own) {
-		return !slices.ContainsFunc(others, func(other string) bool { return matches(other) && precision(other) > precision(own) })
+		preferred := func(other string) bool { return matches(other) && precision(other) > precision(own) }
+		return !slices.ContainsFunc(others, preferred)
 	}
 	// The server shows a name where it has found one, which hides the address that own may have matched.
 	_, notAddress := netip.ParseAddr(from)

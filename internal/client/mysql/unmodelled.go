@@ -63,7 +63,8 @@ func (c *Client) ListDatabaseExtras(ctx context.Context) client.Listing[Extra] {
 	server := c.Server()
 	statement := "SELECT SCHEMA_NAME, '', 'a comment' FROM information_schema.SCHEMATA WHERE SCHEMA_COMMENT <> ''"
 	if !server.MariaDB {
-		statement = "SELECT SCHEMA_NAME, '', 'default encryption' FROM information_schema.SCHEMATA WHERE DEFAULT_ENCRYPTION = 'YES'"
+		statement = "SELECT SCHEMA_NAME, '', 'default encryption' FROM information_schema.SCHEMATA " +
+			"WHERE DEFAULT_ENCRYPTION = 'YES'"
 		if server.Product.AtLeast("8.0.22") {
 			statement += "; SELECT SCHEMA_NAME, '', OPTIONS FROM information_schema.SCHEMATA_EXTENSIONS WHERE OPTIONS <> ''"
 		}

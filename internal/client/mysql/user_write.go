@@ -39,7 +39,8 @@ func (s *Server) CheckUser(options UserOptions, credential Credential) error {
 			WithRemedy("Unset description.")
 	case s.MariaDB && (options.FailedLogins.V != 0 || options.LockDays.V != 0):
 		return client.Errorf(client.ErrUnsupported, "blocking one user after failed logins is not supported by MariaDB").
-			WithRemedy("Unset failed_login_attempts and password_lock_days. The setting max_password_errors applies to all users.")
+			WithRemedy("Unset failed_login_attempts and password_lock_days. " +
+				"The setting max_password_errors applies to all users.")
 	case !s.MariaDB && options.Limits.StatementTime != 0:
 		return client.Errorf(client.ErrUnsupported, "a user's time limit for statements is not supported by MySQL").
 			WithRemedy("Unset max_statement_time. The setting max_execution_time limits all users' queries.")
@@ -53,12 +54,13 @@ func (c *Client) CheckPlugin(ctx context.Context, plugin string) error {
 	if !slices.Contains([]string{pluginCachingSHA2, pluginSHA256, pluginNative}, strings.ToLower(plugin)) {
 		return nil
 	}
-	active, err := queryValue[bool](ctx, c,
-		"SELECT COUNT(*) > 0 FROM information_schema.PLUGINS WHERE PLUGIN_STATUS = 'ACTIVE' AND PLUGIN_NAME = "+literal(plugin))
+	active, err := queryValue[bool](ctx, c, "SELECT COUNT(*) > 0 FROM information_schema.PLUGINS "+
+		"WHERE PLUGIN_STATUS = 'ACTIVE' AND PLUGIN_NAME = "+literal(plugin))
 	if err != nil || active {
 		return err
 	}
-	return client.Errorf(client.ErrUnsupported, "this server, %s, does not have the plugin %s loaded", c.Server().Product, plugin).
+	return client.Errorf(client.ErrUnsupported, "this server, %s, does not have the plugin %s loaded",
+		c.Server().Product, plugin).
 		WithRemedy("Leave out auth_plugin, or have the server load the plugin.")
 }
 

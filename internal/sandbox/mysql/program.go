@@ -44,7 +44,7 @@ func locate(ctx context.Context) (program, error) {
 		label: "mysql-" + version, server: server, initializer: server,
 		initializeFlags: []string{"--initialize-insecure"},
 		serveFlags:      []string{"--mysqlx=OFF"},
-		layoutFlags:     []string{"--innodb-redo-log-capacity=8M", "--skip-innodb-doublewrite"},
+		layoutFlags:     []string{"--loose-innodb-redo-log-capacity=8M", "--skip-innodb-doublewrite"},
 	}, err
 }
 

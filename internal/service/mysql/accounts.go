@@ -94,19 +94,24 @@ func accountPath(account mysql.Account) hold.Path {
 }
 
 // checkAccountDelete is the check of a user's or a role's delete.
-func checkAccountDelete[M any](ctx context.Context, c *mysql.Client, account mysql.Account, change framework.Change[M]) error {
+func checkAccountDelete[M any](
+	ctx context.Context, c *mysql.Client, account mysql.Account, change framework.Change[M],
+) error {
 	if err := c.CheckDrop(ctx, account); err != nil {
 		return err
 	}
-	if err := checkDefinesNothing(ctx, c, account, change.ForceDestroyed, change.Replacing); err != nil || !change.Replacing {
+	err := checkDefinesNothing(ctx, c, account, change.ForceDestroyed, change.Replacing)
+	if err != nil || !change.Replacing {
 		return err
 	}
 	return c.CheckReplace(ctx, account)
 }
 
-// checkDefinesNothing refuses to drop an account that stored objects run as, except in databases that may be dropped too.
+// checkDefinesNothing refuses to drop an account that stored objects run as, except in the doomed databases.
 // It is the plan that must fail: a trigger stops working as soon as its definer's grants are destroyed.
-func checkDefinesNothing(ctx context.Context, c *mysql.Client, account mysql.Account, doomed []string, replacing bool) error {
+func checkDefinesNothing(
+	ctx context.Context, c *mysql.Client, account mysql.Account, doomed []string, replacing bool,
+) error {
 	var objects []string
 	databases, fold := slices.Clone(doomed), c.Server().FoldName
 	for definition, err := range c.ListDefinitions(ctx, account) {

@@ -166,7 +166,8 @@ func secretCases() []conformance.SecretCase {
 				s.exec("REVOKE %s ON *.* FROM admin", s.pick("CONNECTION_ADMIN", "CONNECTION ADMIN"))
 				return conformance.FailingWrite{
 					Suite: suite.At(s.adminURL), Says: says(s), ServerLog: process.Output,
-					Config: testAccUserConfig("app", fmt.Sprintf("%[1]s = local.password\n%[1]s_version = 1\n%s", attribute, arguments)),
+					Config: testAccUserConfig("app",
+						fmt.Sprintf("%[1]s = local.password\n%[1]s_version = 1\n%s", attribute, arguments)),
 				}
 			},
 		}
@@ -179,7 +180,7 @@ func secretCases() []conformance.SecretCase {
 
 func exportCase(t *testing.T) conformance.ExportCase {
 	s, prefix := shared(t), acctest.Identifier()
-	// Here ~ stands for a backtick, and $ for the prefix.
+	// Here ~ stands for a backtick, $ for the prefix and ^ for its escaped form.
 	run := func(s server, statements string) {
 		s.exec("%s", strings.NewReplacer("~", "`", "$", prefix, "^", exact(prefix)).Replace(statements))
 	}
@@ -201,8 +202,10 @@ func exportCase(t *testing.T) conformance.ExportCase {
 	return conformance.ExportCase{
 		Prefix: prefix, Remove: remove,
 		Dump: func(testing.TB) string {
+			// What the export leaves out does not come back.
 			lines := slices.DeleteFunc(strings.Split(snapshot(s, exact(prefix)), "\n"), func(line string) bool {
-				return strings.HasPrefix(line, "GRANT PROXY") || strings.Contains(line, "CREATE USER") && strings.Contains(line, "ops")
+				return strings.HasPrefix(line, "GRANT PROXY") ||
+					strings.Contains(line, "CREATE USER") && strings.Contains(line, "ops")
 			})
 			return strings.Join(lines, "\n")
 		},

@@ -68,7 +68,9 @@ func (databaseResource) schema() schema.Schema {
 	}
 }
 
-func (databaseResource) check(ctx context.Context, c *mysql.Client, change framework.Change[databaseResourceModel]) error {
+func (databaseResource) check(
+	ctx context.Context, c *mysql.Client, change framework.Change[databaseResourceModel],
+) error {
 	if change.Planned == nil {
 		return nil
 	}
@@ -97,7 +99,9 @@ func (databaseResource) delete(ctx context.Context, c *mysql.Client, state *data
 	return c.DropDatabase(ctx, state.Name.ValueString())
 }
 
-func (databaseResource) list(ctx context.Context, c *mysql.Client, filter framework.Filter) client.Listing[mysql.Database] {
+func (databaseResource) list(
+	ctx context.Context, c *mysql.Client, filter framework.Filter,
+) client.Listing[mysql.Database] {
 	return namingExtras(c.ListDatabaseExtras(ctx), func(extra mysql.Extra) {
 		if name := extra.Owner.Name; strings.HasPrefix(name, filter[names.AttrNamePrefix]) {
 			report.LeaveOut(ctx, "the database %q has %s, which its resource does not state", name, extra.What)

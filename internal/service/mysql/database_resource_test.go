@@ -153,7 +153,8 @@ func TestAccMySQLDatabase_aCollationThatTheServerLacks(t *testing.T) {
 	s := shared(t)
 	c, foreign := connect(t, s.adminURL), s.pick("utf8mb4_uca1400_ai_ci", "utf8mb4_0900_nonsense")
 	acctest.ExpectError(t, c.CheckDatabase(t.Context(), mysql.Database{Collation: foreign}), "Unknown collation")
-	acctest.ExpectError(t, c.CheckDatabase(t.Context(), mysql.Database{CharacterSet: "ascii", Collation: "latin1_bin"}), "not valid")
+	acctest.ExpectError(t, c.CheckDatabase(t.Context(), mysql.Database{CharacterSet: "ascii", Collation: "latin1_bin"}),
+		"not valid")
 	acctest.Must(t, c.CheckDatabase(t.Context(), mysql.Database{Collation: "latin1_bin"}))
 }
 

@@ -84,7 +84,9 @@ func stillThere(format string, arguments ...any) error {
 }
 
 // namingExtras has a listing first pass on, to be left out, what its objects have beyond their resources.
-func namingExtras[O any](extras client.Listing[mysql.Extra], leaveOut func(mysql.Extra), listing client.Listing[O]) client.Listing[O] {
+func namingExtras[O any](
+	extras client.Listing[mysql.Extra], leaveOut func(mysql.Extra), listing client.Listing[O],
+) client.Listing[O] {
 	return client.Concat(client.Stream(func(func(O) bool) error {
 		for extra, err := range extras {
 			if err != nil {

@@ -194,7 +194,14 @@ func (grantResource) create(ctx context.Context, c *mysql.Client, plan *grantRes
 	if err != nil {
 		return err
 	}
-	if err := c.SetGrant(ctx, grant); err != nil || !grant.IsEmpty() {
+	if !grant.IsEmpty() {
+		return c.SetGrant(ctx, grant)
+	}
+	held, err := c.FindGrant(ctx, grant.Grantee, grant.Target)
+	if err == nil {
+		err = c.SetGrant(ctx, grant)
+	}
+	if err != nil || held.IsEmpty() {
 		return err
 	}
 	return endStrandedSessions(ctx, c, grant.Target, grant.Grantee)

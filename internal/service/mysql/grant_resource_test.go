@@ -147,7 +147,8 @@ resource "datatier_mysql_grant" "pattern" {
 	}
 
 	// The server loses the rights of a definer that has a role, on an escaped name. partial_revokes is the way out.
-	s.exec("CREATE ROLE staff; CREATE USER dev DEFAULT ROLE staff; GRANT SELECT ON `app\\_db`.* TO staff WITH GRANT OPTION; " +
+	s.exec("CREATE ROLE staff; CREATE USER dev DEFAULT ROLE staff; " +
+		"GRANT SELECT ON `app\\_db`.* TO staff WITH GRANT OPTION; " +
 		"CREATE TABLE app_db.t (i int); CREATE DEFINER = dev VIEW app_db.v AS SELECT i FROM app_db.t")
 	const readView = "USE app_db; DO (SELECT COUNT(*) FROM v)"
 	on := testAccSettingConfig(`partial_revokes = "ON"`)
@@ -257,7 +258,8 @@ func TestAccMySQLGrant_aNameTooLongToEscape(t *testing.T) {
 	t.Parallel()
 	s, name := shared(t), strings.Repeat("a", 53)+"_b_c_d_e"
 	user := acctest.Identifier()
-	config := testAccUserConfig(user, "") + testAccGrantConfig("test", user, name, "depends_on = ["+userAddress+"]", "SELECT")
+	config := testAccUserConfig(user, "") +
+		testAccGrantConfig("test", user, name, "depends_on = ["+userAddress+"]", "SELECT")
 	workspace := suite.Workspace(t)
 	workspace.Config(config).Fail("plan").Says("has 65 characters", "write it as database_pattern")
 	workspace.Config(strings.Replace(config, "database ", "database_pattern ", 1)).Apply()

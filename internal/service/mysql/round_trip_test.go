@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	"github.com/datatier/terraform-provider-datatier/internal/export"
 	mysqlsandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/mysql"
 )
 
@@ -46,8 +47,34 @@ func TestAccMySQL_roundTrip(t *testing.T) {
 	if want, got := snapshot(source, ""), snapshot(target, ""); got != want {
 		t.Errorf("the copy is\n%s\nwant\n%s", got, want)
 	}
-	target.expect("0.250000", "SELECT @@global.long_query_time")
+	target.expect("1", "SELECT @@global.long_query_time = 0.25")
 	source.expectLogin("app", 1, "secret")
+}
+
+func TestAccMySQL_listingsNameWhatTheyLeaveOut(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	user := s.user()
+	database := user + "_db"
+	s.exec("CREATE DATABASE %s", database)
+	t.Cleanup(func() { s.exec("DROP DATABASE %s", database) })
+	s.exec("GRANT SELECT ON `%s`.* TO %s; GRANT INSERT ON %s.* TO %[2]s", exact(database), user, database)
+	want := []string{user + `@%" on "` + database + `": it has one on the exact name and one on the pattern`}
+	if s.mariaDB {
+		s.exec("ALTER USER %s IDENTIFIED VIA unix_socket OR mysql_native_password; ALTER DATABASE %s COMMENT 'ours'",
+			user, database)
+		want = append(want, user+`@%" has other ways to log in`, database+`" has a comment`)
+	} else {
+		s.exec(`CREATE ROLE %[1]s_ops@localhost; GRANT %[1]s_ops@localhost TO %[1]s; SET PERSIST_ONLY back_log = 77;
+			ALTER USER %[1]s IDENTIFIED BY 'next' RETAIN CURRENT PASSWORD PASSWORD HISTORY 3 ATTRIBUTE '{"team": "a"}';
+			ALTER DATABASE %[2]s DEFAULT ENCRYPTION 'Y'`, user, database)
+		t.Cleanup(func() { s.exec("DROP ROLE %s_ops@localhost; RESET PERSIST back_log", user) })
+		want = append(want, user+`@%" has attributes`, user+`@%" has a second password`, user+`@%" has rules on reusing`,
+			user+`@%" has the role "`+user+`_ops@localhost"`, database+`" has default encryption`, "back_log: its persisted")
+	}
+	files, summary := suite.Export(t, export.Options{Prefix: user})
+	summary.Says(want...)
+	acctest.NewOutput(t, files["mysql.tf"]).Says("datatier_mysql_user").Omits("datatier_mysql_grant")
 }
 
 var (

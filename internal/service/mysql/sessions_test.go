@@ -16,6 +16,8 @@ func TestAccMySQL_sessionsEndWithTheLastAccess(t *testing.T) {
 	s.asAdmin().exec("GRANT %[1]s TO %[2]s; SET DEFAULT ROLE %[1]s %[3]s %[2]s; GRANT %[1]s TO %[4]s", role, member,
 		s.pick("TO", "FOR"), backed)
 	s.exec("GRANT SELECT ON %s.* TO %s; GRANT SELECT ON %s.orders TO %s", other, revoked, shop, backed)
+	otherRole := s.role()
+	s.exec("GRANT SELECT ON %s.* TO %s", other, otherRole)
 	// Nothing connects from this host, so dropping the namesake there must spare the user's sessions.
 	namesake := fmt.Sprintf(`
 resource "datatier_mysql_user" "namesake" {
@@ -28,7 +30,9 @@ resource "datatier_mysql_grant" "role" {
   database   = %[3]q
   privileges = ["SELECT"]
 }`, narrowed, role, shop)
-	workspace := suite.Workspace(t).Config(namesake + testAccUserConfig(dropped, `password = "secret"`) +
+	left := s.user()
+	workspace := suite.Workspace(t).Config(namesake + testAccRoleMembershipConfig(otherRole, left, false) +
+		testAccUserConfig(dropped, `password = "secret"`) +
 		testAccGrantConfig("revoked", revoked, shop, "", "INSERT") +
 		testAccGrantConfig("narrowed", narrowed, shop, "", "SELECT", "INSERT") +
 		testAccGrantConfig("moved", moved, shop, "", "SELECT"))
@@ -42,6 +46,7 @@ resource "datatier_mysql_grant" "role" {
 	}
 	ending := map[string]*sql.Conn{
 		"a dropped user":                    session(dropped, "information_schema"),
+		"a user who left its only role":     session(left, "information_schema"),
 		"a user who lost its database":      session(revoked, shop),
 		"a user whose role lost everything": session(member, shop),
 	}
@@ -64,4 +69,15 @@ resource "datatier_mysql_grant" "role" {
 			t.Errorf("the session of %s was ended: %v", whose, err)
 		}
 	}
+}
+
+func TestAccMySQL_aLoginThatCannotEndSessionsSaysSo(t *testing.T) {
+	t.Parallel()
+	s, name := shared(t), acctest.Identifier()
+	login := s.user()
+	s.exec("GRANT SELECT, CREATE USER ON *.* TO %s", login)
+	workspace := suite.At(s.urlOf(login, "secret")).Workspace(t).Config(testAccUserConfig(name, ""))
+	workspace.Apply()
+	workspace.Config("").Apply().Says("Sessions May Still Be Open", name, "Grant it PROCESS")
+	s.expect("", "SELECT User FROM mysql.user WHERE User = '%s'", name)
 }

@@ -83,14 +83,16 @@ func TestAccMySQLSetting_refused(t *testing.T) {
 func TestAccMySQLSetting_aLimitedValueIsAnError(t *testing.T) {
 	t.Parallel()
 	s := shared(t)
-	const values = "SELECT CONCAT_WS(' ', @@global.wait_timeout, @@global.innodb_io_capacity, @@global.innodb_io_capacity_max)"
+	const values = "SELECT CONCAT_WS(' ', @@global.wait_timeout, " +
+		"@@global.innodb_io_capacity, @@global.innodb_max_dirty_pages_pct_lwm)"
 	before := s.value(values)
 	asRoot.Workspace(t).Config(testAccSettingConfig("wait_timeout = \"0\"\n query_cache_nonsense = \"1\"")).
 		Fail("plan").Says("wait_timeout must be from 1 to 31536000", "has no global variable query_cache_nonsense")
 
 	// Each is within its own range, and limited by the other.
 	c := connect(t, s.rootURL)
-	_, err := c.SetSetting(t.Context(), s.pick("innodb_io_capacity", "innodb_max_dirty_pages_pct_lwm"), s.pick("777777", "95"))
+	limited := s.pick("innodb_io_capacity", "innodb_max_dirty_pages_pct_lwm")
+	_, err := c.SetSetting(t.Context(), limited, s.pick("777777", "95"))
 	acctest.ExpectError(t, err, "the server made .* was put back")
 	s.expect(before, values)
 	if !s.mariaDB {

@@ -84,13 +84,17 @@ func expandUserOptions(model *userResourceModel) mysql.UserOptions {
 		Locked:           model.Locked.ValueBool(),
 		PasswordLifetime: mysql.DefaultLifetime,
 		Comment:          model.Description.ValueString(),
-		FailedLogins:     sql.Null[int64]{V: model.FailedLoginAttempts.ValueInt64(), Valid: !model.FailedLoginAttempts.IsNull()},
-		LockDays:         sql.Null[int64]{V: model.PasswordLockDays.ValueInt64(), Valid: !model.PasswordLockDays.IsNull()},
+		FailedLogins:     expandOptional(model.FailedLoginAttempts),
+		LockDays:         expandOptional(model.PasswordLockDays),
 	}
 	if !model.PasswordLifetimeDays.IsNull() {
 		options.PasswordLifetime = model.PasswordLifetimeDays.ValueInt64()
 	}
 	return options
+}
+
+func expandOptional(number types.Int64) sql.Null[int64] {
+	return sql.Null[int64]{V: number.ValueInt64(), Valid: !number.IsNull()}
 }
 
 func flattenUser(_ context.Context, user mysql.User, model *userResourceModel) error {

@@ -33,7 +33,8 @@ func TestAccMySQLUser_basic(t *testing.T) {
   max_connections_per_hour = 2
   max_queries_per_hour     = 3
   max_updates_per_hour     = 4
-` + s.pick(`description = "it's \"ours\" \\ ä"`+"\nfailed_login_attempts = 5\npassword_lock_days = 6", `max_statement_time = "1500ms"`)
+` + s.pick(`description = "it's \"ours\" \\ ä"`+"\nfailed_login_attempts = 5\npassword_lock_days = 6",
+		`max_statement_time = "1500ms"`)
 	const stored = "SELECT CONCAT_WS('|', ssl_type, x509_subject, x509_issuer, max_user_connections, max_connections, " +
 		"max_questions, max_updates, %s) FROM mysql.user WHERE User = '%s'"
 	own := s.pick("User_attributes->>'$.metadata.comment'", "NULLIF(max_statement_time, 0)")
@@ -51,7 +52,8 @@ func TestAccMySQLUser_basic(t *testing.T) {
 			Check: check(func() {
 				s.expect("SPECIFIED|/CN=it's|/CN=CA|1|2|3|4|"+s.pick(`it's "ours" \ ä`, "1.500000"), stored, own, name)
 				acctest.NewOutput(t, s.value("SHOW CREATE USER %s", name)).
-					Says("ACCOUNT LOCK", "INTERVAL 90 DAY", s.pick("FAILED_LOGIN_ATTEMPTS 5 PASSWORD_LOCK_TIME 6", "MAX_STATEMENT_TIME"))
+					Says("ACCOUNT LOCK", "INTERVAL 90 DAY",
+						s.pick("FAILED_LOGIN_ATTEMPTS 5 PASSWORD_LOCK_TIME 6", "MAX_STATEMENT_TIME"))
 			}),
 		},
 		acctest.IdentityImportStep(userAddress),
@@ -207,7 +209,8 @@ func TestAccMySQLUser_plugins(t *testing.T) {
 	s.expectLogin("app", 1, "Strong-enough-1")
 
 	workspace := suite.At(s.adminURL).Workspace(t)
-	arguments := writeOnly("Strong-enough-2", 1) + "send_password_as_text = true\n" + s.pick("retain_old_password = true\n", "")
+	arguments := writeOnly("Strong-enough-2", 1) + "send_password_as_text = true\n" +
+		s.pick("retain_old_password = true\n", "")
 	workspace.Config(testAccUserConfig("moved", arguments)).Apply()
 	workspace.Config(testAccUserConfig("moved", arguments+`auth_plugin = "`+other+`"`)).Apply()
 	s.expect(other, "SELECT plugin FROM mysql.user WHERE User = 'moved'")
@@ -215,7 +218,13 @@ func TestAccMySQLUser_plugins(t *testing.T) {
 	workspace.Settled()
 	if s.mariaDB {
 		acctest.ExpectError(t, c.CheckPlugin(t.Context(), "sha256_password"), "does not have the plugin")
+		return
 	}
+	rotation := mysql.Credential{Plugin: "caching_sha2_password", Password: "Strong-enough-3", RetainOld: true}
+	acctest.ExpectError(t, alter(rotation), "set retain_old_password = false")
+	rotation.RetainOld, rotation.DiscardOld = false, true
+	acctest.Must(t, alter(rotation))
+	s.expectLogin("app", 1, "Strong-enough-3", "Strong-enough-1")
 }
 
 func TestAccMySQLUser_neverOpenedUnasked(t *testing.T) {
