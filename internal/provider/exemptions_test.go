@@ -13,6 +13,8 @@ var exemptions = map[string]string{
 	"etcd_auth: sweeper":         "its tests start servers of their own",
 	"etcd_auth: test_disappears": alwaysThere,
 
+	"mysql_access_policy: sweeper":   withAccount,
+	"mysql_role_members: sweeper":    withAccount,
 	"mysql_default_roles: sweeper":   withAccount,
 	"mysql_grant: sweeper":           withAccount,
 	"mysql_role_membership: sweeper": withAccount,

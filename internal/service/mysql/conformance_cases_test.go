@@ -49,6 +49,8 @@ func dataCases() []conformance.DataCase {
 func unrelatedAttributes() []conformance.Unrelated {
 	const accessOnly = "it decides who may do what, and an account owns no data"
 	return []conformance.Unrelated{
+		{Type: policyType, Reason: accessOnly, Attributes: []string{"database", "grant"}},
+		{Type: membersType, Reason: accessOnly, Attributes: []string{"role", "members", "admins"}},
 		{Type: "datatier_mysql_role", Reason: accessOnly, Attributes: []string{"name"}},
 		{Type: "datatier_mysql_default_roles", Reason: accessOnly, Attributes: []string{"user", "host", "roles"}},
 		{Type: "datatier_mysql_role_membership", Reason: accessOnly, Attributes: []string{
@@ -82,7 +84,8 @@ func upgradeCase(t *testing.T) conformance.UpgradeCase {
 	s.exec("SET GLOBAL max_connect_errors = 123")
 	t.Cleanup(func() { s.exec("SET GLOBAL max_connect_errors = DEFAULT") })
 	return conformance.UpgradeCase{
-		Suite: asRoot,
+		Suite:  asRoot,
+		Absent: map[string]string{policyType: "it is not released yet", membersType: "it is not released yet"},
 		Config: fmt.Sprintf(`
 resource "datatier_mysql_database" "app" {
   name                  = %[1]q

@@ -37,7 +37,7 @@ func conformanceService() conformance.Service {
 		Lockout:   lockoutCase,
 		Model:     mysqlModel,
 		Secrets:   secretCases(),
-		Exports:   map[string]func(*testing.T) conformance.ExportCase{"grants": exportCase},
+		Exports:   map[string]func(*testing.T) conformance.ExportCase{"grants": exportCase, "policies": accessPoliciesExportCase},
 		Names: func(t *testing.T) []conformance.NameCase {
 			s := shared(t)
 			accounts := func() []string { return s.column("SELECT User FROM mysql.user WHERE %s", isRole(s, false)) }

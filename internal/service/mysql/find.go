@@ -97,3 +97,20 @@ func namingExtras[O any](
 		return nil
 	}), listing)
 }
+
+func findDatabaseAccess(ctx context.Context, c *mysql.Client, database string) (mysql.DatabaseAccess, error) {
+	fold := c.Server().FoldName
+	return refresh.Lookup[string, mysql.DatabaseAccess]{
+		Scope: "database access", All: c.ListDatabaseAccess(ctx),
+		KeyOf: func(found mysql.DatabaseAccess) string { return fold(found.Database) },
+		Key:   fold(database),
+		One:   func() (mysql.DatabaseAccess, error) { return c.FindDatabaseAccess(ctx, database) },
+	}.Find(ctx)
+}
+
+func findRoleMembers(ctx context.Context, c *mysql.Client, role string) (mysql.RoleMembers, error) {
+	return refresh.Lookup[string, mysql.RoleMembers]{
+		Scope: "role members", All: c.ListRoleMembers(ctx), KeyOf: func(found mysql.RoleMembers) string { return found.Role },
+		Key: role, One: func() (mysql.RoleMembers, error) { return c.FindRoleMembers(ctx, role) },
+	}.Find(ctx)
+}

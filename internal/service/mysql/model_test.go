@@ -26,10 +26,11 @@ func mysqlModel(t *testing.T) model.Model {
 		}
 	})
 	return model.Model{
-		Resources:     modelResources(s, prefix, unmanaged),
+		Resources:     append(modelResources(s, prefix, unmanaged), accessModelResources(s, unmanaged)...),
 		Facts:         modelFacts,
 		Observe:       func() []string { return observeFacts(s, ours) },
 		Contradictory: contradictory,
+		MayRefuse:     refusalOfTwins,
 		Fill:          func() { s.exec("CREATE TABLE %s_shop.orders AS SELECT 7 AS id", prefix) },
 		Data:          func() string { return s.value("SELECT id FROM %s_shop.orders", prefix) },
 	}
@@ -132,13 +133,13 @@ func contradictory(config model.Config) bool {
 		}
 		said[subject] = says
 	}
-	return false
+	return trespasses(config)
 }
 
 func modelFacts(config model.Config) []string {
 	var facts []string
 	add := func(parts ...string) { facts = append(facts, strings.Join(parts, " ")) }
-	for _, i := range config {
+	for _, i := range asSingleStatements(config) {
 		grantee := cmp.Or(i.Text("role"), i.Text("user"))
 		switch strings.TrimPrefix(i.Type, "datatier_mysql_") {
 		case "database":

@@ -64,3 +64,13 @@ func statusDefiner(c *mysql.Client, account mysql.Account) wait.StatusFunc {
 		return stateUnused, client.IgnoreNotFound(err)
 	}
 }
+
+func statusPolicy(c *mysql.Client, edit mysql.PolicyEdit) wait.StatusFunc {
+	return func(ctx context.Context) (string, error) {
+		_, err := c.PlanPolicy(ctx, edit)
+		if errors.Is(err, mysql.ErrWidensAccess) {
+			return stateHiding, nil
+		}
+		return stateRevocable, err
+	}
+}

@@ -38,3 +38,9 @@ func waitDefinitionsGone(ctx context.Context, c *mysql.Client, account mysql.Acc
 	waiter := wait.Waiter{Pending: []string{stateDefining}, Target: []string{stateUnused}, Timeout: definitionsGoneTimeout}
 	return waiter.Wait(ctx, statusDefiner(c, account))
 }
+
+// waitPolicyRevocable is waitGrantRevocable for what a policy revokes.
+func waitPolicyRevocable(ctx context.Context, c *mysql.Client, edit mysql.PolicyEdit) error {
+	waiter := wait.Waiter{Pending: []string{stateHiding}, Target: []string{stateRevocable}, Timeout: grantRevocableTimeout}
+	return waiter.Wait(ctx, statusPolicy(c, edit))
+}

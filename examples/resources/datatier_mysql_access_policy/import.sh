@@ -1,0 +1,2 @@
+# database
+terraform import datatier_mysql_access_policy.shop shop

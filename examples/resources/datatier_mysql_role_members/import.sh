@@ -1,0 +1,2 @@
+# role
+terraform import datatier_mysql_role_members.reporting reporting
