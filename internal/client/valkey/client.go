@@ -81,11 +81,6 @@ func (c *Client) Database() int {
 	return c.url.SelectDB
 }
 
-// RewritesConfig reports whether changes are written to the nodes' configuration files.
-func (c *Client) RewritesConfig() bool {
-	return c.options.RewriteConfig
-}
-
 // CheckAddress accepts a node's host:port.
 func CheckAddress(address string) error {
 	host, port, err := net.SplitHostPort(address)

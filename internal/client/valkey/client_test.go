@@ -18,6 +18,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox"
 	valkeybox "github.com/datatier/terraform-provider-datatier/internal/sandbox/valkey"
+	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 func TestParseURL(t *testing.T) {
@@ -50,12 +51,19 @@ func TestParseURL(t *testing.T) {
 	}
 }
 
-func TestServerRequire(t *testing.T) {
-	for version, want := range map[string]bool{
-		"6.2.6": false, "7.0.15": false, "7.2.0": true, "7.10.1": true, "10.0.0": true, "": false,
+func TestCheckRightsSupported(t *testing.T) {
+	limited := User{Selectors: []Permissions{{Databases: []int{1}}}}
+	for _, c := range []struct{ product, version, want string }{
+		{productValkey, "9.1.0", ""}, {productValkey, "9.0.3", "needs Valkey 9.1"}, {productRedis, "10.0.0", "needs Valkey 9.1"},
 	} {
-		if err := (Server{Version: version}).require(7, 2); (err == nil) != want {
-			t.Errorf("%q: got %v", version, err)
+		release, err := client.NewProduct(names.Sentence(c.product), c.version)
+		acctest.Must(t, err)
+		server := Server{Product: c.product, release: release}
+		acctest.Must(t, server.checkRights(User{}))
+		if err := server.checkRights(limited); c.want == "" {
+			acctest.Must(t, err)
+		} else {
+			expectKind(t, err, client.ErrUnsupported, c.want)
 		}
 	}
 }

@@ -90,8 +90,6 @@ func classifyRefusal(node string, failed command, text string, cause error) *cli
 		case says("CONFIG SET failed") &&
 			(strings.HasSuffix(message, "immutable config") || strings.HasSuffix(message, "protected config")):
 			failure.Remedy = "This setting cannot change while the server runs. Set it in the configuration file and restart."
-		case says("Error in ACL SETUSER") && strings.Contains(message, "db"):
-			failure.Remedy = "Check the rule that is named. Limiting a user to some databases needs Valkey 9.1 or later."
 		}
 	}
 	return failure

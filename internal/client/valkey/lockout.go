@@ -106,14 +106,18 @@ func (c *Client) categories(ctx context.Context, node Node, sets []Permissions) 
 // allows judges a command that takes no key or channel.
 func (u User) allows(name string, categories map[string][]string) bool {
 	return slices.ContainsFunc(u.permissionSets(), func(permissions Permissions) bool {
-		allowed := false
-		for _, rule := range NormalizeCommands(permissions.Commands) {
-			if rule == allCommands || covers(rule[1:], name) || slices.Contains(categories[rule[1:]], name) {
-				allowed = rule[0] == '+'
-			}
-		}
-		return allowed
+		return rulesAllow(NormalizeCommands(permissions.Commands), name, categories)
 	})
+}
+
+// rulesAllow takes rules in their normal form.
+func rulesAllow(rules []string, name string, categories map[string][]string) (allowed bool) {
+	for _, rule := range rules {
+		if rule == allCommands || covers(rule[1:], name) || slices.Contains(categories[rule[1:]], name) {
+			allowed = rule[0] == '+'
+		}
+	}
+	return allowed
 }
 
 // CheckSettingChange refuses a value after which the client could not connect again. It writes nothing.

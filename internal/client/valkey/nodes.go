@@ -5,6 +5,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
@@ -31,6 +33,23 @@ func (c *Client) ListPrimaries(ctx context.Context) ([]Node, error) {
 			WithRemedy("If the provider block lists nodes, list the primary too.")
 	}
 	return primaries, nil
+}
+
+// CheckNoneMissing fails if the server has fewer nodes than those seen earlier, and cannot tell why: a primary
+// forgets a replica that is down. It counts, as a replica may come back under another address.
+func (c *Client) CheckNoneMissing(ctx context.Context, seen []string) error {
+	server, err := c.FindServer(ctx)
+	if err != nil || len(c.options.Nodes) > 0 || server.Mode != ModeStandalone || len(server.Nodes) >= len(seen) {
+		return err
+	}
+	var present, quoted []string
+	for _, node := range server.Nodes {
+		present, quoted = append(present, node.Address), append(quoted, strconv.Quote(node.Address))
+	}
+	return client.Errorf(nil, "the replica at %s is not connected, and would miss the removal",
+		strings.Join(client.Without(seen, present), ", ")).
+		WithRemedy("Bring it back. If it is gone for good, list the others in the provider block for one apply:\n\n"+
+			"  nodes = [%s]", strings.Join(quoted, ", "))
 }
 
 // onEach asks all the nodes at once, and lets each finish even if another fails.
@@ -68,6 +87,8 @@ type copies[T any] struct {
 	nodes []Node
 	held  []*T
 }
+
+func (c copies[T]) on(node Node) *T { return c.held[slices.Index(c.nodes, node)] }
 
 // readCopies asks each node for its copy.
 func readCopies[T any](nodes []Node, read func(Node) (*T, error)) (copies[T], error) {

@@ -11,23 +11,24 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
-// Unsaved says why a change that is in effect will not survive a restart, with
-// an entry for each node where that is so.
+// Unsaved says why a change that is in effect could not be saved, with an entry for each node where that failed.
+// A node that is not meant to save it has none.
 type Unsaved []string
 
 // writeUsers changes users on each node and saves them in the same round trip.
-func (c *Client) writeUsers(ctx context.Context, nodes []Node, change func(Node) command) (Unsaved, error) {
+// noACLFile does the rest for a node that has none, and says why the change is unsaved there, if it is.
+func (c *Client) writeUsers(
+	ctx context.Context, nodes []Node, change func(Node) command, noACLFile func(Node) error,
+) (Unsaved, error) {
 	return c.write(ctx, nodes, func(node Node) (unsaved, err error) {
 		replies, err := c.pipeline(ctx, node.endpoint(), change(node), command{"ACL", "SAVE"})
 		switch {
 		case err != nil || replies[0].err != nil:
 			return nil, firstError(replies, err)
-		case !errors.Is(replies[1].err, errNoACLFile):
-			return replies[1].err, nil
-		case !c.options.RewriteConfig:
-			return fmt.Errorf("node %s has no ACL file, and rewrite_config is not set", node.Address), nil
+		case errors.Is(replies[1].err, errNoACLFile):
+			return noACLFile(node), nil
 		}
-		return c.rewriteConfig(ctx, node), nil
+		return replies[1].err, nil
 	})
 }
 
@@ -38,8 +39,7 @@ func (c *Client) writeConfig(ctx context.Context, nodes []Node, setting Setting)
 			return nil, err
 		}
 		if !c.options.RewriteConfig {
-			return fmt.Errorf("node %s keeps settings in its configuration file, and rewrite_config is not set",
-				node.Address), nil
+			return nil, nil
 		}
 		return c.rewriteConfig(ctx, node), nil
 	})

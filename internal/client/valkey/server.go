@@ -3,11 +3,11 @@ package valkey
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
+	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // The ways in which a server's nodes belong together.
@@ -22,6 +22,9 @@ const (
 	productRedis  = "redis"
 )
 
+// oldestVersion is the first that gives command rules back as they were written. Valkey's numbers continue Redis's.
+const oldestVersion = "7.2"
+
 // nodesMaxAge bounds how long a failover, or a node that joins, can go unnoticed.
 const nodesMaxAge = 5 * time.Second
 
@@ -34,18 +37,8 @@ type Server struct {
 	// Nodes are those that hold data, primaries first.
 	Nodes []Node
 
+	release client.Product
 	foundAt time.Time
-}
-
-// require refuses an older version. Valkey's numbers continue Redis's.
-func (s Server) require(major, minor int) error {
-	found := make([]int, 2)
-	_, err := fmt.Sscanf(s.Version, "%d.%d", &found[0], &found[1])
-	if err != nil || slices.Compare(found, []int{major, minor}) < 0 {
-		return client.Errorf(client.ErrUnsupported, "the server's version is %q, which is too old", s.Version).
-			WithRemedy("Use Valkey, or Redis 7.2 or later.")
-	}
-	return nil
 }
 
 // Node is one process of a server.
@@ -133,7 +126,10 @@ func (c *Client) discoverFrom(ctx context.Context, seed string) (Server, error) 
 	if version := facts["valkey_version"]; version != "" {
 		server.Product, server.Version = productValkey, version
 	}
-	if err := server.require(7, 0); err != nil {
+	if server.release, err = client.NewProduct(names.Sentence(server.Product), server.Version); err != nil {
+		return server, err
+	}
+	if err := server.release.CheckSupported(oldestVersion); err != nil {
 		return server, err
 	}
 	if server.Mode == ModeSentinel {

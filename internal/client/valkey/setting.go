@@ -4,6 +4,9 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -40,8 +43,9 @@ func (c *Client) FindSetting(ctx context.Context, name string) (Setting, error) 
 	return client.First(c.settingsMatching(ctx, name), `setting "`+name+`"`)
 }
 
-// ListChangedSettings reads the settings that are not at their default. One whose default is not known is left out.
-func (c *Client) ListChangedSettings(ctx context.Context) client.Listing[Setting] {
+// ListChangedSettings reads the settings that are not at their default.
+// It tells leaveOut of the secrets that are set, and of modules' settings.
+func (c *Client) ListChangedSettings(ctx context.Context, leaveOut func(name, reason string)) client.Listing[Setting] {
 	return client.Fetch(func() ([]Setting, error) {
 		var defaults map[string][]string
 		if err := json.Unmarshal(settingDefaults, &defaults); err != nil {
@@ -53,6 +57,13 @@ func (c *Client) ListChangedSettings(ctx context.Context) client.Listing[Setting
 		}
 		return client.Collect(client.Filter(c.settingsMatching(ctx, "*"), func(setting Setting) bool {
 			known := defaults[setting.Name]
+			switch isAlias := strings.HasPrefix(setting.Name, "primary"); {
+			case setting.Value == "" || isAlias:
+			case setting.Name == "requirepass" || secretSetting.MatchString(setting.Name):
+				leaveOut(setting.Name, "it is a secret")
+			case len(known) == 0 && strings.Contains(setting.Name, "."):
+				leaveOut(setting.Name, "it is a module's, whose default is not known")
+			}
 			if len(known) > 1 && server.Product == productRedis {
 				known = known[1:]
 			}
@@ -74,6 +85,18 @@ func (c *Client) PutSetting(ctx context.Context, setting Setting) (Unsaved, erro
 		return nil, err
 	}
 	return c.writeConfig(ctx, nodes, setting)
+}
+
+// CheckSettingKept fails if a node has accepted the value and holds another.
+func (c *Client) CheckSettingKept(ctx context.Context, sent Setting) error {
+	found, err := c.FindSetting(ctx, sent.Name)
+	for _, address := range slices.Sorted(maps.Keys(found.ByNode)) {
+		if kept := found.ByNode[address]; contradicts(sent.Name, sent.Value, kept) {
+			return client.Errorf(nil, "node %s accepted %q and made it %q", address, sent.Value, kept).
+				WithRemedy("The server limits or ignores this value. Declare one that it keeps, such as %q.", kept)
+		}
+	}
+	return err
 }
 
 // UndoSetting gives the nodes in ByNode their values back. It does not look for nodes, which fails while one is down.

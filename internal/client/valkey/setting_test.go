@@ -32,15 +32,38 @@ func TestSameSettingValue(t *testing.T) {
 // The table of defaults is right for this version: only what the sandbox sets is listed.
 func TestAccSettings_changedOnes(t *testing.T) {
 	c := newClient(t, client.NewSettings(startNode(t).URL()), Options{})
-	var changed []string
-	for setting, err := range c.ListChangedSettings(t.Context()) {
+	var changed, leftOut []string
+	for setting, err := range c.ListChangedSettings(t.Context(), func(name, _ string) { leftOut = append(leftOut, name) }) {
 		acctest.Must(t, err)
 		// A low limit on open files lowers this one.
 		if setting.Name != "maxclients" {
 			changed = append(changed, setting.Name)
 		}
 	}
+	if !slices.Contains(leftOut, "masterauth") {
+		t.Errorf("the secret that is set is not among %q", leftOut)
+	}
 	if want := []string{"repl-diskless-sync-delay", "save"}; !slices.Equal(changed, want) {
 		t.Errorf("got %q, want %q", changed, want)
+	}
+}
+
+func TestContradicts(t *testing.T) {
+	for _, c := range []struct {
+		name, sent, kept string
+		want             bool
+	}{
+		{"hz", "1000", "500", true},
+		{"repl-backlog-size", "1kb", "16384", true},
+		{"activedefrag", "YES", "no", true},
+		{"search.workers", "64", "16", true},
+		{"maxmemory", "2GB", "2147483648", false},
+		{"oom-score-adj", "relative", "yes", false},
+		{"latency-tracking-info-percentiles", "50.0 99.90", "50 99.9", false},
+		{"client-output-buffer-limit", "pubsub 1 1 1 normal 0 0 0", "normal 0 0 0 pubsub 1 1 1", false},
+	} {
+		if contradicts(c.name, c.sent, c.kept) != c.want {
+			t.Errorf("%+v: got the opposite", c)
+		}
 	}
 }

@@ -48,6 +48,41 @@ func SameSettingValue(name, a, b string) bool {
 	return normalizeSettingValue(name, a) == normalizeSettingValue(name, b)
 }
 
+// CheckSettingRange refuses a value that every version is known to accept and then limit.
+func CheckSettingRange(name, value string) error {
+	if hz, err := strconv.Atoi(value); name == "hz" && err == nil && (hz < 1 || hz > 500) {
+		return errors.New("hz must be from 1 to 500")
+	}
+	return nil
+}
+
+// contradicts reports whether what a node keeps is another value than was sent. Numbers and switches have
+// one meaning. Of other words only the server knows the synonyms, and it refuses those that it does not take.
+func contradicts(name, sent, kept string) bool {
+	a, b := strings.Fields(normalizeSettingValue(name, sent)), strings.Fields(normalizeSettingValue(name, kept))
+	if len(a) != len(b) || freeTextSetting.MatchString(name) && !strings.Contains(name, ".") {
+		return false
+	}
+	differs := false
+	for i := range a {
+		x, isNumber := settingNumber(a[i])
+		y, isToo := settingNumber(b[i])
+		if !isNumber || !isToo {
+			return false
+		}
+		differs = differs || x != y
+	}
+	return differs
+}
+
+func settingNumber(word string) (float64, bool) {
+	if position := slices.Index([]string{"no", "yes"}, strings.ToLower(word)); position >= 0 {
+		return float64(position), true
+	}
+	number, err := strconv.ParseFloat(word, 64)
+	return number, err == nil
+}
+
 // ParseMemory reads a size as the server does: "1k" is 1000 bytes, and "1kb" is 1024.
 func ParseMemory(text string) (bytes int64, ok bool) {
 	parts := memorySize.FindStringSubmatch(strings.ToLower(text))

@@ -21,6 +21,8 @@ type User struct {
 	// Passwords are those that it logs in with.
 	Passwords Passwords
 
+	// Nodes names those that have it.
+	Nodes []string
 	// OutOfSync names the nodes that lack the user or give it other rights.
 	OutOfSync []string
 	// OtherPasswords names the nodes that have the user with other passwords than the rest.
@@ -29,6 +31,12 @@ type User struct {
 	Unprotected []string
 	// StoredPasswords changes whenever the passwords do, on any node that has the user. It holds their hashes.
 	StoredPasswords string
+}
+
+// HasFactoryRights reports whether the user is as DefaultUser starts out, passwords aside.
+func (u User) HasFactoryRights() bool {
+	everything := Permissions{Keys: []string{allKeys}, Channels: []string{allChannels}, Commands: []string{allCommands}}
+	return len(u.OutOfSync) == 0 && slices.Equal(u.rules(), User{Enabled: true, Permissions: everything}.rules())
 }
 
 // Passwords are what opens an account.
@@ -54,26 +62,30 @@ func (c *Client) FindUser(ctx context.Context, name string) (User, error) {
 // ListUsers reads all users from every node.
 func (c *Client) ListUsers(ctx context.Context) client.Listing[User] {
 	return client.Fetch(func() ([]User, error) {
-		nodes, err := c.ListNodes(ctx)
-		if err != nil {
-			return nil, err
-		}
-		all, err := listCopies(nodes, func(node Node) (map[string]*User, error) {
-			answer, err := c.do(ctx, node.endpoint(), "ACL", "LIST")
-			if err != nil {
-				return nil, err
-			}
-			lines, err := answer.AsStrSlice()
-			users := make(map[string]*User, len(lines))
-			for _, line := range lines {
-				user := parseUserLine(line)
-				users[user.Name] = user
-			}
-			return users, err
-		})
+		all, err := c.allUserCopies(ctx)
 		users := make([]User, len(all))
 		for i, found := range all {
 			users[i] = mergeUser(found)
+		}
+		return users, err
+	})
+}
+
+func (c *Client) allUserCopies(ctx context.Context) ([]copies[User], error) {
+	nodes, err := c.ListNodes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return listCopies(nodes, func(node Node) (map[string]*User, error) {
+		answer, err := c.do(ctx, node.endpoint(), "ACL", "LIST")
+		if err != nil {
+			return nil, err
+		}
+		lines, err := answer.AsStrSlice()
+		users := make(map[string]*User, len(lines))
+		for _, line := range lines {
+			user := parseUserLine(line)
+			users[user.Name] = user
 		}
 		return users, err
 	})
@@ -103,6 +115,7 @@ func mergeUser(found copies[User]) User {
 		if held == nil {
 			continue
 		}
+		user.Nodes = append(user.Nodes, found.nodes[i].Address)
 		stored = append(stored, held.Passwords.String())
 		if held.Passwords.String() != byPasswords.Passwords.String() {
 			user.OtherPasswords = append(user.OtherPasswords, found.nodes[i].Address)

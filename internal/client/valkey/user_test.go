@@ -114,7 +114,7 @@ func TestAccUser_lockout(t *testing.T) {
 	expectKind(t, err, client.ErrLockout, "Give the provider the new password first")
 	_, err = anonymous.UpdateUser(t.Context(), User{Name: DefaultUser, Permissions: everything}, PasswordChange{})
 	expectKind(t, err, client.ErrLockout, "disabled")
-	_, err = anonymous.DeleteUser(t.Context(), DefaultUser)
+	err = anonymous.DeleteUser(t.Context(), DefaultUser, Whereabouts{})
 	expectKind(t, err, client.ErrLockout, "skip_destroy")
 	acctest.Must(t, anonymous.CheckUserChange(t.Context(),
 		User{Name: DefaultUser, Enabled: true, Selectors: []Permissions{everything}}, PasswordChange{}))

@@ -32,17 +32,24 @@ type PasswordChange struct {
 	Keep Retention
 }
 
+// Written is what became of a change to a user.
+type Written struct {
+	Unsaved Unsaved
+	// InMemory is to be added to the user's Whereabouts.
+	InMemory []string
+}
+
 // CreateUser writes a user that no node has to every node. Without a password, nobody can log in as it.
-func (c *Client) CreateUser(ctx context.Context, user User, password string) (Unsaved, error) {
+func (c *Client) CreateUser(ctx context.Context, user User, password string) (Written, error) {
 	if err := c.checkWritable(ctx, user); err != nil {
-		return nil, err
+		return Written{}, err
 	}
 	nodes, err := c.ListNodes(ctx)
 	if err != nil {
-		return nil, err
+		return Written{}, err
 	}
 	passwords := PasswordChange{New: password, Keep: KeepNone}.apply(Passwords{})
-	return c.writeUsers(ctx, nodes, func(Node) command {
+	return c.putUser(ctx, copies[User]{nodes: nodes, held: make([]*User, len(nodes))}, func(Node) command {
 		return slices.Concat(command{"ACL", "SETUSER", user.Name}, user.rules(), passwords.rules())
 	})
 }
@@ -50,20 +57,20 @@ func (c *Client) CreateUser(ctx context.Context, user User, password string) (Un
 // UpdateUser gives a user exactly these rights on every node, in one step per
 // node. A node that lacks the user gets it, with the passwords of the others.
 // Nothing is written unless every node answers.
-func (c *Client) UpdateUser(ctx context.Context, user User, change PasswordChange) (Unsaved, error) {
+func (c *Client) UpdateUser(ctx context.Context, user User, change PasswordChange) (Written, error) {
 	if err := c.checkWritable(ctx, user); err != nil {
-		return nil, err
+		return Written{}, err
 	}
 	found, err := c.userCopies(ctx, user.Name)
 	if err != nil {
-		return nil, err
+		return Written{}, err
 	}
 	if err := c.checkUserChange(ctx, found, user, change); err != nil {
-		return nil, err
+		return Written{}, err
 	}
 	passwords := change.outcome(found)
-	return c.writeUsers(ctx, found.nodes, func(node Node) command {
-		present := found.held[slices.Index(found.nodes, node)]
+	return c.putUser(ctx, found, func(node Node) command {
+		present := found.on(node)
 		words := command{"ACL", "SETUSER", user.Name}
 		if present != nil && present.Databases != nil {
 			words = append(words, "alldbs")
@@ -74,6 +81,23 @@ func (c *Client) UpdateUser(ctx context.Context, user User, change PasswordChang
 		}
 		return words
 	})
+}
+
+// putUser writes a user, given the copies that the nodes had before.
+func (c *Client) putUser(ctx context.Context, before copies[User], change func(Node) command) (Written, error) {
+	marks := make([]string, len(before.nodes))
+	unsaved, err := c.writeUsers(ctx, before.nodes, change, func(node Node) error {
+		if c.options.RewriteConfig {
+			return c.rewriteConfig(ctx, node)
+		}
+		if before.on(node) != nil {
+			return nil
+		}
+		file, err := c.findConfigFile(ctx, node)
+		marks[slices.Index(before.nodes, node)] = file.mark
+		return err
+	})
+	return Written{Unsaved: unsaved, InMemory: client.Without(marks, []string{""})}, err
 }
 
 // CheckUserChange refuses a change that would open the user to everyone, or keep the client
@@ -95,6 +119,28 @@ func (c *Client) checkUserChange(ctx context.Context, found copies[User], user U
 	return c.checkAccessKept(ctx, found, user, change)
 }
 
+// CheckPredecessorKnown refuses KeepPredecessor where it may drop the password that it is meant to keep. That is so if
+// no node has the password, unless it is no new one and a single other has taken its place.
+func (c *Client) CheckPredecessorKnown(ctx context.Context, name, password string, isNew bool) error {
+	found, err := c.userCopies(ctx, name)
+	most := 0
+	for _, user := range found.held {
+		if user == nil {
+			continue
+		}
+		if slices.Contains(user.Passwords.Hashes, hashPassword(password)) {
+			return err
+		}
+		most = max(most, len(user.Passwords.Hashes))
+	}
+	if err != nil || most == 0 || most == 1 && !isNew {
+		return err
+	}
+	return client.Errorf(nil, "its passwords have been changed elsewhere, so the provider cannot tell which one to retain").
+		WithRemedy("Undo that change, or first apply with the password that is in use and its version. " +
+			"Or set retain_old_password = false, to discard them all.")
+}
+
 // openedNodes names the nodes where any password would open the user, and does not now.
 func openedNodes(found copies[User], wanted User, change PasswordChange) []string {
 	isOpen := func(user *User) bool { return user != nil && user.Enabled && user.Passwords.Any }
@@ -111,18 +157,6 @@ func openedNodes(found copies[User], wanted User, change PasswordChange) []strin
 		}
 	}
 	return opened
-}
-
-// DeleteUser removes a user from every node, which closes its connections.
-func (c *Client) DeleteUser(ctx context.Context, name string) (Unsaved, error) {
-	if err := c.CheckUserDeletion(name); err != nil {
-		return nil, err
-	}
-	nodes, err := c.ListNodes(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return c.writeUsers(ctx, nodes, func(Node) command { return command{"ACL", "DELUSER", name} })
 }
 
 // CloseConnections ends a user's connections on every node, and returns their
@@ -156,10 +190,29 @@ func (c *Client) CloseConnections(ctx context.Context, user string) (int64, erro
 	return total, err
 }
 
-// checkWritable refuses versions before 7.2, which recompute command rules so that they never read back as written.
 func (c *Client) checkWritable(ctx context.Context, user User) error {
+	return cmp.Or(user.check(), c.CheckRightsSupported(ctx, user))
+}
+
+// CheckRightsSupported refuses a kind of right that the server's version lacks.
+func (c *Client) CheckRightsSupported(ctx context.Context, user User) error {
 	server, err := c.FindServer(ctx)
-	return cmp.Or(user.check(), err, server.require(7, 2))
+	if err != nil {
+		return err
+	}
+	return server.checkRights(user)
+}
+
+func (s Server) checkRights(user User) error {
+	const feature = "limiting a user to some databases"
+	if !slices.ContainsFunc(user.permissionSets(), func(p Permissions) bool { return p.Databases != nil }) {
+		return nil
+	}
+	if s.Product == productRedis {
+		return client.Errorf(client.ErrUnsupported, "%s needs Valkey 9.1 or later, and this server is %s", feature, s.release).
+			WithRemedy("Leave databases out.")
+	}
+	return s.release.Require("9.1", feature)
 }
 
 // check keeps any other ACL rule from passing as a pattern or a command.

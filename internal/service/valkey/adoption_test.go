@@ -65,6 +65,7 @@ func TestAccValkeyAdoption_keysThatCannotBeGenerated(t *testing.T) {
 	}
 	workspace := suite.At(string(server)).WorkspaceOn(t, cli.Terraform)
 	acctest.Must(t, workspace.Write("list.tfquery.hcl", `list "datatier_valkey_consumer_group" "all" { provider = datatier }`))
-	workspace.Succeed("query", "-generate-config-out=adopted.tf").Says("Valkey Object Left Out")
+	workspace.Succeed("query", "-generate-config-out=adopted.tf").SaysOnce("Objects Left Out").
+		Says(`group \["e.u0301" "workers"\]`, `group \[".xff.xfe"`)
 	workspace.Succeed("plan").Says("1 to import, 0 to add, 0 to change")
 }

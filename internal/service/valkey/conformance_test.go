@@ -2,7 +2,9 @@ package valkey_test
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -75,6 +77,8 @@ var conformanceService = conformance.Service{
 			Reason: "a library holds only its code, and loading it cannot touch keys",
 		},
 	},
+	Secrets: []conformance.SecretCase{{Type: userType, Attribute: "password_wo", Start: failingUserWrite}},
+	Exports: map[string]func(*testing.T) conformance.ExportCase{"whole server": exportCase},
 	Upgrade: upgradeCase,
 	Lockout: lockoutCase,
 	Model:   valkeyModel,
@@ -130,6 +134,55 @@ var consumerGroupData = conformance.DataCase{
 			},
 		}
 	},
+}
+
+func failingUserWrite(t *testing.T) conformance.FailingWrite {
+	box := acctest.Sandbox(t)
+	started, err := valkeybox.Start(t.Context(), box, valkeybox.Options{})
+	acctest.Must(t, err)
+	return conformance.FailingWrite{
+		Suite:     suite.At(started.URL()),
+		Config:    testAccUserConfig("app", "commands = [\"+gett\"]\npassword_wo = local.password\npassword_wo_version = 1"),
+		Says:      `Unable to Create Valkey User.*'\+gett': Unknown command`,
+		ServerLog: box.Output,
+		Derived:   []string{fmt.Sprintf("%x", sha256.Sum256([]byte(conformance.Secret)))},
+	}
+}
+
+func exportCase(t *testing.T) conformance.ExportCase {
+	server := at(startNode(t, valkeybox.Options{Config: []string{"save 3600 1 300 100 60 10000", "repl-diskless-sync-delay 5"}}))
+	const stream, awkward = `orders, "new" ${x} ä`, `a,"b"%ä`
+	server.runAll(t, [][]string{
+		{"ACL", "SETUSER", awkward, "on", ">" + acctest.Password, "%R~${x}", "&news.*", "+@read", "-keys", "(%W~log:* +xadd)"},
+		{"ACL", "SETUSER", "retired", "nopass"},
+		{"ACL", "SETUSER", "binary", "~\xff"},
+		{"ACL", "SETUSER", "default", "-flushall"},
+		{"CONFIG", "SET", "maxmemory", "1gb", "notify-keyspace-events", "Ex"},
+		{"FUNCTION", "LOAD", libraryCode("billing", `"${x} \"%{y}\""`)},
+		{"XGROUP", "CREATE", stream, "one, two", "$", "MKSTREAM"},
+	})
+	return conformance.ExportCase{
+		Suite: suite.At(string(server)),
+		Dump: func(t testing.TB) string {
+			lines := slices.Concat(column(server.records(t, "FUNCTION", "LIST", "WITHCODE"), "library_code"), []string{
+				server.rules(t, awkward), strings.Replace(server.rules(t, "retired"), " nopass", "", 1), server.groups(t, stream),
+				server.setting(t, "maxmemory"), server.setting(t, "notify-keyspace-events"),
+			})
+			return strings.Join(slices.DeleteFunc(lines, func(line string) bool {
+				return slices.Contains([]string{"", "0", "absent"}, line)
+			}), "\n")
+		},
+		Remove: func(t testing.TB) {
+			server.runAll(t, [][]string{
+				{"ACL", "DELUSER", awkward, "retired"}, {"FUNCTION", "FLUSH"}, {"XGROUP", "DESTROY", stream, "one, two"},
+				{"CONFIG", "SET", "maxmemory", "0", "notify-keyspace-events", ""},
+			})
+		},
+		Has: []string{`value = "1073741824"`, `selector \{`},
+		LeftOut: []string{
+			`built-in user "default"`, `user "binary"`, `user "retired" \(nopass\)`, `setting "masterauth": it is a secret`,
+		},
+	}
 }
 
 func upgradeCase(t *testing.T) conformance.UpgradeCase {

@@ -38,6 +38,7 @@ func newConsumerGroupResource() framework.Type[*valkey.Client] {
 		DefaultKey: r.defaultKey,
 		Flatten:    flattenConsumerGroup,
 		Contents:   r.contents,
+		Container:  func(model *consumerGroupResourceModel) string { return model.Stream.ValueString() },
 		Create:     r.create,
 		Delete:     r.delete,
 	}
@@ -59,6 +60,7 @@ func (consumerGroupResource) schema() schema.Schema {
 			"A group is destroyed or replaced only with `force_destroy` while it has " +
 			"entries that are unacknowledged or still to read, " +
 			"since nothing else records which those are. " +
+			"A destroy also passes if the server's `force_destroy` lists the stream. " +
 			"Its list resource scans every key to find the streams.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.LeftToServer(attribute.OptionalString(databaseDescription, validDatabase())),

@@ -152,3 +152,20 @@ resource "datatier_valkey_consumer_group" "test" {
 }
 `, stream, name, arguments)
 }
+
+func TestAccValkeyConsumerGroup_serverForceDestroy(t *testing.T) {
+	parallel(t)
+	stream, server := acctest.Name(), shared(t)
+	t.Cleanup(func() { server.run(t, "DEL", stream) })
+	group := testAccConsumerGroupConfig(stream, "billing", "")
+	workspace := suite.Workspace(t).Config(group)
+	workspace.Apply()
+	server.run(t, "XADD", stream, "*", "total", "10")
+
+	line := fmt.Sprintf("force_destroy = [%q]", stream)
+	workspace.Config("").Fail("plan").SaysOnce(line)
+	workspace.Config(providerConfig(line)+group).Fail("plan", "-replace="+groupType+".test").Says("1 entry still to read")
+	workspace.Config(providerConfig(line)).Apply()
+	expect(t, "groups", server.groups(t, stream), "")
+	expect(t, "entries", server.integer(t, "XLEN", stream), 1)
+}

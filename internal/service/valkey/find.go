@@ -60,10 +60,10 @@ func findKnownSetting(ctx context.Context, c *valkey.Client, name string) (valke
 	return setting, err
 }
 
-// canGenerate warns of an object whose key Terraform would refuse or change.
+// canGenerate leaves out an object whose key Terraform would refuse or change.
 func canGenerate(ctx context.Context, noun string, key ...string) bool {
 	if slices.ContainsFunc(key, func(part string) bool { return !convert.IsText(part) }) {
-		report.Warn(ctx, "Valkey Object Left Out", "The name of the %s %+q is not text that Terraform can hold.", noun, key)
+		report.LeaveOut(ctx, "the %s %+q: its name is not text that Terraform can hold", noun, key)
 		return false
 	}
 	return true

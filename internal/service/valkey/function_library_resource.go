@@ -102,7 +102,12 @@ func (functionLibraryResource) delete(ctx context.Context, c *valkey.Client, sta
 }
 
 func (functionLibraryResource) list(ctx context.Context, c *valkey.Client, _ framework.Filter) client.Listing[valkey.Library] {
-	return c.ListLibraries(ctx)
+	return client.Filter(c.ListLibraries(ctx), func(library valkey.Library) bool {
+		if !convert.IsText(library.Code) {
+			report.LeaveOut(ctx, "the function library %q: its code is not text that Terraform can hold", library.Name)
+		}
+		return convert.IsText(library.Code)
+	})
 }
 
 func flattenFunctionLibrary(_ context.Context, library valkey.Library, model *functionLibraryResourceModel) error {

@@ -24,7 +24,7 @@ func outOfSyncNodes(description string) schema.SetAttribute {
 	}
 }
 
-// warnUnsaved tells of a change that is in effect and that a restart would undo.
+// warnUnsaved tells of a change that is in effect, and that a node was meant to save and could not.
 func warnUnsaved(ctx context.Context, noun, name string, unsaved valkey.Unsaved) {
 	if len(unsaved) > 0 {
 		report.Warn(ctx, "Valkey Change Not Saved", "The change to %s %q is live, but will not survive a restart:\n\n  %s",

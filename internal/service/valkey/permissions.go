@@ -121,7 +121,7 @@ func flattenSelectors(ctx context.Context, field *types.List, selectors []valkey
 		}
 		models[i] = flattenPermissions(prior, selector)
 	}
-	return convert.SetComputedObjects(ctx, field, models)
+	return convert.SetObjectList(ctx, field, models)
 }
 
 // keepEqualSelectors leaves next as it is where it cannot be read, which only costs an update.

@@ -11,6 +11,8 @@ func ServicePackage() *framework.ServicePackage {
 		framework.Register("datatier_valkey_function_library", newFunctionLibraryResource()),
 		framework.Register("datatier_valkey_setting", newSettingResource()),
 		framework.Register("datatier_valkey_user", newUserResource()),
+		framework.Register("datatier_valkey_url", newURLEphemeral()),
+		framework.Register("datatier_valkey_access", newAccessDataSource()),
 		framework.Register("datatier_valkey_server", newServerDataSource()),
 		framework.Register("datatier_valkey_user", newUserDataSource()),
 		framework.Register("datatier_valkey_users", newUsersDataSource()),

@@ -30,23 +30,27 @@ func (settingResource) check(ctx context.Context, c *valkey.Client, change frame
 		return report.AttributeErrorf(attrValue,
 			`%q is not a size: write a whole number with an optional unit, such as "1536mb"`, setting.Value)
 	}
+	if err := valkey.CheckSettingRange(setting.Name, setting.Value); err != nil {
+		return report.AttributeError(attrValue, err)
+	}
 	return c.CheckSettingChange(ctx, setting.Name, setting.Value)
 }
 
-// checkRestore tells of the values that a destroy brings back, which the plan does not show.
+// checkRestore judges the values that a destroy brings back, which the plan does not show.
 func checkRestore(ctx context.Context, c *valkey.Client, state *settingResourceModel) error {
 	present, original := expandSetting(state), state.original()
 	if original == nil {
 		report.Warn(ctx, "Valkey Setting Stays", "The setting %q was imported, so its earlier value is not known. "+
-			"It is forgotten, and keeps its present value.", present.Name)
+			"It is forgotten, and keeps its present value; skip_destroy = true says that it is to stay.", present.Name)
 		return nil
 	}
 	for _, value := range slices.Compact(slices.Sorted(maps.Values(original.ByNode))) {
 		if valkey.SameSettingValue(present.Name, present.Value, value) {
 			continue
 		}
-		report.Warn(ctx, "Valkey Setting Goes Back", "The setting %q goes from %q back to %q. "+
-			"To keep the present value, set skip_destroy and apply that first.", present.Name, present.Value, value)
+		if err := c.CheckNoneMissing(ctx, slices.Sorted(maps.Keys(original.ByNode))); err != nil {
+			return err
+		}
 		if err := c.CheckSettingChange(ctx, present.Name, value); err != nil {
 			return err
 		}

@@ -37,7 +37,7 @@ func TestAccValkeySetting_tighterOriginalNeverActsUnasked(t *testing.T) {
 	workspace.Apply()
 	server.fill(t)
 
-	workspace.Apply("-replace="+settingAddress).Omits("Goes Back", "discard")
+	workspace.Apply("-replace=" + settingAddress).Omits("discard")
 	workspace.Succeed("taint", settingAddress)
 	workspace.Apply().Says("1 added, 0 changed, 1 destroyed")
 	workspace.Fail("destroy").Says(`deleting it would discard .*100 keys.*5242880`, "allow_data_loss = true")

@@ -2,6 +2,7 @@ package valkey
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -14,6 +15,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -76,8 +78,8 @@ func (settingResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A run-time setting of Valkey or Redis. " +
 			"Settings do not replicate, so it is written to and read from every node. " +
-			"It survives a restart only where the provider has `rewrite_config`; otherwise a change warns of that.\n\n" +
-			"Destroying it gives each node back the value that it had before, which the plan tells in a warning. " +
+			"It survives a restart only where the provider has `rewrite_config`; otherwise the next plan shows that it is undone.\n\n" +
+			"Destroying it gives each node back the value that it had before. " +
 			"An imported setting has no such value, and stays as it is.\n\n" +
 			"A value that would evict keys, or lose them at a restart, needs `allow_data_loss`, " +
 			"also when a destroy brings it back. One that would lock the provider out is refused.\n\n" +
@@ -85,7 +87,7 @@ func (settingResource) schema() schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			names.AttrName: name,
 			attrValue: attribute.RequiredString("The value, as `CONFIG SET` takes it: `2gb`, `yes`, `900 1 300 10`. " +
-				"It may be empty. The server's own form of it is not a change."),
+				"It may be empty. The server's own form of it is not a change, and one that the server limits is an error."),
 			attrOutOfSyncNodes: outOfSyncNodes("The nodes that have another value than the rest."),
 		},
 	}
@@ -120,11 +122,7 @@ func (settingResource) create(ctx context.Context, c *valkey.Client, plan *setti
 }
 
 func (settingResource) update(ctx context.Context, c *valkey.Client, _, plan *settingResourceModel) error {
-	if plan.Name.Canonical() != valkey.SettingAppendOnly {
-		return putSetting(ctx, c, plan)
-	}
-	// A node says "yes" also while it fails to write its file, so the next plan would be empty.
-	found, err := findKnownSetting(ctx, c, valkey.SettingAppendOnly)
+	found, err := findKnownSetting(ctx, c, plan.Name.Canonical())
 	if err != nil {
 		return err
 	}
@@ -137,11 +135,11 @@ func (settingResource) delete(ctx context.Context, c *valkey.Client, state *sett
 		return nil
 	}
 	unsaved, err := writeSetting(ctx, c, *original, state.AllowDataLoss.ValueBool())
-	// A file that was never rewritten has the original still.
-	if c.RewritesConfig() {
-		warnUnsaved(ctx, "setting", state.Name.ValueString(), unsaved)
+	if err != nil || len(unsaved) == 0 {
+		return err
 	}
-	return err
+	return client.Errorf(nil, "its earlier value is back, but could not be saved: %s", strings.Join(unsaved, "; ")).
+		WithRemedy("Apply again once the node can rewrite its configuration file, or without rewrite_config.")
 }
 
 func (settingResource) remains(_ context.Context, _ *valkey.Client, found valkey.Setting, state *settingResourceModel) error {
@@ -158,8 +156,12 @@ func (settingResource) remains(_ context.Context, _ *valkey.Client, found valkey
 	return nil
 }
 
-func (settingResource) list(ctx context.Context, c *valkey.Client, _ framework.Filter) client.Listing[valkey.Setting] {
-	return c.ListChangedSettings(ctx)
+func (settingResource) list(ctx context.Context, c *valkey.Client, filter framework.Filter) client.Listing[valkey.Setting] {
+	return c.ListChangedSettings(ctx, func(name, reason string) {
+		if strings.HasPrefix(name, filter[names.AttrNamePrefix]) {
+			report.LeaveOut(ctx, "the setting %q: %s", name, reason)
+		}
+	})
 }
 
 func expandSetting(model *settingResourceModel) valkey.Setting {
@@ -195,7 +197,12 @@ func putOrUndo(ctx context.Context, c *valkey.Client, plan *settingResourceModel
 
 func putSetting(ctx context.Context, c *valkey.Client, plan *settingResourceModel) error {
 	unsaved, err := writeSetting(ctx, c, expandSetting(plan), plan.AllowDataLoss.ValueBool())
-	warnUnsaved(ctx, "setting", plan.Name.ValueString(), unsaved)
+	if err == nil {
+		err = c.CheckSettingKept(ctx, expandSetting(plan))
+	}
+	if err == nil {
+		warnUnsaved(ctx, "setting", plan.Name.ValueString(), unsaved)
+	}
 	return err
 }
 

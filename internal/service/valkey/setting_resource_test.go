@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"strings"
 	"testing"
 
@@ -45,7 +46,7 @@ func TestAccValkeySetting_equalFormsSettle(t *testing.T) {
 	server := at(startNode(t, valkeybox.Options{}))
 	importable := testAccSettingConfig("memory", "MaxMemory", "2GB") +
 		testAccSettingConfig("events", "notify-keyspace-events", "Ex")
-	config := importable + testAccSettingConfig("hz", "hz", "1000") +
+	config := importable + testAccSettingConfig("oom", "oom-score-adj", "relative") +
 		testAccSettingConfig("buffers", "client-output-buffer-limit", "pubsub 64mb 16mb 90")
 	holds := func(want map[string]string) {
 		t.Helper()
@@ -56,8 +57,8 @@ func TestAccValkeySetting_equalFormsSettle(t *testing.T) {
 
 	workspace := suite.At(string(server)).Workspace(t).
 		Config(config + testAccSettingConfig("save", "save", "900 1 300 10"))
-	workspace.Apply().Says("Valkey Change Not Saved", "rewrite_config")
-	holds(map[string]string{"maxmemory": "2147483648", "notify-keyspace-events": "xE", "hz": "500", "save": "900 1 300 10"})
+	workspace.Apply().Omits("Warning: Valkey")
+	holds(map[string]string{"maxmemory": "2147483648", "notify-keyspace-events": "xE", "oom-score-adj": "yes", "save": "900 1 300 10"})
 	workspace.Settled()
 
 	imported := suite.At(string(server)).Workspace(t)
@@ -73,8 +74,8 @@ func TestAccValkeySetting_equalFormsSettle(t *testing.T) {
 	holds(map[string]string{"maxmemory": "2147483648", "save": ""})
 	workspace.Settled()
 
-	workspace.Destroy().Omits("Not Saved", "Stays")
-	holds(map[string]string{"maxmemory": "0", "notify-keyspace-events": "", "hz": "10", "save": ""})
+	workspace.Destroy().Omits("Warning: Valkey")
+	holds(map[string]string{"maxmemory": "0", "notify-keyspace-events": "", "oom-score-adj": "no", "save": ""})
 }
 
 func TestAccValkeySetting_rewriteConfig(t *testing.T) {
@@ -85,17 +86,38 @@ func TestAccValkeySetting_rewriteConfig(t *testing.T) {
 	workspace.Apply().Omits("Not Saved")
 	acctest.Must(t, started.Restart(t.Context()))
 	expect(t, "timeout", at(started).setting(t, "timeout"), "600")
-	workspace.Destroy()
+
+	// Permissions would not stop a server that runs as root.
+	acctest.Must(t, os.Rename(started.ConfigDir, started.ConfigDir+"-away"))
+	workspace.Fail("destroy").Says("could not be saved", "Apply again")
+	acctest.Must(t, os.Rename(started.ConfigDir+"-away", started.ConfigDir))
+	workspace.Destroy().Says("1 destroyed")
 	acctest.Must(t, started.Restart(t.Context()))
 	expect(t, "timeout", at(started).setting(t, "timeout"), "0")
+}
+
+func TestAccValkeySetting_limitedValueIsUndone(t *testing.T) {
+	parallel(t)
+	server := at(startNode(t, valkeybox.Options{Config: []string{"repl-backlog-size 1mb"}}))
+	workspace := suite.At(string(server)).Workspace(t)
+	declare := func(value string) *acctest.Workspace {
+		return workspace.Config(testAccSettingConfig("test", "repl-backlog-size", value))
+	}
+	declare("1kb").Fail("apply").Says(`accepted "1kb" and made it "16384"`)
+	expect(t, "after a create", server.setting(t, "repl-backlog-size"), "1048576")
+	declare("2mb").Apply()
+	declare("1kb").Fail("apply").Says(`such as "16384"`)
+	expect(t, "after an update", server.setting(t, "repl-backlog-size"), "2097152")
+	declare("16384").Apply()
 }
 
 func TestAccValkeySetting_refusals(t *testing.T) {
 	parallel(t)
 	workspace := suite.Workspace(t)
 	workspace.Config(testAccSettingConfig("a", "maxmemroy", "1")+testAccSettingConfig("b", "maxmemory", "1.5gb")+
-		testAccSettingConfig("c", "maxclients", "1")).
-		Fail("plan").Says(`no setting named "maxmemroy"`, `"1.5gb" is not a size`, "a maxclients of 1 would lock out")
+		testAccSettingConfig("c", "maxclients", "1")+testAccSettingConfig("d", "hz", "1000")).
+		Fail("plan").Says(`no setting named "maxmemroy"`, `"1.5gb" is not a size`, "a maxclients of 1 would lock out",
+		"from 1 to 500")
 	workspace.Config(testAccSettingConfig("a", "databases", "3")+testAccSettingConfig("b", "appendonly", "true")).
 		Fail("apply").Says("cannot change while the server runs", "must be 'yes' or 'no'")
 }

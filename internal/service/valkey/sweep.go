@@ -15,8 +15,7 @@ func sweepers() []sweep.Sweeper[*valkey.Client] {
 			func(ctx context.Context, c *valkey.Client) client.Listing[valkey.User] { return c.ListUsers(ctx) },
 			func(user valkey.User) string { return user.Name },
 			func(ctx context.Context, c *valkey.Client, user valkey.User) error {
-				_, err := c.DeleteUser(ctx, user.Name)
-				return err
+				return c.DeleteUser(ctx, user.Name, valkey.Whereabouts{})
 			}),
 		sweep.ByName("datatier_valkey_function_library",
 			func(ctx context.Context, c *valkey.Client) client.Listing[valkey.Library] {

@@ -32,6 +32,10 @@ func TestAccValkeyUser_passwordDrift(t *testing.T) {
 	workspace.Apply().Says(`password_set_at .* \(known after apply\)`, "1 changed")
 	server.expectPasswords(t, name, []string{acctest.Password}, "")
 
+	server.run(t, "ACL", "SETUSER", name, ">added-by-hand")
+	workspace.Config(testAccUserConfig_password(name, "rotated", 2, "")).Apply()
+	server.expectPasswords(t, name, []string{"rotated"}, "added-by-hand", acctest.Password)
+
 	workspace.Config(testAccUserConfig_password(name, acctest.Password, 1, "ignore_password_drift = true")).Apply()
 	server.run(t, "ACL", "SETUSER", name, "resetpass", ">rotated-elsewhere")
 	workspace.Config(testAccUserConfig_password(name, acctest.Password, 1, "ignore_password_drift = true\nkeys = [\"a\"]")).Apply()
@@ -61,7 +65,9 @@ func TestAccValkeyUser_rotationWithoutDowntime(t *testing.T) {
 	workspace.Config(testAccUserConfig_password(name, "third", 3, rights+retain)).Apply()
 	server.expectPasswords(t, name, []string{"second", "third"}, "first")
 	server.run(t, "ACL", "SETUSER", name, ">added-by-hand")
-	workspace.Apply().Says("Valkey Passwords Changed Elsewhere")
+	workspace.Config(testAccUserConfig_password(name, "fourth", 4, rights+retain)).Fail("apply").
+		Says("cannot tell which one to retain", "first apply with the password that is in use")
+	workspace.Config(testAccUserConfig_password(name, "third", 3, rights+retain)).Apply()
 	stop()
 	server.expectPasswords(t, name, []string{"second", "third"}, "added-by-hand")
 
@@ -121,8 +127,7 @@ func TestAccValkeyUser_liveButUnsaved(t *testing.T) {
 	parallel(t)
 	started := startNode(t, valkeybox.Options{NoACLFile: true})
 	workspace := suite.At(started.URL()).Workspace(t)
-	workspace.Config(testAccUserConfig_password("app", "old", 1, "")).Apply().
-		Says("Valkey Change Not Saved", "no ACL file, and rewrite_config is not set")
+	workspace.Config(testAccUserConfig_password("app", "old", 1, "")).Apply().Omits("Warning: Valkey")
 
 	block := providerConfig("rewrite_config = true")
 	workspace.Config(block+testAccUserConfig_password("app", "old", 1, `keys = ["it's"]`)).Apply().

@@ -13,7 +13,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -26,6 +26,7 @@ func newUserResource() framework.Type[*valkey.Client] {
 	return framework.Resource[*valkey.Client, userResourceModel, valkey.User]{
 		Schema:           r.schema(),
 		Key:              []string{names.AttrName},
+		Exposed:          []string{names.AttrAdoptExisting, "password_wo_version"},
 		Secrets:          secret.Set[valkey.User]{password},
 		Find:             r.find,
 		List:             r.list,
@@ -46,9 +47,13 @@ type userResourceModel struct {
 	Enabled types.Bool   `tfsdk:"enabled"`
 	permissionsModel
 	Password          types.String `tfsdk:"password"`
+	PasswordVersion   types.Int64  `tfsdk:"password_wo_version"`
 	RetainOldPassword types.Bool   `tfsdk:"retain_old_password"`
 	Selectors         types.List   `tfsdk:"selector"`
 	OutOfSyncNodes    types.Set    `tfsdk:"out_of_sync_nodes"`
+	AdoptExisting     types.Bool   `tfsdk:"adopt_existing"`
+
+	private.Notes[valkey.Whereabouts] `tfsdk:"-"`
 }
 
 func (userResource) schema() schema.Schema {
@@ -67,7 +72,8 @@ func (userResource) schema() schema.Schema {
 		MarkdownDescription: "An ACL user of Valkey or Redis. " +
 			"Users do not replicate, so it is written to and read from every node, and each node must answer. " +
 			"It is saved where the server has an ACL file or the provider has `rewrite_config`; " +
-			"otherwise a change warns that a restart would undo it.\n\n" +
+			"otherwise a restart undoes it, which the next plan shows. " +
+			"A destroy is refused if a restart, or a replica that is down, could bring the user back.\n\n" +
 			"A new user has no rights but those given here, and without a password nobody can log in as it. " +
 			"A change is refused if it would lock the provider's own user out, or enable a user that any password opens. " +
 			"One that would turn away replicas or Sentinels warns. " +
@@ -89,40 +95,13 @@ func (userResource) semanticEquality(_ *valkey.Client, prior, next *userResource
 	keepEqualSelectors(prior.Selectors, &next.Selectors)
 }
 
-func (userResource) check(ctx context.Context, c *valkey.Client, change framework.Change[userResourceModel]) error {
-	prior, plan := change.Prior, change.Planned
-	switch {
-	case plan == nil && prior.Name.ValueString() == valkey.DefaultUser:
-		report.Warn(ctx, "Valkey User Stays", "The user %q cannot be deleted. "+
-			"It is forgotten, and keeps its present rights and passwords.", valkey.DefaultUser)
-		return nil
-	case plan == nil:
-		if err := c.CheckUserDeletion(prior.Name.ValueString()); err != nil {
-			return err
-		}
-		return warnOfBrokenLogins(ctx, c, prior.Name.ValueString(), nil, valkey.PasswordChange{})
-	case prior == nil,
-		!convert.Known(plan.Name, plan.Enabled, plan.Commands, plan.Selectors, plan.Password, plan.RetainOldPassword):
-		return nil
-	}
-	user, err := expandUser(ctx, plan)
-	if err != nil {
-		return err
-	}
-	edit := expandPasswordChange(prior, plan)
-	if edit.Keep == valkey.KeepPredecessor {
-		report.Warn(ctx, "Valkey Passwords Changed Elsewhere", "The passwords of user %q are not those last written: "+
-			"something else changed them, or a change did not reach or stay on every node. "+
-			"If a node has the configured password, the one before it there is retained. Any other is discarded.", user.Name)
-	}
-	if err := c.CheckUserChange(ctx, user, edit); err != nil {
-		return err
-	}
-	return warnOfBrokenLogins(ctx, c, user.Name, &user, edit)
-}
-
 func (userResource) find(ctx context.Context, c *valkey.Client, model *userResourceModel) (valkey.User, error) {
-	return findUserByName(ctx, c, model.Name.ValueString())
+	user, err := findUserByName(ctx, c, model.Name.ValueString())
+	if known := model.Notes.Get(); err == nil && c.CheckNoneMissing(ctx, known.Nodes) == nil {
+		known.Nodes = user.Nodes
+		model.Notes.Set(known)
+	}
+	return user, err
 }
 
 func (userResource) create(ctx context.Context, c *valkey.Client, plan *userResourceModel) error {
@@ -130,8 +109,8 @@ func (userResource) create(ctx context.Context, c *valkey.Client, plan *userReso
 	if err != nil {
 		return err
 	}
-	unsaved, err := c.CreateUser(ctx, user, plan.Password.ValueString())
-	warnUnsaved(ctx, "user", user.Name, unsaved)
+	written, err := c.CreateUser(ctx, user, plan.Password.ValueString())
+	plan.note(ctx, written)
 	return err
 }
 
@@ -140,9 +119,8 @@ func (userResource) update(ctx context.Context, c *valkey.Client, prior, plan *u
 	if err != nil {
 		return err
 	}
-	change := expandPasswordChange(prior, plan)
-	unsaved, err := c.UpdateUser(ctx, user, change)
-	warnUnsaved(ctx, "user", user.Name, unsaved)
+	written, err := c.UpdateUser(ctx, user, expandPasswordChange(prior, plan))
+	plan.note(ctx, written)
 	return err
 }
 
@@ -151,9 +129,7 @@ func (userResource) delete(ctx context.Context, c *valkey.Client, state *userRes
 	if name == valkey.DefaultUser {
 		return nil
 	}
-	unsaved, err := c.DeleteUser(ctx, name)
-	warnUnsaved(ctx, "user", name, unsaved)
-	return err
+	return c.DeleteUser(ctx, name, state.Notes.Get())
 }
 
 func (userResource) remains(_ context.Context, _ *valkey.Client, user valkey.User, _ *userResourceModel) error {
@@ -164,10 +140,17 @@ func (userResource) remains(_ context.Context, _ *valkey.Client, user valkey.Use
 		WithRemedy("If another tool makes it again, stop that first. To leave it on the server, apply skip_destroy = true.")
 }
 
-func (userResource) list(ctx context.Context, c *valkey.Client, _ framework.Filter) client.Listing[valkey.User] {
+func (userResource) list(ctx context.Context, c *valkey.Client, filter framework.Filter) client.Listing[valkey.User] {
 	return client.Filter(c.ListUsers(ctx), func(user valkey.User) bool {
-		return user.Name != valkey.DefaultUser && canGenerate(ctx, "user", user.Name)
+		return strings.HasPrefix(user.Name, filter[names.AttrNamePrefix]) && canGenerateUser(ctx, user)
 	})
+}
+
+func (m *userResourceModel) note(ctx context.Context, written valkey.Written) {
+	warnUnsaved(ctx, "user", m.Name.ValueString(), written.Unsaved)
+	known := m.Notes.Get()
+	known.InMemory = append(known.InMemory, client.Without(written.InMemory, known.InMemory)...)
+	m.Notes.Set(known)
 }
 
 func expandUser(ctx context.Context, model *userResourceModel) (valkey.User, error) {
@@ -203,32 +186,4 @@ func flattenUser(ctx context.Context, user valkey.User, model *userResourceModel
 	model.permissionsModel = flattenPermissions(model.permissionsModel, user.Permissions)
 	model.OutOfSyncNodes = convert.Set(user.OutOfSync)
 	return flattenSelectors(ctx, &model.Selectors, user.Selectors)
-}
-
-func warnOfBrokenLogins(
-	ctx context.Context, c *valkey.Client, name string, wanted *valkey.User, change valkey.PasswordChange,
-) error {
-	broken, err := c.ListBrokenLogins(ctx, name, wanted, change)
-	for _, login := range broken {
-		report.Warn(ctx, "Valkey "+login.Who+" May Be Locked Out", "%s log in as user %q, and %s. "+
-			"That may show only when they next connect, "+
-			"and a failover could then fail or lose writes. Change their login first; "+
-			"retain_old_password keeps both passwords valid meanwhile.", login.Who, name, login.Reason)
-	}
-	return err
-}
-
-// warnOfOtherPasswords is no more than a warning, because without a
-// configured password none is known to be the right one.
-func warnOfOtherPasswords(ctx context.Context, user valkey.User) {
-	if len(user.OtherPasswords) == 0 {
-		return
-	}
-	unprotected := ""
-	if len(user.Unprotected) > 0 {
-		unprotected = " Any password opens it on " + strings.Join(user.Unprotected, ", ") + "."
-	}
-	report.Warn(ctx, "Valkey Passwords Differ Between Nodes", "User %q has other passwords on %s than on the rest.%s "+
-		"An apply repairs that only if it sends a password: configure one, or raise password_wo_version.",
-		user.Name, strings.Join(user.OtherPasswords, ", "), unprotected)
 }

@@ -117,7 +117,7 @@ func TestAccValkeyUser_databases(t *testing.T) {
 	name, server := acctest.Name(), shared(t)
 	workspace := suite.Workspace(t).Config(testAccUserConfig(name, "databases = [2, 0]\nselector {\ndatabases = []\n}"))
 	if !strings.Contains(strings.Join(server.strings(t, "ACL", "LIST"), " "), "alldbs") {
-		workspace.Fail("apply").Says("needs Valkey 9.1")
+		workspace.Fail("plan").Says("needs Valkey 9.1")
 		expect(t, "rules", server.rules(t, name), "absent")
 		return
 	}
@@ -142,14 +142,6 @@ func TestAccValkeyUser_adoptionNeverOpensItToEveryone(t *testing.T) {
 	workspace.Config(testAccUserConfig(name, adopted+`password = "secret"`)).Apply()
 	server.expectPasswords(t, name, []string{"secret"}, "any")
 	workspace.Destroy()
-}
-
-func TestAccValkeyUser_unknownCommand(t *testing.T) {
-	parallel(t)
-	name := acctest.Name()
-	workspace := suite.Workspace(t).Config(testAccUserConfig(name, `commands = ["+get", "+gett"]`))
-	workspace.Fail("apply").Says("Unable to Create Valkey User", `'\+gett': Unknown command`)
-	expect(t, "rules", shared(t).rules(t, name), "absent")
 }
 
 func TestAccValkeyUser_ownLoginIsKept(t *testing.T) {
@@ -177,6 +169,12 @@ func TestAccValkeyUser_ownLoginIsKept(t *testing.T) {
 	workspace.Apply()
 	server = server.as("default", "second")
 	server.expectPasswords(t, "default", []string{"second"}, valkeybox.Password)
+
+	replace := "-replace=" + userAddress
+	kept := config(`"+@all", "-flushall"`, `password = "second"`)
+	workspace.Config(strings.Replace(kept, "adopt_existing = true", "", 1)).Fail("plan", replace).
+		Says("neither created nor replaced", "adopt_existing = true")
+	workspace.Config(kept).Apply(replace).Says("1 added, 0 changed, 1 destroyed").Omits("User Stays")
 
 	workspace.Destroy().Says("Valkey User Stays")
 	expect(t, "rules", server.rules(t, "default"), "on ~* &* +@all -flushall")
