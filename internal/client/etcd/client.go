@@ -13,7 +13,6 @@ import (
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
-	"golang.org/x/mod/semver"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
@@ -77,11 +76,12 @@ func (c *Client) Ping(ctx context.Context) error {
 		return nil
 	case err != nil:
 		return err
-	case semver.Compare("v"+status.Version, "v"+oldestVersion) < 0:
-		return client.Errorf(client.ErrUnsupported, "the server is etcd %s", status.Version).
-			WithRemedy("Upgrade it to %s or later.", oldestVersion)
 	}
-	return nil
+	product, err := client.NewProduct("etcd", status.Version)
+	if err != nil {
+		return err
+	}
+	return product.CheckSupported(oldestVersion)
 }
 
 // oldestVersion is the first to take a hashed password; earlier ones would set an empty one.

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
@@ -19,6 +20,21 @@ type endpoint struct {
 }
 
 func (e endpoint) address() string { return net.JoinHostPort(e.host, e.port) }
+
+// Endpoint says where applications reach the cluster. If any of the client's endpoints has TLS, it names only those.
+func (c *Client) Endpoint() client.Endpoint {
+	secured := slices.ContainsFunc(c.route.endpoints, func(e endpoint) bool { return e.tls })
+	found := client.Endpoint{Scheme: "http"}
+	if secured {
+		found.Scheme = "https"
+	}
+	for _, e := range c.route.endpoints {
+		if e.tls == secured {
+			found.Addresses = append(found.Addresses, e.address())
+		}
+	}
+	return found
+}
 
 var (
 	leadingScheme = regexp.MustCompile(`^\w+://`)

@@ -1,9 +1,12 @@
 package etcd
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
 func TestParseEndpoints(t *testing.T) {
@@ -36,6 +39,21 @@ func TestParseEndpointsRefusesWithoutQuoting(t *testing.T) {
 	} {
 		if _, _, err := parseEndpoints(list, false); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%q gives %v", list, err)
+		}
+	}
+}
+
+func TestEndpoint(t *testing.T) {
+	for address, want := range map[string]string{
+		"root:secret@a,b:1":          "{http [a:2379 b:1] map[]}",
+		"http://a,https://b,[::1]:2": "{https [b:2379 [::1]:2] map[]}",
+	} {
+		c, err := New(client.NewSettings(address))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(c.Endpoint()); got != want {
+			t.Errorf("%s: got %s, want %s", address, got, want)
 		}
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
-// mostComparisons leaves half of the server's default of 128 to the nested operations.
-const mostComparisons = 64
+// mostOperations is the server's default limit for one transaction.
+const mostOperations = 128
 
 var (
 	errEmptyPrefix = errors.New("the empty prefix would cover every key in the cluster")
@@ -88,7 +88,7 @@ func (e *prefixEdit) operations(change PrefixChange) []clientv3.Op {
 // conditions fail if the operations could overwrite a key that was not seen. Where
 // there is room they name each key, so that applications may go on writing beside them.
 func (e *prefixEdit) conditions(operations []clientv3.Op) []clientv3.Cmp {
-	if len(operations) > mostComparisons {
+	if len(operations) > mostOperations {
 		return []clientv3.Cmp{clientv3.Compare(clientv3.CreateRevision(e.prefix), "<", e.revision+1).WithPrefix()}
 	}
 	conditions := make([]clientv3.Cmp, len(operations))
@@ -104,7 +104,7 @@ func (e *prefixEdit) commit(ctx context.Context, operations []clientv3.Op) error
 	if len(operations) == 0 {
 		return nil
 	}
-	reply, err := e.kv.Txn(ctx).If(e.conditions(operations)...).Then(nest(operations)...).Commit()
+	reply, err := e.send(ctx, operations)
 	switch {
 	case errors.Is(err, errTooLarge) && len(operations) > 1:
 		half := len(operations) / 2
@@ -123,12 +123,28 @@ func (e *prefixEdit) commit(ctx context.Context, operations []clientv3.Op) error
 	return nil
 }
 
-// nest arranges operations in a square. The server limits the sum of its sides,
-// so the default of 128 admits 4096 operations.
-func nest(operations []clientv3.Op) []clientv3.Op {
-	var rows []clientv3.Op
-	for row := range slices.Chunk(operations, int(math.Ceil(math.Sqrt(float64(len(operations)))))) {
-		rows = append(rows, clientv3.OpTxn(nil, row, nil))
+// send nests operations only if they are too many for one transaction. It arranges them in a square:
+// the server limits the sum of its sides, so the default of 128 admits 4096 operations.
+func (e *prefixEdit) send(ctx context.Context, operations []clientv3.Op) (*clientv3.TxnResponse, error) {
+	conditions := e.conditions(operations)
+	if len(operations) <= mostOperations {
+		return e.kv.Txn(ctx).If(conditions...).Then(operations...).Commit()
 	}
-	return rows
+	rows := slices.Collect(slices.Chunk(operations, int(math.Ceil(math.Sqrt(float64(len(operations)))))))
+	nested := make([]clientv3.Op, len(rows))
+	if err := pipeline(rows, func(i int, row []clientv3.Op) error {
+		nested[i] = clientv3.OpTxn(nil, row, nil)
+		return e.rehearse(ctx, row)
+	}); err != nil {
+		return nil, err
+	}
+	return e.kv.Txn(ctx).If(conditions...).Then(nested...).Commit()
+}
+
+// rehearse has the server check permission and quota, which some versions skip in
+// a nested transaction. Its condition is never true, so nothing is written.
+func (e *prefixEdit) rehearse(ctx context.Context, operations []clientv3.Op) error {
+	never := clientv3.Compare(clientv3.Version(string(operations[0].KeyBytes())), "<", 0)
+	_, err := e.kv.Txn(ctx).If(never).Then(operations...).Commit()
+	return err
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
+// SparePrefix starts the name of a spare.
+const SparePrefix = "datatier-spare-"
+
 // spare is the administrator that exists while authentication is being turned on.
 type spare struct {
 	name, password string
@@ -17,7 +20,7 @@ type spare struct {
 }
 
 func newSpare(route *route) spare {
-	return spare{name: "datatier-spare-" + strings.ToLower(rand.Text()), password: rand.Text(), route: route}
+	return spare{name: SparePrefix + strings.ToLower(rand.Text()), password: rand.Text(), route: route}
 }
 
 // send logs in first, because the server would take a request without a token for the client certificate's.

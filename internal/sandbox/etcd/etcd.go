@@ -48,6 +48,8 @@ type Options struct {
 	Authority *sandbox.Authority
 	// QuotaBytes limits the size of the database.
 	QuotaBytes int64
+	// LogFile, if set, gets the log, at the default level.
+	LogFile string
 	// Snapshot is a file to restore.
 	Snapshot string
 }
@@ -142,7 +144,11 @@ func configure(box *sandbox.Sandbox, name string, options Options) (*embed.Confi
 	config := embed.NewConfig()
 	config.Name, config.Dir = name, filepath.Join(dir, "data")
 	config.UnsafeNoFsync, config.BcryptCost, config.QuotaBackendBytes = true, uint(bcrypt.MinCost), options.QuotaBytes
-	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
+	if options.LogFile == "" {
+		config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
+	} else {
+		config.LogOutputs = []string{options.LogFile}
+	}
 	config.EnableGRPCGateway = false
 
 	scheme := "http"

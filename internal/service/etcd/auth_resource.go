@@ -10,6 +10,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/etcd"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
@@ -22,6 +23,7 @@ func newAuthResource() framework.Type[*etcd.Client] {
 		NoGap:   true,
 		Find:    r.find,
 		Flatten: flattenAuth,
+		Needs:   r.needs,
 		Check:   r.check,
 		Create:  r.create,
 		Update:  r.update,
@@ -50,24 +52,30 @@ func (authResource) schema() schema.Schema {
 	}
 }
 
+// needs is every user, since any of them may be the provider's.
+func (authResource) needs(*authResourceModel) []hold.Path {
+	return []hold.Path{{"datatier_etcd_user", hold.Any}}
+}
+
 func (authResource) check(ctx context.Context, c *etcd.Client, change framework.Change[authResourceModel]) error {
 	switch plan := change.Planned; {
 	case change.Action == framework.Deleting:
-	case plan.Enabled.IsUnknown():
-		return nil
 	case plan.Enabled.ValueBool():
 		return c.CheckHasLogin(ctx)
+	default:
+		return nil
 	}
 	if enabled, err := c.AuthEnabled(ctx); err != nil || !enabled {
 		return err
 	}
 	// Only a change of server has a replacement delete it.
-	if change.Action == framework.Deleting && change.Replacing {
+	if change.Replacing {
 		return client.Errorf(nil, "replacing it would turn authentication off on its present server").
 			WithRemedy("First apply skip_destroy = true to leave it on there, or enabled = false to turn it off.")
 	}
 	report.Warn(ctx, "etcd Authentication Will Be Turned Off",
-		"Anyone who can reach the cluster will be able to read and change every key, user and role.")
+		"Anyone who can reach the cluster will be able to read and change every key, user and role. "+
+			"To leave it on, apply skip_destroy = true first.")
 	return nil
 }
 

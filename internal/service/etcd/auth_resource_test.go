@@ -65,7 +65,8 @@ func TestAccEtcdAuth_freshClusterInOneRun(t *testing.T) {
 	expect(t, "keys", login("app").values("/shop/"), map[string]string{"mode": "live"})
 	expect(t, "users", login("root").users(), []string{"app", "root"})
 
-	workspace.Destroy().Says("Authentication Will Be Turned Off")
+	workspace.Fail("plan", "-replace=datatier_etcd_user.root").Says("would lock the provider out")
+	workspace.Destroy().Says("Authentication Will Be Turned Off").SaysOnce("Warning: etcd")
 	expect(t, "what is left", len(anonymous.users())+len(anonymous.roles())+len(anonymous.get("")), 0)
 }
 
@@ -140,15 +141,6 @@ func TestAccEtcdAuth_reportsASpareThatIsLeft(t *testing.T) {
 	err := newClient(t, settings).EnableAuth(t.Context())
 	acctest.ExpectError(t, err, `temporary user "`+spare+`" may be left`)
 	expect(t, "it would be tried again", client.IsTransient(err), false)
-}
-
-func TestAccEtcdAuth_warnsOfACreateThatTurnsItOff(t *testing.T) {
-	t.Parallel()
-	at, raw, _ := own(t, etcdsandbox.Options{RootPassword: rootPassword})
-	workspace := at.Workspace(t).Config(`resource "datatier_etcd_auth" "test" { enabled = false }`)
-	workspace.Succeed("plan").Says("Will Be Turned Off")
-	raw.must(raw.AuthDisable(t.Context()))
-	workspace.Succeed("plan").Omits("Will Be Turned Off")
 }
 
 func TestAccEtcdAuth_replacementNeverTurnsItOff(t *testing.T) {

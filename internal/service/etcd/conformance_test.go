@@ -2,8 +2,11 @@ package etcd_test
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -63,6 +66,11 @@ var conformer = conformance.Service{
 		{Type: "datatier_etcd_user", Attributes: []string{"name", "roles", "password"}, Reason: "a user owns no keys"},
 		{Type: "datatier_etcd_auth", Attributes: []string{"enabled"}, Reason: "keys, users and roles stay either way"},
 	},
+	Secrets: []conformance.SecretCase{
+		{Type: "datatier_etcd_user", Attribute: "password_wo", Start: failingUserWrite},
+		{Type: "datatier_etcd_key", Attribute: "value_wo", Start: failingKeyWrite},
+	},
+	Exports: map[string]func(*testing.T) conformance.ExportCase{"whole cluster": exportCase},
 	Upgrade: upgradeCase,
 	Lockout: lockoutCase,
 	Model:   etcdModel,
@@ -103,6 +111,81 @@ func startKeysOfOthers(t *testing.T) conformance.DataServer {
 		Suite:    at,
 		Fill:     func(i conformance.Instance) { raw.put(map[string]string{"/" + i.Name + "/theirs": "x"}) },
 		Describe: func(i conformance.Instance) string { return raw.values("/" + i.Name + "/")["theirs"] },
+	}
+}
+
+// logged starts a cluster, and returns what reads its log.
+func logged(t *testing.T) (server, string, func() string) {
+	path := filepath.Join(t.TempDir(), "etcd.log")
+	_, raw, cluster := own(t, etcdsandbox.Options{RootPassword: rootPassword, LogFile: path})
+	return raw, cluster.URL, func() string {
+		text, err := os.ReadFile(path)
+		acctest.Must(t, err)
+		return string(text)
+	}
+}
+
+func failingUserWrite(t *testing.T) conformance.FailingWrite {
+	_, address, log := logged(t)
+	return conformance.FailingWrite{
+		Suite:  suite.At(address),
+		Config: testAccUserConfig("app", "roles = [\"missing\"]\npassword_wo = local.password\npassword_wo_version = 1"),
+		Says:   `role "missing" does not exist`, ServerLog: log,
+		// A bcrypt hash, plain and in base64.
+		Derived: []string{`\$2a\$`, "JDJhJD"},
+	}
+}
+
+func failingKeyWrite(t *testing.T) conformance.FailingWrite {
+	raw, address, log := logged(t)
+	raw.addRole("reader", permit("read", "/token", ""))
+	raw.addUser("reader", "reader")
+	return conformance.FailingWrite{
+		Suite:  suite.At(withLogin(t, address, "reader", acctest.Password)),
+		Config: testAccKeyConfig("/token", "value_wo = local.password\nvalue_wo_version = 1"),
+		Says:   "Unable to Create etcd Key.*permission denied", ServerLog: log,
+		Derived: []string{base64.StdEncoding.EncodeToString([]byte(conformance.Secret))[:16]},
+	}
+}
+
+func exportCase(t *testing.T) conformance.ExportCase {
+	at, raw, _ := own(t, etcdsandbox.Options{RootPassword: rootPassword})
+	const role = `all, "of" it`
+	raw.put(map[string]string{
+		`/shop/a, "b"/${c} ü`: "line\r\n${x} %{y}\x00", "/shop/empty": "", "/shop/binary": "\xff\x00",
+		"/shop/json": "{\n  \"b\": 1.0,\n  \"a\": \"<\"\n}\n", "/\xff": "x",
+	})
+	lease, err := raw.Grant(t.Context(), 3600)
+	acctest.Must(t, err)
+	raw.must(raw.Put(t.Context(), "/locks/1", "x", clientv3.WithLease(lease.ID)))
+	raw.addRole(role, permit("read", "\x00", "\x00"), permit("readwrite", "/a", "/b"), permit("write", "/y", "\x00"))
+	raw.addRole("binary", permit("read", "/\xff", ""))
+	raw.addUser("ä, b", role)
+	return conformance.ExportCase{
+		Suite: at,
+		Dump: func(testing.TB) (dump string) {
+			if keys := raw.values("/shop/"); len(keys) > 0 || raw.authEnabled() {
+				dump = fmt.Sprintf("%t %q\n", raw.authEnabled(), keys)
+			}
+			if slices.Contains(raw.roles(), role) {
+				dump += fmt.Sprintln(raw.permissions(role))
+			}
+			for _, user := range raw.users() {
+				dump += fmt.Sprintln(user, raw.rolesOf(user))
+			}
+			return dump
+		},
+		Remove: func(testing.TB) {
+			raw.must(raw.AuthDisable(t.Context()))
+			raw.must(raw.Delete(t.Context(), "/shop/", clientv3.WithPrefix()))
+			raw.must(raw.RoleDelete(t.Context(), role))
+			for _, user := range raw.users() {
+				raw.must(raw.UserDelete(t.Context(), user))
+			}
+		},
+		Has:       []string{`roles = \[datatier_etcd_role\.\w+\.name\]`, `depends_on = \[[^\]]*datatier_etcd_user\.root`},
+		LeftOut:   []string{`"/locks/1": it has a lease`, `key "/.xff"`, `role "binary"`},
+		Variables: map[string]string{"password": rootPassword},
 	}
 }
 

@@ -6,6 +6,7 @@ const (
 	attrKeysBase64  = "keys_base64"
 	attrPermission  = "permission"
 	attrPrefix      = "prefix"
+	attrRevision    = "revision"
 	attrValue       = "value"
 	attrValueBase64 = "value_base64"
 )

@@ -2,11 +2,16 @@ package etcd
 
 import (
 	"context"
+	"maps"
+	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/etcd"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hcltext"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/importid"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // prefixEffects is what writing a prefix does, and which keys of others it touches.
@@ -97,6 +102,31 @@ func checkKeyPrefix(ctx context.Context, c *etcd.Client, prior, plan *keyPrefixR
 	}
 	effects.warn(ctx, prefix)
 	return nil
+}
+
+// checkPrefixIsFree refuses at plan an exclusive prefix whose create would find keys. replaced may be nil.
+func checkPrefixIsFree(ctx context.Context, c *etcd.Client, replaced, plan *keyPrefixResourceModel) error {
+	if !plan.Exclusive.ValueBool() || !convert.Known(plan.Prefix, plan.AdoptExisting) || plan.AdoptExisting.ValueBool() {
+		return nil
+	}
+	found, err := c.FindPrefix(ctx, plan.Prefix.ValueString())
+	others := keysIn(found.Name, found.Values)
+	if replaced != nil && replaced.Server.Equal(plan.Server) {
+		own, emptied := replaced.ownKeys(), replaced.Exclusive.ValueBool()
+		maps.DeleteFunc(others, func(name string, _ bool) bool {
+			return own[name] || emptied && strings.HasPrefix(name, replaced.Prefix.ValueString())
+		})
+	}
+	if err != nil || len(others) == 0 {
+		return err
+	}
+	id := importid.Format(found.Name)
+	if server := plan.Server.ValueString(); server != names.DefaultServer {
+		id = importid.Format(server, found.Name)
+	}
+	return client.Errorf(client.ErrAlreadyExists, "it already exists, with %s", others.describe()).WithRemedy(
+		"To leave those keys alone, take exclusive out. To delete those that are not declared, set adopt_existing = true, "+
+			"or import it:\n\n  import {\n    to = datatier_etcd_key_prefix.<resource name>\n    id = %s\n  }", hcltext.Quote(id))
 }
 
 // shownKeys is empty for an adoption, which is planned as a create.

@@ -34,7 +34,7 @@ func newKeyPrefixResource() framework.Type[*etcd.Client] {
 		Schema:  r.schema(),
 		Key:     []string{attrPrefix},
 		Opaque:  []string{attrKeys},
-		Exposed: []string{names.AttrAdoptExisting},
+		Exposed: []string{names.AttrServer, names.AttrAdoptExisting},
 		ConfigValidators: []resource.ConfigValidator{
 			resourcevalidator.AtLeastOneOf(path.MatchRoot(attrKeys), path.MatchRoot(attrKeysBase64)),
 		},
@@ -46,6 +46,7 @@ func newKeyPrefixResource() framework.Type[*etcd.Client] {
 		Flatten:        flattenKeyPrefix,
 		Check:          r.check,
 		Contents:       r.contents,
+		Container:      func(model *keyPrefixResourceModel) string { return model.Prefix.ValueString() },
 		Create:         r.create,
 		Update:         r.update,
 		Delete:         r.delete,
@@ -60,6 +61,7 @@ func newKeyPrefixResource() framework.Type[*etcd.Client] {
 type keyPrefixResource struct{}
 
 type keyPrefixResourceModel struct {
+	Server        types.String `tfsdk:"server"`
 	Prefix        types.String `tfsdk:"prefix"`
 	Keys          types.Map    `tfsdk:"keys"`
 	KeysBase64    types.Map    `tfsdk:"keys_base64"`
@@ -112,7 +114,8 @@ func (keyPrefixResource) schema() schema.Schema {
 			attrKeysBase64: binary,
 			"exclusive": attribute.Bool("Whether an apply deletes every key under the prefix that is not declared. "+
 				"The plan names them, without their values, and one that arrives after the plan stops an update. "+
-				"A destroy then deletes all that is under the prefix, and needs `force_destroy` if others have keys there.", false),
+				"A destroy then deletes all that is under the prefix, and needs `force_destroy` if others have keys there, "+
+				"unless the server's `force_destroy` lists the prefix.", false),
 		},
 	}
 }
@@ -151,8 +154,11 @@ func (keyPrefixResource) imported(_ etcd.Prefix, model *keyPrefixResourceModel) 
 }
 
 func (keyPrefixResource) check(ctx context.Context, c *etcd.Client, change framework.Change[keyPrefixResourceModel]) error {
-	if change.Action != framework.Updating || !change.AtPlan {
+	switch {
+	case !change.AtPlan || change.Action == framework.Deleting:
 		return nil
+	case change.Action == framework.Creating:
+		return checkPrefixIsFree(ctx, c, change.Counterpart, change.Planned)
 	}
 	return checkKeyPrefix(ctx, c, change.Prior, change.Planned)
 }

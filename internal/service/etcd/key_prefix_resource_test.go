@@ -113,6 +113,24 @@ func TestAccEtcdKeyPrefix_exclusiveDeletesOnlyWhatThePlanNamed(t *testing.T) {
 	expect(t, "keys", raw.values("/flags/"), map[string]string{"a": "2"})
 }
 
+func TestAccEtcdKeyPrefix_serverForceDestroy(t *testing.T) {
+	t.Parallel()
+	prefix, raw := "/"+acctest.Name()+"/", shared(t)
+	config := testAccKeyPrefixConfig(prefix, exclusive+`keys = { a = "1" }`)
+	workspace := suite.Workspace(t).Config(config)
+	workspace.Apply()
+	// Its own keys are not in the way of a replacement.
+	workspace.Apply("-replace=" + keyPrefixAddress)
+	raw.put(map[string]string{prefix + "theirs": "x"})
+
+	line := fmt.Sprintf("force_destroy = [%q]", prefix)
+	provider := "provider \"datatier\" {\netcd {\n" + line + "\n}\n}\n"
+	workspace.Config("").Fail("plan").SaysOnce(line)
+	workspace.Config(provider+config).Fail("plan", "-replace="+keyPrefixAddress).Says("deleted and made again")
+	workspace.Config(provider).Apply()
+	expect(t, "keys", len(raw.get(prefix)), 0)
+}
+
 func TestAccEtcdKeyPrefix_besideManagedKeys(t *testing.T) {
 	t.Parallel()
 	at, raw, _ := own(t, etcdsandbox.Options{})
@@ -157,7 +175,7 @@ func TestAccEtcdKeyPrefix_keyWrittenMeanwhileIsSeen(t *testing.T) {
 	t.Parallel()
 	_, raw, cluster := own(t, etcdsandbox.Options{})
 	c := newClient(t, client.NewSettings(cluster.URL))
-	for _, size := range []int{1, 100} {
+	for _, size := range []int{1, 100, 200} {
 		prefix, change := fmt.Sprint("/", size, "/"), etcd.PrefixChange{Put: map[string]string{}}
 		for i := range size {
 			change.Put[strconv.Itoa(i)] = "ours"
@@ -227,7 +245,7 @@ func TestAccEtcdKeyPrefix_serverLimits(t *testing.T) {
 	for _, limit := range []struct {
 		keys, size   int
 		transactions int64
-	}{{64, 1, 1}, {4096, 1, 1}, {4097, 1, 2}, {2, 900_000, 2}, {4, 700_000, 2}} {
+	}{{128, 1, 1}, {129, 1, 1}, {4096, 1, 1}, {4097, 1, 2}, {2, 900_000, 2}, {4, 700_000, 2}} {
 		prefix := etcd.Prefix{Name: fmt.Sprint("/", limit.keys, "/"), Values: map[string]string{}}
 		for i := range limit.keys {
 			prefix.Values[strconv.Itoa(i)] = strings.Repeat("v", limit.size)

@@ -12,6 +12,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/payload"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
 
@@ -21,7 +22,7 @@ func newKeyResource() framework.Type[*etcd.Client] {
 	return framework.Resource[*etcd.Client, keyResourceModel, etcd.Key]{
 		Schema:      r.schema(),
 		Key:         []string{attrKey},
-		Secrets:     payload.Secrets(func(key etcd.Key) int64 { return key.ModRevision }),
+		Secrets:     payload.Secrets(func(key etcd.Key) int64 { return key.ModRevision }, attrRevision),
 		Opaque:      []string{payload.Text},
 		Exposed:     payload.Exposed(),
 		Holds:       r.holds,
@@ -40,7 +41,8 @@ func newKeyResource() framework.Type[*etcd.Client] {
 type keyResource struct{}
 
 type keyResourceModel struct {
-	Key types.String `tfsdk:"key"`
+	Key      types.String `tfsdk:"key"`
+	Revision types.Int64  `tfsdk:"revision"`
 	payload.Model
 }
 
@@ -55,6 +57,7 @@ func (keyResource) schema() schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			attrKey:        attribute.RequiredString("The key, such as `/shop/mode`.", stringvalidator.LengthAtLeast(1)),
 			payload.Base64: payload.Base64Attribute(),
+			attrRevision:   attribute.ComputedInt64("The cluster's revision when the key was last written."),
 		},
 	}
 }
@@ -94,12 +97,18 @@ func (keyResource) delete(ctx context.Context, c *etcd.Client, state *keyResourc
 }
 
 func (keyResource) list(ctx context.Context, c *etcd.Client, filter framework.Filter) client.Listing[etcd.Key] {
-	return client.Filter(c.ListKeys(ctx, filter[attrPrefix]),
-		func(key etcd.Key) bool { return canGenerate(ctx, key.Name) })
+	return client.Filter(c.ListKeys(ctx, filter[attrPrefix]), func(key etcd.Key) bool {
+		if key.Lease != 0 {
+			report.LeaveOut(ctx, "the key %q: it has a lease, so it is not meant to last", key.Name)
+			return false
+		}
+		return canGenerate(ctx, key.Name)
+	})
 }
 
 func flattenKey(_ context.Context, key etcd.Key, model *keyResourceModel) error {
 	model.Key = types.StringValue(key.Name)
+	model.Revision = types.Int64Value(key.ModRevision)
 	model.Flatten(key.Value)
 	return nil
 }

@@ -127,10 +127,9 @@ func TestAccEtcdKey_neverAdoptsUnasked(t *testing.T) {
 	}
 
 	workspace := at.Workspace(t)
-	workspace.Config(config("")).Fail("apply").Says(
-		`to = datatier_etcd_key.<resource name> id = "/shop/mode"`,
-		`to = datatier_etcd_key_prefix.<resource name> id = "/shop/flags/"`,
-	)
+	workspace.Config(config("")).Fail("plan").
+		Says(`"/shop/flags/old"`, `to = datatier_etcd_key_prefix.<resource name> id = "/shop/flags/"`)
+	workspace.Fail("apply", "-target="+keyAddress).Says(`to = datatier_etcd_key.<resource name> id = "/shop/mode"`)
 	expect(t, "revision", raw.revision(), before)
 
 	workspace.Config(testAccKeyConfig("/shop/mode", "adopt_existing = true")).Fail("plan").

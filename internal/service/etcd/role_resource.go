@@ -120,7 +120,15 @@ func (r roleResource) swap(ctx context.Context, c *etcd.Client, prior, plan *rol
 }
 
 func (roleResource) list(ctx context.Context, c *etcd.Client, _ framework.Filter) client.Listing[etcd.Role] {
-	return c.ListRoles(ctx)
+	return client.Filter(c.ListRoles(ctx), func(role etcd.Role) bool {
+		var keys []string
+		for _, permission := range role.Permissions {
+			if keys = append(keys, permission.Start); !flattenPermission(permission).RangeEnd.IsNull() {
+				keys = append(keys, permission.End)
+			}
+		}
+		return canGenerateAccount(ctx, "role", role.Name, keys...)
+	})
 }
 
 func expandRole(ctx context.Context, model *roleResourceModel) (etcd.Role, error) {

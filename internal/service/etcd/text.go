@@ -3,6 +3,7 @@ package etcd
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -19,12 +20,21 @@ func printable(name string) string {
 	return strconv.QuoteToASCII(name)
 }
 
-// canGenerate warns of a key that a list must leave out.
+// canGenerate leaves out of a listing a key that Terraform cannot name.
 func canGenerate(ctx context.Context, name string) bool {
 	if !convert.IsText(name) {
-		report.Warn(ctx, "etcd Key Left Out", "The name %s is not text that Terraform can hold.", printable(name))
+		report.LeaveOut(ctx, "the key %+q: its name is not text that Terraform can hold", name)
 	}
 	return convert.IsText(name)
+}
+
+// canGenerateAccount leaves out of a listing a user or a role that Terraform cannot write down.
+func canGenerateAccount(ctx context.Context, kind, name string, parts ...string) bool {
+	if slices.ContainsFunc(append(parts, name), func(part string) bool { return !convert.IsText(part) }) {
+		report.LeaveOut(ctx, "the %s %+q: it has a name or a key that is not text that Terraform can hold", kind, name)
+		return false
+	}
+	return true
 }
 
 // quoteSome writes the first few names for a message.

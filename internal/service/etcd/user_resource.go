@@ -2,9 +2,9 @@ package etcd
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -24,10 +24,13 @@ import (
 // @Resource("datatier_etcd_user")
 func newUserResource() framework.Type[*etcd.Client] {
 	var r userResource
+	password := secret.Password[etcd.User](nil, attribute.Check(checkPassword))
+	// Authentication cannot be turned on again without an administrator's.
+	password.Needed = func(user etcd.User) bool { return slices.Contains(user.Roles, etcd.Root) }
 	return framework.Resource[*etcd.Client, userResourceModel, etcd.User]{
 		Schema:  r.schema(),
 		Key:     []string{names.AttrName},
-		Secrets: secret.Set[etcd.User]{secret.Password[etcd.User](nil, attribute.Check(checkPassword))},
+		Secrets: secret.Set[etcd.User]{password},
 		LivesOn: r.livesOn,
 		Find:    r.find,
 		Flatten: flattenUser,
@@ -56,7 +59,7 @@ func (userResource) schema() schema.Schema {
 			"A password may have 72 bytes. etcd never shows it, so one that is changed by hand is not found as drift.\n\n" +
 			"While authentication is on, the provider refuses to delete the user that it logs in as, " +
 			"to take `root` from it, or to give it another password. " +
-			"The plan only warns of a deletion, because the same apply may turn authentication off first.",
+			"Only the apply refuses a destroy, because it may turn authentication off first.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrName: attribute.RequiredString("The user's name.", stringvalidator.LengthAtLeast(1)),
 			"roles":        attribute.StringSet("The user's roles. Any other is revoked.", stringvalidator.LengthAtLeast(1)),
@@ -72,14 +75,18 @@ func (userResource) find(ctx context.Context, c *etcd.Client, model *userResourc
 	return user, err
 }
 
-func (r userResource) check(ctx context.Context, c *etcd.Client, change framework.Change[userResourceModel]) error {
+func (userResource) check(ctx context.Context, c *etcd.Client, change framework.Change[userResourceModel]) error {
 	prior, plan := change.Prior, change.Planned
 	if prior == nil {
 		return nil
 	}
 	name := prior.Name.ValueString()
-	if plan == nil {
-		return r.checkDelete(ctx, c, name)
+	switch {
+	case plan == nil && change.Replacing:
+		return c.CheckDeleteUser(ctx, name)
+	case plan == nil:
+		// The same apply may turn authentication off first, as a destroy of everything does. Delete checks.
+		return nil
 	}
 	if convert.Known(plan.Roles) && slices.Contains(convert.Strings(prior.Roles), etcd.Root) &&
 		!slices.Contains(convert.Strings(plan.Roles), etcd.Root) {
@@ -91,19 +98,6 @@ func (r userResource) check(ctx context.Context, c *etcd.Client, change framewor
 		return nil
 	}
 	return c.CheckSetPassword(ctx, name, plan.Password.ValueString())
-}
-
-// checkDelete only warns, because the same apply may turn authentication off first.
-func (userResource) checkDelete(ctx context.Context, c *etcd.Client, name string) error {
-	err := c.CheckDeleteUser(ctx, name)
-	if !errors.Is(err, client.ErrLockout) {
-		return err
-	}
-	report.Warn(ctx, "etcd Provider's Own User Will Be Deleted", "The provider logs in as user %q. "+
-		"Unless this apply turns authentication off first, "+
-		"it stops at that user, after destroying what depends on it. "+
-		"To keep the user, set skip_destroy and apply that first.", name)
-	return nil
 }
 
 func (userResource) create(ctx context.Context, c *etcd.Client, plan *userResourceModel) error {
@@ -127,7 +121,13 @@ func (userResource) delete(ctx context.Context, c *etcd.Client, state *userResou
 }
 
 func (userResource) list(ctx context.Context, c *etcd.Client, _ framework.Filter) client.Listing[etcd.User] {
-	return c.ListUsers(ctx)
+	return client.Filter(c.ListUsers(ctx), func(user etcd.User) bool {
+		if strings.HasPrefix(user.Name, etcd.SparePrefix) {
+			report.LeaveOut(ctx, "the user %q: a run that turned authentication on left it, and it can be deleted", user.Name)
+			return false
+		}
+		return canGenerateAccount(ctx, "user", user.Name, user.Roles...)
+	})
 }
 
 func checkPassword(password string) error {
