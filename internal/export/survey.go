@@ -89,7 +89,8 @@ func (s *survey) add(
 		if seen++; seen%progressStep == 0 {
 			fmt.Fprintf(progress, "%s: %d so far\n", s, seen)
 		}
-		return slices.ContainsFunc(kind.Key.Parts(state), func(part string) bool { return strings.HasPrefix(part, prefix) })
+		hasPrefix := func(part string) bool { return strings.HasPrefix(part, prefix) }
+		return prefix == "" || slices.ContainsFunc(kind.Key.Parts(state), hasPrefix)
 	})
 	switch {
 	case err == nil:
