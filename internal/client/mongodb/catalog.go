@@ -45,7 +45,7 @@ func (c *Client) catalog(ctx context.Context, in Namespace) client.Listing[catal
 			name := Namespace{entry.Database, entry.Name}
 			first := !seen[name]
 			seen[name] = true
-			return first && !isSystemCollection(name.Name)
+			return first && !isSystemCollection(name.Name) && (in.Database != "" || !isSystemDatabase(name.Database))
 		})(yield)
 	}
 }

@@ -4,7 +4,7 @@ package mongodb
 
 import (
 	"context"
-	"slices"
+	"errors"
 	"sync/atomic"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -25,6 +25,8 @@ type Client struct {
 	drivers *drivers
 	// own is nil until it is asked for, and after a change that may have touched it.
 	own atomic.Pointer[login]
+	// product is nil until it is asked for.
+	product atomic.Pointer[client.Product]
 }
 
 var _ client.Client = (*Client)(nil)
@@ -38,7 +40,7 @@ func New(settings client.Settings) (*Client, error) {
 	return &Client{drivers: &drivers{settings: settings, address: address}}, nil
 }
 
-// Ping finds the primary and logs in.
+// Ping finds the primary, logs in, and refuses a server that is too old.
 func (c *Client) Ping(ctx context.Context) error {
 	ping := func() error {
 		c.own.Store(nil)
@@ -50,15 +52,23 @@ func (c *Client) Ping(ctx context.Context) error {
 	}
 	if c.drivers.outdated() {
 		// The deployment has more members than the URL names.
-		return ping()
+		if err := ping(); err != nil {
+			return err
+		}
 	}
-	return nil
+	product, err := c.Product(ctx)
+	if err != nil {
+		return err
+	}
+	return product.CheckSupported(OldestVersion)
 }
 
 // Close ends the client's connections.
 func (c *Client) Close() {
 	c.drivers.close()
 }
+
+const topologyStandalone = "standalone"
 
 // Server describes a deployment.
 type Server struct {
@@ -85,7 +95,7 @@ func (c *Client) FindServer(ctx context.Context) (Server, error) {
 		return Server{}, err
 	}
 	server := Server{
-		Version: build.Version, Topology: "standalone", ReplicaSet: hello.SetName, Primary: hello.Primary,
+		Version: build.Version, Topology: topologyStandalone, ReplicaSet: hello.SetName, Primary: hello.Primary,
 		Members: sorted(hello.Hosts, hello.Passives, hello.Arbiters),
 	}
 	switch {
@@ -104,12 +114,22 @@ func (c *Client) ListDatabases(ctx context.Context) client.Listing[string] {
 		err := c.read(ctx, AdminDatabase, command("listDatabases", 1, field("nameOnly", true)), &reply)
 		var databases []string
 		for _, database := range reply.Databases {
-			if !slices.Contains(systemDatabases, database.Name) {
+			if !isSystemDatabase(database.Name) {
 				databases = append(databases, database.Name)
 			}
 		}
 		return databases, err
 	})
+}
+
+// SeesAllDatabases reports whether ListDatabases is complete. If not, it has only those that the login has rights on.
+func (c *Client) SeesAllDatabases(ctx context.Context) (bool, error) {
+	request := command("listDatabases", 1, field("nameOnly", true), field("authorizedDatabases", false))
+	err := c.read(ctx, AdminDatabase, request, nil)
+	if errors.Is(err, client.ErrPermission) {
+		return false, nil
+	}
+	return true, err
 }
 
 // databasesOr lists the given database, or all if it is empty.

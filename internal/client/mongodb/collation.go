@@ -63,6 +63,10 @@ func collationSyntax(defaultOf func(locale, option string) any) Syntax {
 	return Syntax{top: unordered, reduce: reduce}
 }
 
+// statedCollation keeps every option that is written. It is the form to send, since
+// a locale's defaults vary with the server's ICU library.
+var statedCollation = collationSyntax(func(string, string) any { return nil })
+
 // reduceCollation keeps the locale and the options that differ from its defaults.
 // The server reports all of them, and the version of its ICU library.
 func reduceCollation(document bson.D, defaultOf func(locale, option string) any) (bson.D, error) {

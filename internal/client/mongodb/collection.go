@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -33,6 +34,11 @@ type Collection struct {
 	// ExpireAfter is the age at which a time series or a clustered collection deletes a document.
 	ExpireAfter        *time.Duration
 	ChangeStreamImages bool
+
+	// Unmanaged names the options that it has and that this type lacks.
+	Unmanaged []string
+	// Encrypted marks a collection with queryable encryption, or one that the server keeps for such.
+	Encrypted bool
 }
 
 // Cap limits a collection, which makes room by deleting its oldest documents.
@@ -105,6 +111,13 @@ func decodeCollection(document namespaceDocument) (Collection, error) {
 		ValidationAction:   cmp.Or(options.ValidationAction, DefaultValidationAction),
 		Clustered:          options.ClusteredIndex != nil && options.TimeSeries == nil,
 		ChangeStreamImages: options.Images.Enabled,
+		Encrypted:          options.EncryptedFields != nil || strings.HasPrefix(document.Name, "enxcol_."),
+	}
+	if len(options.StorageEngine) > 0 {
+		collection.Unmanaged = append(collection.Unmanaged, "storageEngine")
+	}
+	if len(options.IndexDefaults) > 0 {
+		collection.Unmanaged = append(collection.Unmanaged, "indexOptionDefaults")
 	}
 	if options.Capped {
 		collection.Capped.MaxBytes = int64(options.Size)
@@ -220,4 +233,19 @@ func seconds(duration time.Duration) int64 {
 // DropCollection drops a collection with its documents and indexes.
 func (c *Client) DropCollection(ctx context.Context, name Namespace) error {
 	return c.drop(ctx, name, namespaceDocument.isCollection)
+}
+
+// ListShardedCollections lists the collections that have a shard key.
+// It needs the action find on config.collections, which is empty outside a sharded cluster.
+func (c *Client) ListShardedCollections(ctx context.Context) client.Listing[Namespace] {
+	type document struct {
+		ID string `bson:"_id"`
+	}
+	request := command("find", "collections", field("filter", bson.M{"unsplittable": bson.M{"$ne": true}}),
+		field("projection", bson.M{"_id": 1}))
+	sharded := convert(query[document](ctx, c, "config", request), func(found document) (Namespace, error) {
+		database, name, _ := strings.Cut(found.ID, ".")
+		return Namespace{database, strings.TrimPrefix(name, bucketsPrefix)}, nil
+	})
+	return client.Filter(sharded, func(name Namespace) bool { return !isSystemDatabase(name.Database) })
 }

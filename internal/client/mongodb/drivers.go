@@ -31,6 +31,8 @@ const (
 type drivers struct {
 	settings client.Settings
 	address  connectionString
+	// anonymous leaves out the login.
+	anonymous bool
 
 	mutex   sync.Mutex
 	current *driver
@@ -129,6 +131,9 @@ func (d *drivers) open(password string, previous *driver) (*driver, error) {
 	settings.ServerSelectionTimeout = cmp.Or(settings.ServerSelectionTimeout, new(selectionTimeout))
 	// The URL's timeoutMS would reach the server as a limit on index builds.
 	settings.Timeout = nil
+	if d.anonymous {
+		settings.Auth = nil
+	}
 	if d.settings.TLS != nil {
 		// The driver fills in each member's name.
 		settings.SetTLSConfig(d.settings.TLS.Clone())

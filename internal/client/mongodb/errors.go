@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,9 +55,9 @@ var meanings = map[int]meaning{
 	51002: {client.ErrAlreadyExists, ""},
 	51003: {client.ErrAlreadyExists, ""},
 
-	59:    {client.ErrUnsupported, ""}, // CommandNotFound
-	115:   {client.ErrUnsupported, ""}, // CommandNotSupported
-	40324: {client.ErrUnsupported, ""}, // an unknown aggregation stage
+	codeCommandNotFound:     {client.ErrUnsupported, ""},
+	codeCommandNotSupported: {client.ErrUnsupported, ""},
+	40324:                   {client.ErrUnsupported, ""}, // an unknown aggregation stage
 
 	// The command was not carried out.
 	24:    {client.ErrBusy, ""},            // LockTimeout
@@ -64,6 +65,7 @@ var meanings = map[int]meaning{
 	46:    {client.ErrBusy, ""},            // LockBusy
 	112:   {client.ErrBusy, ""},            // WriteConflict
 	117:   {client.ErrBusy, ""},            // ConflictingOperationInProgress
+	134:   {client.ErrBusy, ""},            // ReadConcernMajorityNotAvailableYet
 	215:   {client.ErrBusy, ""},            // DatabaseDropPending
 	361:   {client.ErrBusy, ""},            // CollectionUUIDMismatch
 	10107: {client.ErrBusy, remedyPrimary}, // NotWritablePrimary
@@ -83,8 +85,9 @@ var meanings = map[int]meaning{
 	11602: {client.ErrUnreachable, ""}, // InterruptedDueToReplStateChange
 
 	12587: {ErrIndexBuilding, ""},
-	85: {ErrIndexConflict, "The collection has an index like this one already. " +
-		"Import it under its own name, or drop it."},
+	85: {ErrIndexConflict, "The collection has an index like this one already. If this resource replaces that one, " +
+		"remove create_before_destroy, also from what depends on it: a unique index stays in force without it. " +
+		"Otherwise import that index under its own name, or drop it."},
 
 	codeRoleNotFound: {nil, "Create the role first. A role is known by its database and its name together."},
 	64: {nil, "It is lost if the primary fails now. " +
@@ -95,10 +98,15 @@ var meanings = map[int]meaning{
 }
 
 const (
-	codeUnauthorized = 13
-	// codeAtlas stands for every refusal of Atlas's proxy.
+	codeUnauthorized        = 13
+	codeCommandNotFound     = 59
+	codeCommandNotSupported = 115
+	// codeAtlas stands for every refusal of Atlas's proxy: a right, a quota, a command that the tier lacks.
 	codeAtlas = 8000
 )
+
+// atlasDenial goes by the text, which is all that tells those apart.
+var atlasDenial = regexp.MustCompile(`(?i)not allowed to do action|not authorized|\(Unauthorized\)`)
 
 // neededRights says what each command takes, where that is not an action of the command's own name.
 var neededRights = map[string]string{
@@ -149,7 +157,12 @@ func classify(ctx context.Context, err error, database, commandName string) erro
 		known.Kind = client.ErrUnreachable
 	case atLogin && known.Kind == nil:
 		known.Kind, known.Remedy = client.ErrAuthentication, remedyLogin
-	case code == codeUnauthorized || code == codeAtlas:
+	case code == codeAtlas && strings.HasPrefix(message, "CMD_NOT_ALLOWED"):
+		known.Kind, known.Remedy = client.ErrUnsupported, "Atlas does not offer this command. "+
+			"Manage its users and roles with Atlas's own provider."
+	case code == codeUnauthorized && strings.Contains(message, "requires authentication"):
+		known.Kind, known.Remedy = client.ErrPermission, "Set username and password, or put them in the URL."
+	case code == codeUnauthorized || code == codeAtlas && atlasDenial.MatchString(message):
 		// The server's message is the whole command, with its session and signature.
 		known.Kind = client.ErrPermission
 		known.Message = fmt.Sprintf("the login may not run %s in database %q", commandName, database)
@@ -183,14 +196,20 @@ func isPoolCleared(err error) bool {
 
 // absentIf makes ErrNotFound of an error that has one of the codes.
 func absentIf(err error, codes ...int) error {
+	if known, ok := withCode(err, codes...); ok {
+		return &client.Error{Kind: client.ErrNotFound, Code: known.Code, Message: known.Message}
+	}
+	return err
+}
+
+// withCode returns a classified error if it has one of the codes.
+func withCode(err error, codes ...int) (*client.Error, bool) {
 	known, ok := errors.AsType[*client.Error](err)
 	if !ok || known.Cause == nil {
-		return err
+		return nil, false
 	}
-	if code, _, _ := serverError(known.Cause); !slices.Contains(codes, code) {
-		return err
-	}
-	return &client.Error{Kind: client.ErrNotFound, Code: known.Code, Message: known.Message}
+	code, _, _ := serverError(known.Cause)
+	return known, slices.Contains(codes, code)
 }
 
 // classifySelection says what the driver saw of each member while it found no primary.

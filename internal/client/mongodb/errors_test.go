@@ -14,10 +14,15 @@ import (
 
 func TestClassify(t *testing.T) {
 	failed := func(code int32) error { return mongo.CommandError{Code: code, Message: "failed"} }
+	atlas := func(message string) error { return mongo.CommandError{Code: codeAtlas, Message: message} }
 	for _, c := range []struct{ err, kind error }{
 		{failed(13), client.ErrPermission},
 		{failed(18), client.ErrAuthentication},
 		{failed(51003), client.ErrAlreadyExists},
+		{failed(134), client.ErrBusy},
+		{atlas("user is not allowed to do action [find] on [shop.orders]"), client.ErrPermission},
+		{atlas("CMD_NOT_ALLOWED: createUser"), client.ErrUnsupported},
+		{atlas("you are over your space quota, using 512 MB of 512 MB"), nil},
 		{failed(10107), client.ErrBusy},
 		{failed(11602), client.ErrUnreachable},
 		{failed(12587), ErrIndexBuilding},

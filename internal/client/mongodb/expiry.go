@@ -94,7 +94,7 @@ func (c *Client) CountExpired(ctx context.Context, name Namespace, expiry *Expir
 		filter["$nor"] = expiredAnyway
 	}
 
-	request, err := appendParsed(command("count", name.Name, field("query", filter)), "collation", IndexCollation,
+	request, err := appendParsed(command("count", name.Name, field("query", filter)), "collation", statedCollation,
 		expiry.Collation)
 	if err != nil {
 		return 0, err

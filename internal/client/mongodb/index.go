@@ -123,7 +123,7 @@ func (c *Client) FindBuildProgress(ctx context.Context, name IndexName) (BuildPr
 		bson.M{"$currentOp": bson.M{"allUsers": true, "idleConnections": true}},
 		bson.M{"$match": bson.M{
 			"ns": bson.M{"$in": bson.A{name.Collection.String(),
-				name.Collection.Database + ".system.buckets." + name.Collection.Name}},
+				name.Collection.Database + "." + bucketsPrefix + name.Collection.Name}},
 			"command.indexes.name": name.Name,
 			"msg":                  bson.M{"$exists": true},
 		}},
@@ -152,14 +152,18 @@ func (c *Client) UpdateIndex(ctx context.Context, old, index Index) error {
 			return err
 		}
 	}
-	if index.Unique && !old.Unique {
-		return c.makeUnique(ctx, index.IndexName)
+	switch {
+	case index.Unique && !old.Unique:
+		return c.makeUnique(ctx, index.IndexName, old.PrepareUnique)
+	case index.PrepareUnique != old.PrepareUnique:
+		// The server takes this only in a command of its own.
+		return c.write(ctx, index.Collection.Database, index.modification(field("prepareUnique", index.PrepareUnique)))
 	}
 	return nil
 }
 
 // makeUnique has the index refuse new duplicates, and then scans it for old ones.
-func (c *Client) makeUnique(ctx context.Context, name IndexName) error {
+func (c *Client) makeUnique(ctx context.Context, name IndexName, wasPrepared bool) error {
 	database := name.Collection.Database
 	err := c.write(ctx, database, name.modification(field("prepareUnique", true)))
 	if errors.Is(err, ErrIndexBuilding) || errors.Is(err, client.ErrPermission) {
@@ -174,9 +178,8 @@ func (c *Client) makeUnique(ctx context.Context, name IndexName) error {
 	// Left as it is, an index that is not unique would go on refusing the application's writes.
 	undoing, cancel := context.WithTimeout(context.WithoutCancel(ctx), killTimeout)
 	defer cancel()
-	if undoErr := c.write(undoing, database, name.modification(field("prepareUnique", false))); undoErr != nil {
-		return fmt.Errorf("%w; the index may go on refusing new duplicates until collMod sets its prepareUnique to false",
-			err)
+	if undoErr := c.write(undoing, database, name.modification(field("prepareUnique", wasPrepared))); undoErr != nil {
+		return fmt.Errorf("%w; the index may go on refusing new duplicates until the next apply", err)
 	}
 	return err
 }

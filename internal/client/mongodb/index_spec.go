@@ -22,7 +22,10 @@ const (
 	Sphere     = "2dsphere"
 )
 
-const idIndexName = "_id_"
+const (
+	idIndexName   = "_id_"
+	standInSuffix = "_datatier_stand_in"
+)
 
 // IndexName identifies an index.
 type IndexName struct {
@@ -63,7 +66,9 @@ type Index struct {
 	IndexName
 	Keys                   []Key
 	Unique, Sparse, Hidden bool
-	ExpireAfter            *time.Duration
+	// PrepareUnique refuses new duplicates, and lets the old ones stay.
+	PrepareUnique bool
+	ExpireAfter   *time.Duration
 	// PartialFilter has the syntax Query, and WildcardProjection the syntax Data.
 	PartialFilter, WildcardProjection string
 	// Collation is empty for InheritedCollation, which is what the index gets if it
@@ -78,6 +83,8 @@ type Index struct {
 
 	// Building is true until queries can use the index.
 	Building bool
+	// Unmanaged names the options that it has and that this type lacks.
+	Unmanaged []string
 
 	// automatic marks an index that came with its collection.
 	automatic bool
@@ -97,11 +104,13 @@ func (i Index) Signature() string {
 // StandIn returns a hidden index that refuses the same duplicates as a unique one. It has one more key, which
 // no document has, since the server neither renames an index nor keeps two of one definition.
 func (i Index) StandIn() Index {
-	const suffix = "_datatier_stand_in"
-	i.Name, i.Keys = i.Name+suffix, append(slices.Clone(i.Keys), Key{suffix, Ascending})
+	i.Name, i.Keys = i.Name+standInSuffix, append(slices.Clone(i.Keys), Key{standInSuffix, Ascending})
 	i.Hidden, i.ExpireAfter = true, nil
 	return i
 }
+
+// IsStandIn reports whether StandIn made it.
+func (i Index) IsStandIn() bool { return slices.Contains(i.Keys, Key{standInSuffix, Ascending}) }
 
 // hasKey reports whether any key is of the given type.
 func (i Index) hasKey(keyType string) bool {
@@ -134,6 +143,7 @@ type indexDocument struct {
 	Name               string
 	Key                bson.D
 	Unique             bool
+	PrepareUnique      bool `bson:"prepareUnique"`
 	Sparse             bool
 	Hidden             bool
 	Clustered          bool
@@ -160,6 +170,7 @@ func (i Index) encode() (bson.D, error) {
 		}
 	}
 	add(i.Unique, "unique", true)
+	add(i.PrepareUnique, "prepareUnique", true)
 	add(i.Sparse, "sparse", true)
 	add(i.Hidden, "hidden", true)
 	add(i.ExpireAfter != nil, "expireAfterSeconds", int(seconds(valueOf(i.ExpireAfter))))
@@ -175,7 +186,7 @@ func (i Index) encode() (bson.D, error) {
 		// The server refuses these if they inherit the collection's.
 		collation = cmp.Or(collation, SimpleCollation)
 	}
-	spec, err := appendParsed(spec, "collation", IndexCollation, collation)
+	spec, err := appendParsed(spec, "collation", statedCollation, collation)
 	if err != nil {
 		return nil, err
 	}
@@ -196,11 +207,17 @@ func decodeIndex(collection Namespace, collectionCollation bson.D, spec bson.Raw
 		Unique:    document.Unique, Sparse: document.Sparse, Hidden: document.Hidden,
 		DefaultLanguage: document.DefaultLanguage, LanguageOverride: document.LanguageOverride,
 		Bits: int64(document.Bits), Min: document.Min, Max: document.Max,
-		Building:  building,
-		automatic: document.Name == idIndexName || document.Clustered,
+		PrepareUnique: document.PrepareUnique && !document.Unique,
+		Building:      building,
+		automatic:     document.Name == idIndexName || document.Clustered,
 	}
 	if building {
 		index.spec = spec
+	}
+	for _, option := range []string{"storageEngine", "coarsestIndexedLevel", "finestIndexedLevel"} {
+		if !spec.Lookup(option).IsZero() {
+			index.Unmanaged = append(index.Unmanaged, option)
+		}
 	}
 	index.Keys, index.Weights = decodeKeys(document)
 	if document.ExpireAfter != nil {

@@ -17,14 +17,15 @@ func (i Index) Validate() error {
 	if err := i.checkKeys(); err != nil {
 		return err
 	}
-	hasWildcard := slices.ContainsFunc(i.Keys,
-		func(key Key) bool { return strings.HasSuffix(key.Field, wildcard) && key.Type != Text })
+	hasWildcard := slices.ContainsFunc(i.Keys, Key.isWildcard)
 	switch {
 	case i.ExpireAfter != nil && (len(i.Keys) > 1 || hasWildcard || i.Keys[0].Field == "_id"):
 		return errors.New("an index that expires documents has exactly one key, which is neither _id nor a wildcard")
 	case i.Sparse && i.PartialFilter != "":
 		return errors.New("an index cannot be both sparse and partial")
-	case i.Unique && (hasWildcard || i.hasKey(Hashed)):
+	case i.Unique && i.PrepareUnique:
+		return errors.New("prepare_unique is for an index that is not unique yet")
+	case (i.Unique || i.PrepareUnique) && (hasWildcard || i.hasKey(Hashed)):
 		return errors.New("a hashed or wildcard index cannot be unique")
 	case i.WildcardProjection != "" && !slices.ContainsFunc(i.Keys, func(key Key) bool { return key.Field == wildcard }):
 		return fmt.Errorf("a wildcard projection needs a key whose field is %q", wildcard)
@@ -41,6 +42,32 @@ func (i Index) Validate() error {
 		}
 	}
 	return nil
+}
+
+func (k Key) isWildcard() bool { return strings.HasSuffix(k.Field, wildcard) && k.Type != Text }
+
+// Refuses says why the time series cannot have an index, or returns "". Any other collection has no such rules.
+func (t TimeSeries) Refuses(index Index) string {
+	if t.TimeField == "" {
+		return ""
+	}
+	measured := func(key Key) bool {
+		return key.Field != t.TimeField && (t.MetaField == "" || !strings.HasPrefix(key.Field+".", t.MetaField+"."))
+	}
+	unfitForMeasurements := func(key Key) bool {
+		return measured(key) && (index.Sparse || key.isWildcard() || key.Type == Hashed || key.Type == Flat)
+	}
+	switch {
+	case index.Unique || index.PrepareUnique:
+		return "a time series has no unique index"
+	case index.hasKey(Text):
+		return "a time series has no text index"
+	case slices.ContainsFunc(index.Keys, unfitForMeasurements):
+		return "a time series has no sparse, wildcard, hashed or 2d index on a measurement"
+	case index.ExpireAfter != nil && (index.PartialFilter == "" || index.Keys[0].Field != t.TimeField):
+		return "an index of a time series expires only by its time field, and with a partial filter"
+	}
+	return ""
 }
 
 func (i Index) checkKeys() error {

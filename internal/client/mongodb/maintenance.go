@@ -2,12 +2,9 @@ package mongodb
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-
-	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
 // Compact gives a collection's unused space back to the file system of the
@@ -18,6 +15,10 @@ func (c *Client) Compact(ctx context.Context, name Namespace) (int64, error) {
 	}
 	// A primary refuses without force.
 	err := c.runLong(ctx, name.Database, command("compact", name.Name, field("force", true)), &reply, kill)
+	if refusal, ok := withCode(err, codeCommandNotSupported); ok {
+		return 0, refusal.WithRemedy("A mongos compacts nothing. Give the provider a server for each shard, " +
+			"with a user of that shard, and compact there.")
+	}
 	return reply.BytesFreed, err
 }
 
@@ -32,9 +33,18 @@ type Validation struct {
 
 // Validate checks a collection, which is locked meanwhile. A full check includes the storage engine's own.
 func (c *Client) Validate(ctx context.Context, name Namespace, full bool) (Validation, error) {
-	var reply Validation
+	var reply struct {
+		Validation `bson:",inline"`
+		// A mongos says only whether all are valid, and passes on each shard's answer.
+		Shards map[string]Validation `bson:"raw"`
+	}
 	err := c.runLong(ctx, name.Database, command("validate", name.Name, field("full", full)), &reply, kill)
-	return reply, err
+	total := reply.Validation
+	for _, shard := range reply.Shards {
+		total.Documents, total.NonCompliant = total.Documents+shard.Documents, total.NonCompliant+shard.NonCompliant
+		total.Errors, total.Warnings = sorted(total.Errors, shard.Errors), sorted(total.Warnings, shard.Warnings)
+	}
+	return total, err
 }
 
 // Reply is the outcome of a user's command.
@@ -69,7 +79,7 @@ func (c *Client) RunCommand(ctx context.Context, database, text string) (Reply, 
 
 	var answer bson.D
 	if err := c.runLong(ctx, database, request, &answer, kill); err != nil {
-		if unknown, ok := errors.AsType[*client.Error](err); ok && errors.Is(err, client.ErrUnsupported) {
+		if unknown, ok := withCode(err, codeCommandNotFound); ok {
 			return reply, unknown.WithRemedy("The first key must be the command's name. " +
 				"jsonencode sorts keys, so write the command as a string.")
 		}

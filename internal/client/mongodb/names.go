@@ -66,6 +66,11 @@ func ValidateName(name string) error {
 
 var systemDatabases = []string{AdminDatabase, "config", "local"}
 
+// isSystemDatabase includes those that MongoDB's hosted services keep for themselves.
+func isSystemDatabase(name string) bool {
+	return slices.Contains(systemDatabases, name) || strings.HasPrefix(name, "__mdb_internal_")
+}
+
 func isSystemCollection(name string) bool {
 	return strings.HasPrefix(name, "system.")
 }

@@ -22,6 +22,9 @@ const (
 	typeView       = "view"
 )
 
+// bucketsPrefix starts the name of the collection that stores a time series.
+const bucketsPrefix = "system.buckets."
+
 // namespaceDocument is one answer of listCollections.
 type namespaceDocument struct {
 	Database string `bson:"-"`
@@ -43,6 +46,10 @@ type namespaceOptions struct {
 	ClusteredIndex   any                    `bson:"clusteredIndex"`
 	ExpireAfter      *int64                 `bson:"expireAfterSeconds"`
 	Images           struct{ Enabled bool } `bson:"changeStreamPreAndPostImages"`
+
+	StorageEngine   bson.D `bson:"storageEngine"`
+	IndexDefaults   bson.D `bson:"indexOptionDefaults"`
+	EncryptedFields bson.D `bson:"encryptedFields"`
 
 	ViewOn   string `bson:"viewOn"`
 	Pipeline bson.A

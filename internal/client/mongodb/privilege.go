@@ -3,6 +3,7 @@ package mongodb
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -132,4 +133,45 @@ func valueOf[T any](pointer *T) (value T) {
 		value = *pointer
 	}
 	return value
+}
+
+// String writes the resource as an audit shows it.
+func (r Resource) String() string {
+	switch r.Kind {
+	case Cluster:
+		return "cluster"
+	case AnyResource:
+		return "any resource"
+	case SystemBuckets:
+		return cmp.Or(r.Database, "*") + "." + bucketsPrefix + cmp.Or(r.Collection, "*")
+	}
+	return cmp.Or(r.Database, "*") + "." + cmp.Or(r.Collection, "*")
+}
+
+// reaches reports whether the resource takes in anything of a database.
+func (r Resource) reaches(database string) bool {
+	switch {
+	case r.Kind == Cluster || r.Kind == AnyResource:
+		return r.Kind == AnyResource
+	case r == Resource{}:
+		// To the server, every collection of every database leaves these two out.
+		return database != "local" && database != "config"
+	}
+	return r.Database == "" || r.Database == database
+}
+
+// covers reports whether the resource takes in a collection, or with no name the database as a whole.
+func (r Resource) covers(name Namespace) bool {
+	switch {
+	case !r.reaches(name.Database):
+		return false
+	case r.Kind == AnyResource:
+		return true
+	case r.Kind == SystemBuckets:
+		series, ok := strings.CutPrefix(name.Name, bucketsPrefix)
+		return ok && (r.Collection == "" || r.Collection == series)
+	case r.Collection == "":
+		return !isSystemCollection(name.Name) && (name.Database != "local" || !strings.HasPrefix(name.Name, "replset."))
+	}
+	return r.Collection == name.Name
 }

@@ -19,6 +19,8 @@ type Role struct {
 	Restrictions []Restriction
 	BuiltIn      bool
 
+	// effective includes the privileges that it inherits.
+	effective []Privilege
 	// restricted is true if it has restrictions, its own or inherited.
 	restricted bool
 }
@@ -26,6 +28,7 @@ type Role struct {
 type roleDocument struct {
 	RoleName     `bson:",inline"`
 	Privileges   []privilegeDocument
+	Effective    []privilegeDocument `bson:"inheritedPrivileges"`
 	Roles        []RoleName
 	Restrictions [][]Restriction `bson:"authenticationRestrictions"`
 	Inherited    [][]Restriction `bson:"inheritedAuthenticationRestrictions"`
@@ -63,16 +66,17 @@ func (c *Client) roleNames(ctx context.Context) client.Listing[RoleName] {
 }
 
 // describeRoles takes the names of roles, or 1 for all of the database's.
-func (c *Client) describeRoles(ctx context.Context, database string, which any) client.Listing[Role] {
+func (c *Client) describeRoles(ctx context.Context, database string, which any, options ...bson.E) client.Listing[Role] {
 	return client.Fetch(func() ([]Role, error) {
 		var reply struct{ Roles []roleDocument }
 		request := command("rolesInfo", which, field("showPrivileges", true), field("showAuthenticationRestrictions", true))
-		err := c.read(ctx, database, request, &reply)
+		err := c.read(ctx, database, append(request, options...), &reply)
 		roles := make([]Role, len(reply.Roles))
 		for i, document := range reply.Roles {
 			roles[i] = Role{
 				RoleName: document.RoleName, Privileges: decodePrivileges(document.Privileges), Roles: document.Roles,
 				Restrictions: slices.Concat(document.Restrictions...), BuiltIn: document.BuiltIn,
+				effective: decodePrivileges(document.Effective),
 				restricted: slices.ContainsFunc(document.Inherited,
 					func(ofOneRole []Restriction) bool { return !AllowAnyLogin(ofOneRole) }),
 			}

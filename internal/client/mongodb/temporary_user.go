@@ -59,19 +59,3 @@ func (c *Client) ListTemporaryUsers(ctx context.Context, pattern string) client.
 		return TemporaryUser{user.UserName, expiry}, nil
 	})
 }
-
-// DropTemporaryUser drops a user and stops what it is running. The server cannot
-// close a user's connections, but they have no rights left.
-func (c *Client) DropTemporaryUser(ctx context.Context, name UserName) error {
-	// Sessions are known by a digest of the user's name, so they can be killed after the user has gone.
-	if err := c.DropUser(ctx, name); client.IgnoreNotFound(err) != nil {
-		return err
-	}
-	err := c.read(ctx, AdminDatabase, command("killAllSessions", []UserName{name}), nil)
-	if errors.Is(err, client.ErrPermission) {
-		c.drivers.settings.Log.WarnContext(ctx,
-			"Without the action killAnySession, the commands that a dropped user is running go on", "user", name.Name)
-		return nil
-	}
-	return err
-}

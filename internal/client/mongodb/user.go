@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -38,6 +39,14 @@ type userDocument struct {
 	Restrictions []Restriction `bson:"authenticationRestrictions"`
 	CustomData   bson.D        `bson:"customData"`
 	Credentials  credentials
+}
+
+// agents are the users that Atlas, Cloud Manager and Ops Manager make in admin for themselves.
+var agents = []string{"mms-automation", "mms-automation-agent", "mms-backup-agent", "mms-monitoring-agent"}
+
+// IsAgent reports whether the user belongs to the service that runs the deployment.
+func (n UserName) IsAgent() bool {
+	return n.Database == AdminDatabase && slices.Contains(agents, n.Name)
 }
 
 // FindUser finds one user.
@@ -192,10 +201,21 @@ func (c *Client) CheckDropUser(ctx context.Context, name UserName) error {
 	return ownUserLockout(name, "drop it")
 }
 
-// DropUser drops a user, whose open connections lose all their rights.
+// DropUser drops a user and stops what it is running. The server cannot close its connections, but they have no rights left.
 func (c *Client) DropUser(ctx context.Context, name UserName) error {
 	if err := c.CheckDropUser(ctx, name); err != nil {
 		return err
 	}
-	return absentIf(c.write(ctx, name.Database, command("dropUser", name.Name)), codeUserNotFound)
+	dropErr := absentIf(c.write(ctx, name.Database, command("dropUser", name.Name)), codeUserNotFound)
+	if client.IgnoreNotFound(dropErr) != nil {
+		return dropErr
+	}
+	// Sessions are known by a digest of the user's name, so they can be killed after the user has gone.
+	err := c.read(ctx, AdminDatabase, command("killAllSessions", []UserName{name}), nil)
+	if errors.Is(err, client.ErrPermission) || errors.Is(err, client.ErrUnsupported) {
+		c.drivers.settings.Log.WarnContext(ctx,
+			"Without the action killAnySession, the commands that a dropped user is running go on", "user", name.Name)
+		return dropErr
+	}
+	return cmp.Or(err, dropErr)
 }

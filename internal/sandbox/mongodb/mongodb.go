@@ -23,7 +23,8 @@ import (
 
 const (
 	usualVersion  = "8.3.7"
-	oldestVersion = "7.0.34"
+	middleVersion = "7.0.34"
+	oldestVersion = "6.0.16"
 
 	// SetName is the name of every replica set that this package starts.
 	SetName = "sandbox"
@@ -49,6 +50,8 @@ type Options struct {
 	Secondaries int
 	// Authority, if it is set, signs the members' certificates and makes them demand TLS.
 	Authority *sandbox.Authority
+	// Open turns off the checking of rights, as a server has it by default.
+	Open bool
 }
 
 // ReplicaSet is a running replica set.
@@ -70,13 +73,13 @@ func (s *ReplicaSet) URL() string {
 
 // Start starts a replica set and waits until it takes writes.
 func Start(ctx context.Context, box *sandbox.Sandbox, wanted Options) (*ReplicaSet, error) {
-	version := sandbox.Pinned(sandbox.Version(names.MongoDB, usualVersion), usualVersion, oldestVersion)
+	version := sandbox.Pinned(sandbox.Version(names.MongoDB, usualVersion), usualVersion, middleVersion, oldestVersion)
 	mongod, err := sandbox.Program{Name: "mongod", Package: "mongodb", Version: version,
 		VersionFlag: "--version"}.Locate(ctx)
 	if err != nil {
 		return nil, err
 	}
-	shared, err := sharedFlags(box, wanted.Authority)
+	shared, err := sharedFlags(box, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +111,7 @@ func Start(ctx context.Context, box *sandbox.Sandbox, wanted Options) (*ReplicaS
 	return set, set.initiate(ctx, members[0])
 }
 
-func sharedFlags(box *sandbox.Sandbox, authority *sandbox.Authority) ([]string, error) {
+func sharedFlags(box *sandbox.Sandbox, wanted Options) ([]string, error) {
 	dir, err := box.Dir("mongodb-keys")
 	if err != nil {
 		return nil, err
@@ -118,13 +121,17 @@ func sharedFlags(box *sandbox.Sandbox, authority *sandbox.Authority) ([]string, 
 		return nil, err
 	}
 	flags := []string{
-		"--bind_ip", sandbox.Host, "--nounixsocket", "--quiet", "--replSet", SetName, "--keyFile", keyFile,
+		"--bind_ip", sandbox.Host, "--nounixsocket", "--quiet", "--replSet", SetName,
 		"--wiredTigerCacheSizeGB", "0.25", "--oplogSize", "64",
 		"--setParameter", "enableTestCommands=1",
 		"--setParameter", "diagnosticDataCollectionEnabled=false",
 		"--setParameter", "ttlMonitorSleepSecs=1",
 		"--setParameter", "scramSHA256IterationCount=5000",
 	}
+	if !wanted.Open {
+		flags = append(flags, "--keyFile", keyFile)
+	}
+	authority := wanted.Authority
 	if authority == nil {
 		return flags, nil
 	}

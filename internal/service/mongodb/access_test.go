@@ -104,8 +104,13 @@ resource "datatier_mongodb_user" "test" {
 		Says(`lifts its restrictions from 1 holder, such as user "test"`, "create_before_destroy")
 	expectRestrictedBy("old")
 
-	configure(config, "new", true).Apply()
+	configure(config, "new", true).Apply().Omits("Warning: MongoDB")
 	expectRestrictedBy("new")
 	server.role(db, "old").isGone()
-	workspace.Destroy().Says("Role Restricts Its Holders")
+
+	server.run(db, `{"createUser": "by_hand", "pwd": "s3cret", "roles": ["read", "new"]}`)
+	workspace.Fail("destroy").Says(`1 holder, such as user "by_hand"`, "Take it from its holders first").Omits("Warning: MongoDB")
+	server.user(db, "by_hand").has(`"role":"new"`)
+	server.run(db, `{"revokeRolesFromUser": "by_hand", "roles": ["new"]}`)
+	workspace.Destroy().Omits("Warning: MongoDB")
 }

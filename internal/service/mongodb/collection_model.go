@@ -31,6 +31,7 @@ type collectionResourceModel struct {
 	Capped             types.Object      `tfsdk:"capped"`
 	TimeSeries         types.Object      `tfsdk:"time_series"`
 	ForceDestroy       types.Bool        `tfsdk:"force_destroy"`
+	AllowDataLoss      types.Bool        `tfsdk:"allow_data_loss"`
 }
 
 type cappedModel struct {

@@ -2,7 +2,6 @@ package mongodb
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
-	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
@@ -29,12 +27,14 @@ func newCollectionResource() framework.Type[*mongodb.Client] {
 		Key:              []string{names.AttrDatabase, names.AttrName},
 		Replace:          []string{attrClustered},
 		Opaque:           []string{attrValidator},
-		Exposed:          []string{names.AttrForceDestroy},
+		Exposed:          []string{names.AttrForceDestroy, names.AttrAllowDataLoss},
 		UpgradeV0:        func(state *collectionResourceModel) { dropComments(&state.Validator, &state.Collation) },
 		Validate:         r.validate,
 		SemanticEquality: r.semanticEquality,
 		ReplaceIf:        r.replaceIf,
 		Holds:            r.holds,
+		Check:            r.check,
+		Container:        func(model *collectionResourceModel) string { return model.Database.ValueString() },
 		Discards:         r.discards,
 		Contents:         r.contents,
 		Describe:         r.describe,
@@ -44,7 +44,7 @@ func newCollectionResource() framework.Type[*mongodb.Client] {
 		Update:           r.update,
 		Swap:             r.swap,
 		Delete:           r.delete,
-		List:             r.list,
+		List:             listCollections,
 		ListFilters:      []framework.ListFilter{databaseFilter},
 	}
 }
@@ -61,7 +61,8 @@ func (collectionResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A MongoDB collection: plain, capped, clustered or a time series. " +
 			"Its database comes and goes with its collections. " +
-			"A replacement under the same name keeps its indexes. It takes the role `dbAdmin`.\n\n" + keyOrderWarning,
+			"A replacement under the same name keeps its indexes, and is refused if it cannot. " +
+			"It takes the role `dbAdmin`.\n\n" + keyOrderWarning,
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.RequiredString("The database that the collection is in.", validDatabase),
 			names.AttrName:     attribute.RequiredString("The collection's name.", validCollection),
@@ -149,9 +150,25 @@ func (collectionResource) replaceIf(prior, plan *collectionResourceModel) []stri
 	})
 }
 
+func (collectionResource) check(
+	ctx context.Context, c *mongodb.Client, change framework.Change[collectionResourceModel],
+) error {
+	if change.Action == framework.Deleting {
+		return nil
+	}
+	collection, err := expandCollection(ctx, change.Planned)
+	if err != nil {
+		return err
+	}
+	return checkRelease(ctx, c, collection.CheckRelease)
+}
+
 func (collectionResource) discards(
 	ctx context.Context, c *mongodb.Client, change framework.Change[collectionResourceModel],
 ) ([]framework.Loss, error) {
+	if change.Action == framework.Creating && change.Counterpart != nil {
+		return indexLosses(ctx, c, change.Counterpart, change.Planned)
+	}
 	if change.Action != framework.Updating {
 		return nil, nil
 	}
@@ -163,7 +180,7 @@ func (collectionResource) discards(
 	case !convert.Known(plan.ExpireAfter):
 		return undecidedLosses(ctx, c, plan.key(), attrExpireAfter)
 	case !convert.Known(plan.Capped):
-		return undecidedLosses(ctx, c, plan.key(), attrCapped)
+		return undecidedLosses(ctx, c, plan.key(), "")
 	case !plan.ExpireAfter.Equal(prior.ExpireAfter):
 		return expiryLosses(ctx, c, plan.key(), attrExpireAfter, collection.Expiry())
 	case plan.Capped.Equal(prior.Capped):
@@ -200,50 +217,8 @@ func (collectionResource) update(ctx context.Context, c *mongodb.Client, prior, 
 	return betweenIndexBuilds(ctx, c, plan.key(), func() error { return c.UpdateCollection(ctx, old, collection) })
 }
 
-// swap gives a collection that keeps its name the indexes that it had, which may be the application's.
-func (r collectionResource) swap(ctx context.Context, c *mongodb.Client, prior, plan *collectionResourceModel) error {
-	var indexes []mongodb.Index
-	var err error
-	if prior.key() == plan.key() {
-		if indexes, err = client.Collect(c.ListIndexes(ctx, prior.key())); client.IgnoreNotFound(err) != nil {
-			return err
-		}
-	}
-	// The guard ran when Terraform asked for the delete, which may be a while ago.
-	if !prior.ForceDestroy.ValueBool() {
-		if held, err := c.CountDocuments(ctx, prior.key()); client.IgnoreNotFound(err) != nil {
-			return err
-		} else if held > 0 {
-			return fmt.Errorf("documents were written to %q during this apply, so it was not replaced", prior.key())
-		}
-	}
-	if err := client.IgnoreNotFound(r.delete(ctx, c, prior)); err != nil {
-		return err
-	}
-	if err := r.create(ctx, c, plan); err != nil {
-		return err
-	}
-	for _, index := range indexes {
-		index.Building = false
-		if err := c.BuildIndex(ctx, index); client.IsTransient(err) || ctx.Err() != nil {
-			// A second attempt would not know of the indexes, and report success.
-			return client.Errorf(nil, "it was replaced, but building %s again failed: %v", index, err)
-		} else if err != nil {
-			report.Warn(ctx, "MongoDB Index Does Not Fit Its New Collection", "The server refused to build %s again: %v.",
-				index, err)
-		}
-	}
-	return nil
-}
-
 func (collectionResource) delete(ctx context.Context, c *mongodb.Client, state *collectionResourceModel) error {
 	return c.DropCollection(ctx, state.key())
-}
-
-func (collectionResource) list(
-	ctx context.Context, c *mongodb.Client, filter framework.Filter,
-) client.Listing[mongodb.Collection] {
-	return c.ListCollections(ctx, filter[names.AttrDatabase])
 }
 
 func (collectionResource) contents(

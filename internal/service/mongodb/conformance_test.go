@@ -51,6 +51,8 @@ func conformanceService() conformance.Service {
 		Upgrade:   upgradeCase,
 		Model:     mongodbModel,
 		Lockout:   lockoutCase,
+		Secrets:   []conformance.SecretCase{{Type: "datatier_mongodb_user", Attribute: "password_wo", Start: deniedPassword}},
+		Exports:   map[string]func(*testing.T) conformance.ExportCase{"database": exportCase},
 	}
 }
 
@@ -86,6 +88,32 @@ resource "datatier_mongodb_user" "restricted" {
 		Drift: func() []string {
 			server.run(db, `{"updateUser": "%s_0", "pwd": "by hand", "mechanisms": ["SCRAM-SHA-256"]}`, db)
 			return []string{"datatier_mongodb_user.load[0]"}
+		},
+	}
+}
+
+// deniedPassword fails in the one way that makes the server log the command.
+func deniedPassword(t *testing.T) conformance.FailingWrite {
+	server := rawRoot(t)
+	db := server.database()
+	server.run(db, `{"createRole": "viewer", "roles": [],
+		"privileges": [{"resource": {"db": %q, "collection": ""}, "actions": ["viewUser"]}]}`, db)
+	return conformance.FailingWrite{
+		Suite: suite.At(server.login(fmt.Sprintf(`[{"role": "viewer", "db": %q}]`, db))),
+		Config: fmt.Sprintf(`
+resource "datatier_mongodb_user" "test" {
+  database            = %q
+  name                = "app"
+  password_wo         = local.password
+  password_wo_version = 1
+}`, db),
+		Says: "may not run createUser",
+		ServerLog: func() string {
+			log := suite.Sandbox().Output() + server.run("admin", `{"getLog": "global"}`).String()
+			if !strings.Contains(log, db+" to execute command { createUser") {
+				t.Error("the server has not logged the command")
+			}
+			return log
 		},
 	}
 }

@@ -23,6 +23,10 @@ func (viewResource) holds(model *viewResourceModel) hold.Set {
 	return hold.One(namespacePath(namespace(model.Database, model.Name))...)
 }
 
+func (viewResource) needs(model *viewResourceModel) []hold.Path {
+	return []hold.Path{namespacePath(namespace(model.Database, model.ViewOn))}
+}
+
 // holds has the definition beside the name, since the server takes each only once on a collection.
 func (indexResource) holds(model *indexResourceModel) hold.Set {
 	name := model.key()

@@ -25,6 +25,7 @@ type indexResourceModel struct {
 	Collection         types.String      `tfsdk:"collection"`
 	Name               types.String      `tfsdk:"name"`
 	Unique             types.Bool        `tfsdk:"unique"`
+	PrepareUnique      types.Bool        `tfsdk:"prepare_unique"`
 	Sparse             types.Bool        `tfsdk:"sparse"`
 	Hidden             types.Bool        `tfsdk:"hidden"`
 	ExpireAfter        semantic.Duration `tfsdk:"expire_after"`
@@ -55,6 +56,7 @@ func expandIndex(ctx context.Context, model *indexResourceModel) (mongodb.Index,
 	index := mongodb.Index{
 		IndexName:          model.key(),
 		Unique:             model.Unique.ValueBool(),
+		PrepareUnique:      model.PrepareUnique.ValueBool(),
 		Sparse:             model.Sparse.ValueBool(),
 		Hidden:             model.Hidden.ValueBool(),
 		ExpireAfter:        expandExpiry(model.ExpireAfter),
@@ -92,6 +94,7 @@ func flattenIndex(ctx context.Context, index mongodb.Index, model *indexResource
 	model.Collection = types.StringValue(index.Collection.Name)
 	model.Name = types.StringValue(index.Name)
 	model.Unique = types.BoolValue(index.Unique)
+	model.PrepareUnique = types.BoolValue(index.PrepareUnique)
 	model.Sparse = types.BoolValue(index.Sparse)
 	model.Hidden = types.BoolValue(index.Hidden)
 	model.ExpireAfter = flattenExpiry(index.ExpireAfter)

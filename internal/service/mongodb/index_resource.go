@@ -54,7 +54,7 @@ func newIndexResource() framework.Type[*mongodb.Client] {
 		Update:           r.update,
 		Swap:             r.swap,
 		Delete:           r.delete,
-		List:             r.list,
+		List:             listIndexes,
 		ListFilters: []framework.ListFilter{databaseFilter,
 			{Name: attrCollection, Description: "Lists only those of collections with this name."}},
 	}
@@ -98,6 +98,8 @@ func (indexResource) schema() schema.Schema {
 			},
 			"unique": attribute.Bool("Whether it refuses duplicates. It changes in place, and stays as it was if there are any. "+
 				"A unique index that is replaced stays until its successor's rule is in force.", false),
+			"prepare_unique": attribute.Bool("Whether it refuses new duplicates while the old ones stay, "+
+				"as a step towards `unique`. It changes in place.", false),
 			"sparse": attribute.Bool("Whether it leaves out documents that lack its fields.", false),
 			"hidden": attribute.Bool("Whether queries ignore it. A hidden index is still maintained, and still expires documents.", false),
 			attrExpireAfter: wholeSeconds("How long after the date in its one field a document is deleted, such as "+
@@ -175,6 +177,17 @@ func (indexResource) replaceIf(prior, plan *indexResourceModel) []string {
 	})
 }
 
+func (indexResource) check(ctx context.Context, c *mongodb.Client, change framework.Change[indexResourceModel]) error {
+	if change.Action == framework.Deleting {
+		return refuseGapInUniqueness(ctx, c, change.Prior, change.Counterpart)
+	}
+	index, err := expandIndex(ctx, change.Planned)
+	if err != nil {
+		return err
+	}
+	return report.AttributeError(attrKeys, checkRelease(ctx, c, index.CheckRelease))
+}
+
 func (r indexResource) discards(
 	ctx context.Context, c *mongodb.Client, change framework.Change[indexResourceModel],
 ) ([]framework.Loss, error) {
@@ -249,10 +262,6 @@ func (indexResource) delete(ctx context.Context, c *mongodb.Client, state *index
 		return err
 	}
 	return c.DropIndex(ctx, state.key())
-}
-
-func (indexResource) list(ctx context.Context, c *mongodb.Client, filter framework.Filter) client.Listing[mongodb.Index] {
-	return c.ListIndexes(ctx, mongodb.Namespace{Database: filter[names.AttrDatabase], Name: filter[attrCollection]})
 }
 
 func (indexResource) describe(index mongodb.Index) string {

@@ -223,3 +223,24 @@ resource "datatier_mongodb_index" "test" {
   keys       = [{ field = "customer", type = "asc" }]
 }`, database)
 }
+
+func TestAccMongoDBIndex_unfinishedStepToUniqueIsDrift(t *testing.T) {
+	server, db, configure := start(t)
+	workspace := configure(`
+resource "datatier_mongodb_index" "test" {
+  for_each       = { plain = false, prepared = true }
+  database       = local.db
+  collection     = each.key
+  name           = "email"
+  keys           = [{ field = "email", type = "asc" }]
+  prepare_unique = each.value
+  # Newer ICU libraries normalize this locale by default.
+  collation = jsonencode({ locale = "bo", normalization = false })
+}`)
+	workspace.Apply()
+	server.index(db, "prepared", "email").has(`"prepareUnique":true`, `"normalization":false`)
+
+	server.run(db, `{"collMod": "plain", "index": {"name": "email", "prepareUnique": true}}`)
+	workspace.Apply().Says(`prepare_unique += true -> false`, "0 added, 1 changed")
+	server.run(db, `{"insert": "plain", "documents": [{"email": "jo"}, {"email": "jo"}]}`)
+}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
@@ -77,10 +76,9 @@ func dropStandIn(ctx context.Context, c *mongodb.Client, index mongodb.Index) er
 	return client.IgnoreNotFound(c.DropIndex(ctx, index.StandIn().IndexName))
 }
 
-// check refuses to replace a unique index in two steps, which the frame does when it cannot call swap.
-func (indexResource) check(ctx context.Context, c *mongodb.Client, change framework.Change[indexResourceModel]) error {
-	old, next := change.Prior, change.Counterpart
-	if change.Action != framework.Deleting || next == nil || !old.Unique.ValueBool() ||
+// refuseGapInUniqueness refuses to replace a unique index in two steps, which the frame does when it cannot call swap.
+func refuseGapInUniqueness(ctx context.Context, c *mongodb.Client, old, next *indexResourceModel) error {
+	if next == nil || !old.Unique.ValueBool() ||
 		convert.Known(next.Unique) && !next.Unique.ValueBool() || old.key().Collection != next.key().Collection {
 		return nil
 	}

@@ -2,6 +2,7 @@ package mongodb_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
@@ -29,6 +30,7 @@ resource "datatier_mongodb_index" "new_name" {
   unique         = true
   collation      = local.collation
   adopt_existing = %t
+  # lifecycle
 }`
 
 func TestAccMongoDBIndex_failedReplacementKeepsUniqueness(t *testing.T) {
@@ -62,6 +64,9 @@ func TestAccMongoDBIndex_failedReplacementKeepsUniqueness(t *testing.T) {
 	expect("new", "JO")
 
 	// The server refuses two indexes that differ only in name.
+	createdFirst := strings.Replace(uniqueIndexesConfig, "# lifecycle", "lifecycle { create_before_destroy = true }", 1)
+	configure(createdFirst, caseless, "renamed", false).Fail("apply").Says("remove create_before_destroy")
+	expect("new", "JO")
 	configure(uniqueIndexesConfig, caseless, "renamed", false).Apply().Says("1 added, 0 changed, 1 destroyed")
 	expect("renamed", "JO")
 	workspace.Settled()

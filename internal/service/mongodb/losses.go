@@ -54,15 +54,16 @@ func capLosses(old, limits mongodb.Cap, held mongodb.Usage) []framework.Loss {
 	var what string
 	switch {
 	case exceeded(old.MaxBytes, limits.MaxBytes, held.Bytes):
-		what = fmt.Sprintf("at least %d of the %d bytes in its %s", held.Bytes-limits.MaxBytes, held.Bytes,
-			documents(held.Documents))
+		what = fmt.Sprintf("at least %d of the %d bytes in its %s at the next insert, to keep to max_bytes",
+			held.Bytes-limits.MaxBytes, held.Bytes, documents(held.Documents))
 	case exceeded(old.MaxDocuments, limits.MaxDocuments, held.Documents):
-		what = fmt.Sprintf("the oldest %d of its %s", held.Documents-limits.MaxDocuments, documents(held.Documents))
+		what = fmt.Sprintf("the oldest %d of its %s at the next insert, to keep to max_documents",
+			held.Documents-limits.MaxDocuments, documents(held.Documents))
 	default:
 		return nil
 	}
 	remedy := fmt.Sprintf("Allow at least %d bytes and %s.", held.Bytes, documents(held.Documents))
-	return []framework.Loss{{Attribute: attrCapped, What: what + " at the next insert", Remedy: remedy}}
+	return []framework.Loss{{What: what, Remedy: remedy}}
 }
 
 // lowers takes 0 for no limit.

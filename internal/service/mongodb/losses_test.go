@@ -72,5 +72,31 @@ resource "datatier_mongodb_index" "test" {
   keys           = [{ field = "at", type = "asc" }]
   expire_after   = "1h"
   adopt_existing = true
-}`).Fail("plan").Says("would discard the oldest 15 of its 20 documents", "would discard 20 documents")
+}`).Fail("plan").Says("this change would discard the oldest 15 of its 20 documents .* max_documents",
+		"would discard 20 documents")
+}
+
+func TestAccMongoDB_forceDestroyOfTheServerRemovesADatabase(t *testing.T) {
+	server, db, configure := start(t)
+	const config = `
+resource "datatier_mongodb_collection" "test" {
+  database  = local.db
+  name      = "orders"
+  clustered = %t
+}
+
+resource "datatier_mongodb_index" "test" {
+  database   = local.db
+  collection = datatier_mongodb_collection.test.name
+  keys       = [{ field = "at", type = "asc" }]
+}`
+	line := fmt.Sprintf(`force_destroy = [%q]`, db)
+	forced := "provider \"datatier\" {\nmongodb {\n" + line + "\n}\n}"
+	configure(config, false).Apply()
+	server.addOldDocuments(db, "orders")
+
+	configure("").Fail("plan").Says("it holds 20 documents").SaysOnce(line)
+	configure(forced+config, true).Fail("plan").Says("changing clustered replaces it, and it holds 20 documents")
+	configure("%s", forced).Apply().Says("2 destroyed")
+	server.collection(db, "orders").isGone()
 }

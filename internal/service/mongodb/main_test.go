@@ -145,11 +145,13 @@ func (r raw) database() string {
 }
 
 func (r raw) dropAtEnd(database string) {
-	r.t.Cleanup(func() {
-		for _, command := range []string{"dropAllUsersFromDatabase", "dropAllRolesFromDatabase", "dropDatabase"} {
-			r.run(database, `{%q: 1}`, command)
-		}
-	})
+	r.t.Cleanup(func() { r.drop(database) })
+}
+
+func (r raw) drop(database string) {
+	for _, command := range []string{"dropAllUsersFromDatabase", "dropAllRolesFromDatabase", "dropDatabase"} {
+		r.run(database, `{%q: 1}`, command)
+	}
 }
 
 func (s stored) has(parts ...string) stored {
@@ -194,6 +196,15 @@ func canLogIn(t *testing.T, database, user, password string) bool {
 		t.Fatal(err)
 	}
 	return err == nil
+}
+
+// clientAt returns the provider's own client.
+func clientAt(t *testing.T, address string) *mongodb.Client {
+	t.Helper()
+	c, err := mongodb.New(client.NewSettings(address))
+	acctest.Must(t, err)
+	t.Cleanup(c.Close)
+	return c
 }
 
 // finder gives a function the provider's own client, for the checks that an object exists or is gone.

@@ -52,7 +52,7 @@ func (maintainAction) schema() schema.Schema {
 			"`validate` blocks reads and writes of a collection while it runs. " +
 			"It fails if the storage is damaged, and warns of documents that do not match the validator. " +
 			"`compact` gives unused space back to the file system, and holds up changes to the collection's indexes. " +
-			"Both take the role `dbAdmin`.",
+			"Both take the role `dbAdmin`. A `mongos` refuses `compact`: connect to each shard for that.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.RequiredString("The database.", validDatabase),
 			attrCollection:     attribute.OptionalString("The collection. Defaults to all of the database's.", validCollection),
@@ -97,7 +97,7 @@ func (maintainAction) invoke(
 			continue
 		}
 		failures = append(failures, fmt.Errorf("collection %q: %w", collection.Namespace, err))
-		if ctx.Err() != nil || client.IsTransient(err) {
+		if ctx.Err() != nil || client.IsTransient(err) || errors.Is(err, client.ErrUnsupported) {
 			break
 		}
 	}

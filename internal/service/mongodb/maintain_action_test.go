@@ -47,3 +47,15 @@ func TestAccMongoDBMaintain_basic(t *testing.T) {
 		acctest.ExpectError(t, err, want)
 	}
 }
+
+// It is not parallel, as a fail point is the whole server's.
+func TestAccMongoDBMaintain_compactThroughARouterSaysWhereToRunIt(t *testing.T) {
+	server := rawRoot(t)
+	db := server.database()
+	server.run(db, `{"create": "orders"}`)
+	server.run(db, `{"create": "jobs"}`)
+	// This is the answer of a mongos.
+	server.hold("failCommand", `{"failCommands": ["compact"], "errorCode": 115}`)
+	_, err := suite.Invoke(t.Context(), t, "datatier_mongodb_maintain", fmt.Sprintf(`{"database": %q, "operation": "compact"}`, db))
+	acctest.NewOutput(t, fmt.Sprint(err)).SaysOnce("CommandNotSupported").Says("a server for each shard")
+}

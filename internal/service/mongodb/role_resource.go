@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -35,12 +34,10 @@ func newRoleResource() framework.Type[*mongodb.Client] {
 		Update:           r.update,
 		Swap:             r.swap,
 		Delete:           r.delete,
-		List:             r.list,
+		List:             listRoles,
 		ListFilters:      []framework.ListFilter{databaseFilter},
 	}
 }
-
-const summaryRestrictingRole = "MongoDB Role Restricts Its Holders"
 
 type roleResource struct{}
 
@@ -115,41 +112,30 @@ func (roleResource) check(ctx context.Context, c *mongodb.Client, change framewo
 	return c.CheckUpdateRole(ctx, old, role)
 }
 
-// checkDropRole keeps a replacement from freeing the role's holders of its restrictions. Only the
-// apply can refuse: with create_before_destroy, they have moved to the new role by then.
+// checkDropRole keeps a drop from freeing the role's holders of its restrictions. Mostly only
+// the apply can refuse, since by then they may have gone too, or moved to another role.
 func checkDropRole(
 	ctx context.Context, c *mongodb.Client, role mongodb.RoleName, change framework.Change[roleResourceModel],
 ) error {
-	if err := c.CheckDropRole(ctx, role); err != nil || !change.AtPlan && !change.Replacing {
+	next := change.Counterpart
+	madeAgain := change.Action == framework.Deleting && next != nil && next.key() == role
+	if err := c.CheckDropRole(ctx, role); err != nil || change.AtPlan && !madeAgain {
 		return err
 	}
 	holders, err := client.Collect(c.ListRestrictedBy(ctx, role))
-	if err != nil {
+	if err != nil || len(holders) == 0 {
 		return err
 	}
-	if len(holders) == 0 {
-		if change.Replacing {
-			report.Warn(ctx, "MongoDB Role Is Taken From Its Holders", "Replacing %s takes it from every user and role. "+
-				"This apply grants the new one only to those whose roles refer to it; "+
-				"with create_before_destroy, they hold one of the two throughout.", role)
-		}
-		return nil
-	}
 
-	const remedy = "That is safe only with create_before_destroy, and with each holder taking the new role in its place."
-	lifted := fmt.Sprintf("dropping %s lifts its restrictions from %s, such as %s",
+	lifted := client.Errorf(nil, "dropping %s lifts its restrictions from %s, such as %s",
 		role, report.Count(len(holders), "holder", "holders"), holders[0])
-	switch next := change.Counterpart; {
-	case change.Action == framework.Deleting && next != nil && next.key() == role:
-		return client.Errorf(nil, "%s", lifted).WithRemedy("Apply the change of its roles first, and then replace it.")
-	case !change.AtPlan:
-		return client.Errorf(nil, "%s", lifted).WithRemedy(remedy)
+	switch {
+	case madeAgain:
+		return lifted.WithRemedy("Apply the change of its roles first, and then replace it.")
 	case change.Replacing:
-		report.Warn(ctx, summaryRestrictingRole, "The apply fails if by then %s. %s", lifted, remedy)
-	default:
-		report.Warn(ctx, summaryRestrictingRole, "Unless they go too, %s.", lifted)
+		return lifted.WithRemedy("That is safe only with create_before_destroy, and with each holder taking the new role in its place.")
 	}
-	return nil
+	return lifted.WithRemedy("Take it from its holders first, in an apply of its own if they are managed.")
 }
 
 func (roleResource) find(ctx context.Context, c *mongodb.Client, model *roleResourceModel) (mongodb.Role, error) {
@@ -191,10 +177,6 @@ func (r roleResource) swap(ctx context.Context, c *mongodb.Client, prior, plan *
 
 func (roleResource) delete(ctx context.Context, c *mongodb.Client, state *roleResourceModel) error {
 	return c.DropRole(ctx, state.key())
-}
-
-func (roleResource) list(ctx context.Context, c *mongodb.Client, filter framework.Filter) client.Listing[mongodb.Role] {
-	return c.ListRoles(ctx, filter[names.AttrDatabase])
 }
 
 func (m *roleResourceModel) key() mongodb.RoleName {

@@ -209,7 +209,7 @@ resource "datatier_mongodb_user" "test" {
   roles    = [{ database = local.db, name = datatier_mongodb_role.test.name }, { database = local.db, name = %q }]
 }`
 	configure(config, "old", "readWrite").Apply()
-	configure(config, "new", "dbAdmin").Apply().Says("Role Is Taken From Its Holders", "1 added, 2 changed, 1 destroyed")
+	configure(config, "new", "dbAdmin").Apply().Says("1 added, 2 changed, 1 destroyed").Omits("Warning: MongoDB")
 	server.role(db, "heir").has(`"role":"new"`)
 	server.user(db, "test").has(`"role":"new"`, `"role":"dbAdmin"`).lacks("readWrite")
 }

@@ -13,6 +13,8 @@ func ServicePackage() *framework.ServicePackage {
 		framework.Register("datatier_mongodb_user", newUserResource()),
 		framework.Register("datatier_mongodb_view", newViewResource()),
 		framework.Register("datatier_mongodb_login", newLoginEphemeral()),
+		framework.Register("datatier_mongodb_url", newURLEphemeral()),
+		framework.Register("datatier_mongodb_access", newAccessDataSource()),
 		framework.Register("datatier_mongodb_collections", newCollectionsDataSource()),
 		framework.Register("datatier_mongodb_databases", newDatabasesDataSource()),
 		framework.Register("datatier_mongodb_role", newRoleDataSource()),

@@ -24,6 +24,7 @@ import (
 func newUserResource() framework.Type[*mongodb.Client] {
 	var r userResource
 	password := secret.Password(storedPassword)
+	password.Needed = func(user mongodb.User) bool { return user.Database != mongodb.ExternalDatabase }
 	password.StoredWith = []string{attrMechanisms}
 	return framework.Resource[*mongodb.Client, userResourceModel, mongodb.User]{
 		Schema:           r.schema(),
@@ -40,7 +41,7 @@ func newUserResource() framework.Type[*mongodb.Client] {
 		Create:           r.create,
 		Update:           r.update,
 		Delete:           r.delete,
-		List:             r.list,
+		List:             listUsers,
 		ListFilters:      []framework.ListFilter{databaseFilter},
 	}
 }
@@ -67,6 +68,7 @@ func (userResource) schema() schema.Schema {
 
 	return schema.Schema{
 		MarkdownDescription: "A MongoDB user. It changes in place, and its open connections stay. " +
+			"Destroying it takes all rights from them, and stops its running commands. " +
 			"A user that is created with no password gets a random one that nobody knows, as the server demands one. " +
 			"It takes the role `userAdmin` on its database, and on those of its roles.",
 		Attributes: map[string]schema.Attribute{
@@ -142,10 +144,6 @@ func (userResource) update(ctx context.Context, c *mongodb.Client, prior, plan *
 
 func (userResource) delete(ctx context.Context, c *mongodb.Client, state *userResourceModel) error {
 	return c.DropUser(ctx, state.key())
-}
-
-func (userResource) list(ctx context.Context, c *mongodb.Client, filter framework.Filter) client.Listing[mongodb.User] {
-	return c.ListUsers(ctx, filter[names.AttrDatabase])
 }
 
 func (m *userResourceModel) key() mongodb.UserName {

@@ -235,3 +235,20 @@ resource "datatier_mongodb_user" "test" {
   name     = %[1]q
 }`, name)
 }
+
+func TestAccMongoDBUser_dropStopsItsCommands(t *testing.T) {
+	t.Parallel()
+	server := rawRoot(t)
+	db := server.database()
+	server.run(db, `{"createUser": "app", "pwd": "s3cret", "roles": ["read"]}`)
+	user, running := rawAt(t, loginURL(t, db, "app", "s3cret")), make(chan error)
+	go func() {
+		_, err := user.try(db, endlessCommand, db)
+		running <- err
+	}()
+	server.awaitOperations(db, 1)
+
+	acctest.Must(t, clientAt(t, suite.URL(t)).DropUser(t.Context(), mongodb.UserName{Database: db, Name: "app"}))
+	server.awaitOperations(db, 0)
+	acctest.ExpectError(t, <-running, "(?i)interrupted|killed")
+}

@@ -27,13 +27,14 @@ func newViewResource() framework.Type[*mongodb.Client] {
 		SemanticEquality: r.semanticEquality,
 		ReplaceIf:        r.replaceIf,
 		Holds:            r.holds,
+		Needs:            r.needs,
 		Check:            r.check,
 		Find:             r.find,
 		Flatten:          flattenView,
 		Create:           r.create,
 		Update:           r.update,
 		Delete:           r.delete,
-		List:             r.list,
+		List:             listViews,
 		ListFilters:      []framework.ListFilter{databaseFilter},
 	}
 }
@@ -101,10 +102,6 @@ func (viewResource) update(ctx context.Context, c *mongodb.Client, _, plan *view
 
 func (viewResource) delete(ctx context.Context, c *mongodb.Client, state *viewResourceModel) error {
 	return c.DropView(ctx, expandView(state).Namespace)
-}
-
-func (viewResource) list(ctx context.Context, c *mongodb.Client, filter framework.Filter) client.Listing[mongodb.View] {
-	return c.ListViews(ctx, filter[names.AttrDatabase])
 }
 
 func expandView(model *viewResourceModel) mongodb.View {
