@@ -113,18 +113,27 @@ type page[T any] struct {
 	Missing   []string `json:"missing"`
 }
 
+// ErrIncomplete ends a list that lacks objects whose servers are down.
+var ErrIncomplete = errors.New("the list is incomplete")
+
 // pages follows a list to its end. An object whose servers are down is an error,
 // since leaving it out would say that it is gone.
 func pages[T any](ctx context.Context, c *Client, operation string, names ...string) client.Listing[T] {
+	return pagesOf[T](ctx, c, call{operation: operation, names: names}, "")
+}
+
+// pagesOf takes a subject that the streams must overlap with, or "".
+func pagesOf[T any](ctx context.Context, c *Client, request call, subject string) client.Listing[T] {
+	type query struct {
+		Offset  int    `json:"offset"`
+		Subject string `json:"subject,omitempty"`
+	}
 	return client.Stream(func(yield func(T) bool) error {
-		for offset := 0; ; {
-			reply, err := ask[page[T]](ctx, c, call{operation: operation, names: names, body: map[string]int{"offset": offset}})
+		var missing []string
+		for offset, more := 0, true; more; {
+			reply, err := ask[page[T]](ctx, c, call{operation: request.operation, names: request.names, body: query{offset, subject}})
 			if err != nil {
 				return err
-			}
-			if len(reply.Missing) > 0 {
-				return client.Errorf(nil, "the list is incomplete: no server answers for %s",
-					strings.Join(reply.Missing, ", ")).WithRemedy(quorumRemedy)
 			}
 			objects := slices.Concat(reply.Streams, reply.Consumers)
 			for _, object := range objects {
@@ -132,10 +141,16 @@ func pages[T any](ctx context.Context, c *Client, operation string, names ...str
 					return nil
 				}
 			}
-			if offset += len(objects); offset >= reply.Total || len(objects) == 0 {
-				return nil
-			}
+			missing = append(missing, reply.Missing...)
+			covered := len(objects) + len(reply.Missing)
+			offset += covered
+			more = offset < reply.Total && covered > 0
 		}
+		if len(missing) > 0 {
+			return client.Errorf(ErrIncomplete, "%v: no server answers for %s", ErrIncomplete,
+				strings.Join(missing, ", ")).WithRemedy(quorumRemedy)
+		}
+		return nil
 	})
 }
 
@@ -243,3 +258,11 @@ type Instant struct{ time.Time }
 
 // MarshalJSON implements json.Marshaler.
 func (i Instant) MarshalJSON() ([]byte, error) { return i.UTC().MarshalJSON() }
+
+// serverTime falls back on this machine's clock, for a server that is too old to give its own.
+func serverTime(reported time.Time) time.Time {
+	if reported.IsZero() {
+		return time.Now()
+	}
+	return reported
+}

@@ -75,6 +75,9 @@ func (c *Client) ObjectStores() Buckets { return Buckets{c, objectStores} }
 // StreamName returns the name of the stream behind a bucket.
 func (b Buckets) StreamName(name string) string { return b.layout.streamPrefix + name }
 
+// Subjects returns the subjects that a bucket takes.
+func (b Buckets) Subjects(name string) []string { return b.layout.subjects(name) }
+
 // Find returns one bucket.
 func (b Buckets) Find(ctx context.Context, name string) (Bucket, error) {
 	stream, err := b.client.FindStream(ctx, b.StreamName(name))

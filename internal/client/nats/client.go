@@ -37,11 +37,16 @@ type Client struct {
 	token     string
 	options   []natsgo.Option
 	apiPrefix string
+	// first is the first server in the URL.
+	first endpoint
 
 	// answered tells a JetStream that has gone quiet from one that was never there.
 	answered atomic.Bool
 
+	product atomic.Pointer[client.Product]
+
 	withdrawals withdrawals
+	claims      claims
 
 	dialling  client.Locks
 	endpoints []endpoint // guarded by dialling
@@ -68,14 +73,18 @@ func New(settings client.Settings, options Options) (*Client, error) {
 		return nil, err
 	}
 	return &Client{
-		settings: settings, token: options.Token, options: driverOptions, apiPrefix: apiPrefix, endpoints: endpoints,
+		settings: settings, token: options.Token, options: driverOptions, apiPrefix: apiPrefix,
+		first: endpoints[0], endpoints: endpoints,
 	}, nil
 }
 
-// Ping logs in, and proves that the account has JetStream.
+// Ping logs in, proves that the account has JetStream, and refuses a server that is too old.
 func (c *Client) Ping(ctx context.Context) error {
-	_, err := c.FindServer(ctx)
-	return err
+	product, err := c.findProduct(ctx)
+	if err != nil {
+		return err
+	}
+	return product.CheckSupported(OldestVersion)
 }
 
 // Close ends the connection.

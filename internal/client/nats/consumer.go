@@ -30,13 +30,14 @@ type Consumer struct {
 
 	WaitingPulls int64 `json:"num_waiting"`
 	Subscribed   bool  `json:"push_bound"`
-	// Now is the server's time when it answered.
+	// Now is the server's time when it answered. Before 2.10 it is zero.
 	Now time.Time `json:"ts"`
 }
 
 // Position is a place in a stream, and when a consumer last moved it.
 type Position struct {
 	Sequence   int64     `json:"stream_seq"`
+	Deliveries int64     `json:"consumer_seq"`
 	LastActive time.Time `json:"last_active"`
 }
 
@@ -48,7 +49,8 @@ func (c Consumer) WouldExpire(threshold time.Duration) bool {
 	if threshold <= 0 || c.Subscribed || c.WaitingPulls > 0 {
 		return false
 	}
-	return threshold <= recentUse || min(c.Now.Sub(c.Delivered.LastActive), c.Now.Sub(c.AckFloor.LastActive)) > recentUse
+	now := serverTime(c.Now)
+	return threshold <= recentUse || min(now.Sub(c.Delivered.LastActive), now.Sub(c.AckFloor.LastActive)) > recentUse
 }
 
 // Feeds reports whether the server made the consumer to copy messages into a stream.
@@ -152,7 +154,7 @@ func (c *Client) ListConsumers(ctx context.Context, stream string) client.Listin
 	if stream != "" {
 		return pages[Consumer](ctx, c, "CONSUMER.LIST", stream)
 	}
-	consumed := client.Filter(c.ListStreams(ctx), func(s Stream) bool { return s.State.Consumers > 0 && !s.builtIn() })
+	consumed := client.Filter(c.ListStreams(ctx), Stream.HasConsumers)
 	return pipelined(consumed, func(s Stream) ([]Consumer, error) { return client.Collect(c.ListConsumers(ctx, s.Config.Name)) })
 }
 

@@ -2,6 +2,7 @@ package nats
 
 import (
 	"cmp"
+	"context"
 	"net"
 	"net/url"
 	"slices"
@@ -75,8 +76,25 @@ func (e endpoint) withAdvertised(endpoints []endpoint, advertised []string) []en
 // decide on TLS for a WebSocket.
 func (e endpoint) url(secure bool) string {
 	address := e.address
-	if secure {
-		address.Scheme = cmp.Or(map[string]string{"nats": "tls", "ws": "wss"}[address.Scheme], address.Scheme)
-	}
+	address.Scheme = e.scheme(secure)
 	return address.String()
+}
+
+func (e endpoint) scheme(secure bool) string {
+	if !secure {
+		return e.address.Scheme
+	}
+	return cmp.Or(map[string]string{"nats": "tls", "ws": "wss"}[e.address.Scheme], e.address.Scheme)
+}
+
+// Endpoint says where applications reach the first server in the URL. They learn of the others from it:
+// in a list of servers, each would need the login again.
+func (c *Client) Endpoint(ctx context.Context) (client.Endpoint, error) {
+	conn, err := c.connect(ctx)
+	if err != nil {
+		return client.Endpoint{}, err
+	}
+	address, scheme := c.first.address, c.first.scheme(c.settings.TLS != nil || conn.TLSRequired())
+	port := cmp.Or(address.Port(), map[string]string{"ws": "80", "wss": "443"}[scheme], "4222")
+	return client.Endpoint{Scheme: scheme, Addresses: []string{net.JoinHostPort(address.Hostname(), port)}}, nil
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	natsgo "github.com/nats-io/nats.go"
+
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
@@ -16,6 +18,8 @@ type Entry struct {
 	Value       []byte
 	// Revision counts the writes to the whole bucket, up to this one.
 	Revision int64
+	// Expires says that the key has a time to live of its own.
+	Expires bool
 }
 
 func keySubject(bucket, key string) string { return "$KV." + bucket + "." + key }
@@ -23,6 +27,7 @@ func keySubject(bucket, key string) string { return "$KV." + bucket + "." + key 
 func newEntry(bucket string, last storedMessage) Entry {
 	return Entry{
 		Bucket: bucket, Key: strings.TrimPrefix(last.Subject, keySubject(bucket, "")), Value: last.Data, Revision: last.Sequence,
+		Expires: natsgo.Header(last.Headers).Get(headerTTL) != "" && !last.neverExpires(),
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	natsgo "github.com/nats-io/nats.go"
 
@@ -110,6 +111,7 @@ type storedMessage struct {
 	Sequence int64         `json:"seq"`
 	Headers  storedHeaders `json:"hdrs"`
 	Data     []byte        `json:"data"`
+	Time     time.Time     `json:"time"`
 }
 
 // storedHeaders are a stored message's headers, which JSON carries in their wire form.

@@ -39,7 +39,7 @@ type Stream struct {
 	Config StreamConfig `json:"config"`
 	State  StreamState  `json:"state"`
 	Group  *Group       `json:"cluster"`
-	// Now is the server's time when it answered.
+	// Now is the server's time when it answered. Before 2.10 it is zero.
 	Now time.Time `json:"ts"`
 }
 
@@ -183,6 +183,9 @@ func (s Stream) Plain() bool {
 	return !kvBuckets.holds(s) && !objectStores.holds(s) && !s.builtIn()
 }
 
+// HasConsumers reports whether it has any that are not the server's own for MQTT.
+func (s Stream) HasConsumers() bool { return s.State.Consumers > 0 && !s.builtIn() }
+
 // AtMaxConsumers reports whether the stream's own limit leaves no room for another consumer.
 func (s Stream) AtMaxConsumers() bool {
 	return s.Config.MaxConsumers > 0 && s.State.Consumers >= s.Config.MaxConsumers
@@ -247,6 +250,10 @@ type Purge struct {
 
 // PurgeStream removes messages, and returns how many.
 func (c *Client) PurgeStream(ctx context.Context, name string, purge Purge) (int64, error) {
+	if purge.BeforeSeq == 1 {
+		// Nothing comes before it, and old servers would take it for no limit.
+		return 0, nil
+	}
 	reply, err := ask[struct {
 		Purged int64 `json:"purged"`
 	}](ctx, c, call{operation: "STREAM.PURGE", names: []string{name}, body: purge, long: true})

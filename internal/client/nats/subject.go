@@ -116,6 +116,44 @@ func covers(filter, other string) bool {
 	return len(wide) == len(narrow)
 }
 
+// overlaps reports whether some subject matches both filters.
+func overlaps(a, b string) bool {
+	for {
+		tokenA, restA, moreA := strings.Cut(a, ".")
+		tokenB, restB, moreB := strings.Cut(b, ".")
+		switch {
+		case tokenA == ">" || tokenB == ">":
+			return true
+		case tokenA != tokenB && tokenA != "*" && tokenB != "*":
+			return false
+		case !moreA || !moreB:
+			return moreA == moreB
+		}
+		a, b = restA, restB
+	}
+}
+
+// CheckDisjoint reports why one stream cannot have all these subjects.
+func CheckDisjoint(subjects []string) error {
+	for i := range subjects {
+		if own, other, found := firstOverlap(subjects[i:i+1], subjects[:i]); found {
+			return fmt.Errorf("the subjects %q and %q overlap", other, own)
+		}
+	}
+	return nil
+}
+
+func firstOverlap(subjects, others []string) (subject, other string, found bool) {
+	for _, subject := range subjects {
+		for _, other := range others {
+			if overlaps(subject, other) {
+				return subject, other, true
+			}
+		}
+	}
+	return "", "", false
+}
+
 func matchesAny(filters []string, subject string) bool {
 	return slices.ContainsFunc(filters, func(filter string) bool { return covers(filter, subject) })
 }

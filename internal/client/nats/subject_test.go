@@ -69,3 +69,19 @@ func TestNarrows(t *testing.T) {
 		}
 	}
 }
+
+func TestOverlaps_agreesWithTheServer(t *testing.T) {
+	subjects := []string{">"}
+	for _, first := range []string{"a", "b", "*"} {
+		for _, rest := range []string{"", ".a", ".ab", ".*", ".>", ".a.b", ".*.b", ".a.>"} {
+			subjects = append(subjects, first+rest)
+		}
+	}
+	for _, a := range subjects {
+		for _, b := range subjects {
+			if got := overlaps(a, b); got != server.SubjectsCollide(a, b) {
+				t.Errorf("%s overlaps with %s: %t", a, b, got)
+			}
+		}
+	}
+}

@@ -46,7 +46,7 @@ func (c *Client) CountDeeperThan(ctx context.Context, stream Stream, depth int64
 // CountOlderThan counts the messages that max_age would remove, by the server's clock. It looks
 // ahead by as long as a write may take, so that what is about to reach that age counts too.
 func (c *Client) CountOlderThan(ctx context.Context, stream Stream, maxAge time.Duration) (Tally, error) {
-	cutoff := stream.Now.Add(answerTimeout - maxAge)
+	cutoff := serverTime(stream.Now).Add(answerTimeout - maxAge)
 	if stream.State.Messages == 0 || stream.State.FirstTime.After(cutoff) {
 		return Tally{}, nil
 	}
@@ -67,7 +67,7 @@ func (c *Client) countUntil(ctx context.Context, stream Stream, cutoff time.Time
 	if !state.LastTime.After(cutoff) {
 		return Tally{Count: state.Messages}, nil
 	}
-	younger, err := c.getMessage(ctx, stream.Config.Name, messageQuery{Next: ">", Since: Instant{cutoff}})
+	younger, err := c.firstSince(ctx, stream, cutoff)
 	if hasCode(err, codeMessageNotFound) {
 		return Tally{Count: state.Messages}, nil
 	}
@@ -89,6 +89,30 @@ func (c *Client) countUntil(ctx context.Context, stream Stream, cutoff time.Time
 	}](ctx, c, request)
 	before, _ := slices.BinarySearch(reply.State.Gaps, younger.Sequence)
 	return Tally{Count: span - int64(before)}, err
+}
+
+// firstSince finds the oldest message that is not older than cutoff, of which the stream had one.
+func (c *Client) firstSince(ctx context.Context, stream Stream, cutoff time.Time) (storedMessage, error) {
+	name := stream.Config.Name
+	found, err := c.getMessage(ctx, name, messageQuery{Next: ">", Since: Instant{cutoff}})
+	// A server before 2.11 ignores the time, and answers with its oldest message.
+	if err != nil || !found.Time.Before(cutoff) {
+		return found, err
+	}
+	low, high := found.Sequence+1, stream.State.LastSeq+1
+	for low < high {
+		middle := low + (high-low)/2
+		next, err := c.getMessage(ctx, name, messageQuery{Next: ">", Sequence: middle})
+		switch {
+		case err == nil && next.Time.Before(cutoff):
+			low = next.Sequence + 1
+		case err == nil || hasCode(err, codeMessageNotFound):
+			high = middle
+		default:
+			return next, err
+		}
+	}
+	return c.getMessage(ctx, name, messageQuery{Next: ">", Sequence: low})
 }
 
 // countLeadingNonData counts the oldest messages, up to limit, until one comes that would be missed if it aged out.

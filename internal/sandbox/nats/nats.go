@@ -1,4 +1,4 @@
-// Package nats runs NATS servers inside the calling process.
+// Package nats runs NATS servers inside the calling process, and an older release beside it.
 package nats
 
 import (
@@ -98,11 +98,12 @@ func (n *Node) Restart(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	parsed.NoSigs, parsed.NoLog = true, true
+	parsed.NoSigs, parsed.NoLog = true, parsed.LogFile == ""
 	started, err := server.NewServer(parsed)
 	if err != nil {
 		return err
 	}
+	started.ConfigureLogger()
 	n.mutex.Lock()
 	n.server = started
 	n.mutex.Unlock()

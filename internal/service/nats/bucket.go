@@ -71,6 +71,16 @@ type bucketSettings interface {
 	limits() settings
 }
 
+// checkBucket is for a create or an update. features are those of the bucket's kind.
+func checkBucket(
+	ctx context.Context, c *nats.Client, buckets nats.Buckets, action framework.Operation, name types.String, features []feature,
+) error {
+	if err := requireFeatures(ctx, c, features); err != nil || action != framework.Creating || name.IsUnknown() {
+		return err
+	}
+	return c.ClaimSubjects(ctx, buckets.StreamName(name.ValueString()), buckets.Subjects(name.ValueString()))
+}
+
 func (m *bucketModel) limits() settings {
 	return settings{"ttl": m.TTL, "max_bucket_size": m.MaxBucketSize, attrReplicas: m.Replicas}
 }

@@ -2,7 +2,10 @@ package nats_test
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -76,6 +79,8 @@ func conformanceService() conformance.Service {
 		Unrelated:  unrelatedToData(),
 		Upgrade:    func(t *testing.T) conformance.UpgradeCase { return upgradeCase(admin(t)) },
 		Model:      natsModel,
+		Secrets:    []conformance.SecretCase{{Type: "datatier_nats_kv_entry", Attribute: "value_wo", Start: oversizedValue}},
+		Exports:    map[string]func(*testing.T) conformance.ExportCase{"account": exportCase},
 		NoAccounts: "the server's configuration or its operator declares them",
 	}
 }
@@ -106,6 +111,19 @@ func TestAccNATS_leastRights(t *testing.T) {
 	as("reader").Succeed("plan", "-destroy").Says("holds 7 keys").Omits("could not be counted")
 	as("writer").Apply()
 	as("writer").Destroy().Says("12 destroyed")
+}
+
+func oversizedValue(t *testing.T) conformance.FailingWrite {
+	log := filepath.Join(t.TempDir(), "log")
+	node := ownServer(t, natssandbox.Options{Config: fmt.Sprintf("log_file: %q", log)})
+	return conformance.FailingWrite{
+		Suite: suite.At(node.URL()),
+		Config: testAccKVBucketConfig("small", "max_value_size = 1") +
+			testAccKVEntryBlock("secret", "value_wo = local.password\nvalue_wo_version = 1"),
+		Says:      "exceeds maximum",
+		ServerLog: func() string { return string(must(os.ReadFile(log))(t)) },
+		Derived:   []string{base64.StdEncoding.EncodeToString([]byte(conformance.Secret[:9]))},
+	}
 }
 
 // upgradeCase has private state for a write-only value, a normalized republish and an inherited threshold.

@@ -15,6 +15,7 @@ const (
 	attrKey      = "key"
 	attrMetadata = "metadata"
 	attrReplicas = "replicas"
+	attrRevision = "revision"
 	attrStorage  = "storage"
 	attrStream   = "stream"
 	attrSubjects = "subjects"
@@ -45,6 +46,7 @@ const (
 	deliverFromSequence   = "by_start_sequence"
 	deliverFromTime       = "by_start_time"
 
-	priorityNone   = "none"
-	priorityPinned = "pinned_client"
+	priorityNone        = "none"
+	priorityPinned      = "pinned_client"
+	priorityPrioritized = "prioritized"
 )

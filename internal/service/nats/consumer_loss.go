@@ -111,7 +111,8 @@ func (u consumerChange) filtered(ctx context.Context, c *nats.Client) ([]framewo
 		tally, err := c.CountSkipped(ctx, u.stream, u.consumer, planned)
 		const (
 			which  = "of the added subjects that it may have passed already, which a work queue then takes for acknowledged"
-			remedy = "Give those subjects a consumer of their own, or apply with -replace, which starts from the oldest message."
+			remedy = "Give those subjects a consumer of their own, or run terraform taint on this one, " +
+				"so that it starts again from its deliver_policy."
 		)
 		return streamTerms.loss(attribute, tally, which, remedy), err
 	}

@@ -38,10 +38,11 @@ func newConsumerResource() framework.Type[*nats.Client] {
 		List:             listConsumers,
 		ListFilters: []framework.ListFilter{{Name: attrStream, Description: "Lists only this stream's. " +
 			"Consumers that are not durable are never listed."}},
-		Contents: r.contents,
-		Discards: r.discards,
-		LivesOn:  r.livesOn,
-		Swap:     r.swap,
+		Container: func(m *consumerResourceModel) string { return m.Stream.ValueString() },
+		Contents:  r.contents,
+		Discards:  r.discards,
+		LivesOn:   r.livesOn,
+		Swap:      r.swap,
 	}
 }
 
@@ -97,14 +98,32 @@ func (consumerResource) check(
 	ctx context.Context, c *nats.Client, change framework.Change[consumerResourceModel],
 ) error {
 	plan := change.Planned
-	if change.Action == framework.Creating && change.Replacing && change.AtPlan {
-		report.Warn(ctx, "NATS Consumer Will Lose Its Position",
-			"Consumer %q is replaced, and starts again from its deliver_policy. Messages may be delivered again, or never.",
-			plan.Name.ValueString())
-	}
-	if change.Action != framework.Updating || !plan.InactiveThreshold.IsNull() {
+	if change.Action == framework.Deleting {
 		return nil
 	}
+	switch err := requireFeatures(ctx, c, plan.features()); {
+	case err != nil:
+		return err
+	case change.Counterpart != nil && change.AtPlan:
+		return warnOfLostPosition(ctx, c, change.Counterpart)
+	case change.Action == framework.Updating && plan.InactiveThreshold.IsNull():
+		return warnOfInheritedExpiry(ctx, c, plan)
+	}
+	return nil
+}
+
+// warnOfLostPosition is silent about a consumer that has neither delivered a message nor one waiting.
+func warnOfLostPosition(ctx context.Context, c *nats.Client, old *consumerResourceModel) error {
+	consumer, err := c.FindConsumer(ctx, old.Stream.ValueString(), old.Name.ValueString())
+	if err == nil && (consumer.Delivered.Deliveries > 0 || consumer.Undelivered > 0) {
+		report.Warn(ctx, "NATS Consumer Will Lose Its Position",
+			"Consumer %q is replaced, and starts again from its deliver_policy. Messages may be delivered again, or never.",
+			consumer.Name)
+	}
+	return err
+}
+
+func warnOfInheritedExpiry(ctx context.Context, c *nats.Client, plan *consumerResourceModel) error {
 	stream, err := c.FindStream(ctx, plan.Stream.ValueString())
 	inherited := stream.Config.ConsumerLimits.InactiveThreshold
 	if err != nil || inherited == 0 {

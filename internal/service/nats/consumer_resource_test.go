@@ -134,7 +134,25 @@ func TestAccNATSConsumer_fixedSettingsReplace(t *testing.T) {
 	for i, c := range cases {
 		server.expectConsumer(stream, fmt.Sprint("c", i), `{"config": {`+c.onServer+`}}`)
 	}
-	workspace.Config(without).Apply().Says("9 added, 0 changed, 9 destroyed", "NATS Consumer Will Lose Its Position")
+	workspace.Config(without).Apply().Says("9 added, 0 changed, 9 destroyed").Omits("Warning: NATS")
+}
+
+func TestAccNATSConsumer_widerFilterOnAWorkQueueTakesAReplacement(t *testing.T) {
+	server, stream := parallel(t), acctest.Name()
+	server.removeAfterwards(stream)
+	workspace := suite.Workspace(t)
+	reading := func(subject string) *acctest.Workspace {
+		return workspace.Config(testAccStreamConfig(stream, `retention = "workqueue"`) +
+			testAccConsumerBlock(fmt.Sprintf(`filter_subjects = ["%s.%s"]`, stream, subject)))
+	}
+	reading("b").Apply()
+	server.publish(stream+".a", 2)
+	server.publish(stream+".b", 1)
+
+	reading("*").Fail("plan").Says("would discard up to 2 messages", "run terraform taint")
+	workspace.Succeed("taint", consumerAddress)
+	workspace.Apply().Says("NATS Consumer Will Lose Its Position")
+	server.expectConsumer(stream, "billing", `{"num_pending": 3}`)
 }
 
 func TestAccNATSConsumer_pauseKeepsPosition(t *testing.T) {

@@ -95,7 +95,7 @@ func (consumerResource) schema() schema.Schema {
 				PlanModifiers:       []planmodifier.Int64{derived[types.Int64](defaultMaxWaitingOf)},
 			},
 			"max_batch": attribute.OptionalInt64(
-				"Pull: the most messages that one request may ask for. Without it, the server's limit, if it has one.",
+				"Pull: the most messages that one request may ask for. Without it, or with `0`, the server's limit, if it has one.",
 				int64validator.AtLeast(0)),
 			"max_bytes": attribute.OptionalInt64(
 				"Pull: the most bytes that one request may ask for.", int64validator.AtLeast(0)),
@@ -103,7 +103,7 @@ func (consumerResource) schema() schema.Schema {
 				offOrAtLeast(time.Millisecond)),
 			"priority_policy": choiceAttribute(
 				"Pull: how the clients of a priority group share messages.", priorityNone, "overflow", priorityPinned,
-				"prioritized"),
+				priorityPrioritized),
 			"priority_groups": attribute.StringSet("Pull: the groups that requests must name, with a `priority_policy`.",
 				stringvalidator.RegexMatches(priorityGroupPattern, "must be 1 to 16 letters, digits and any of - / _ =")),
 			"priority_timeout": withDerivedDuration(defaultPriorityTimeoutOf, attribute.Duration(

@@ -5,7 +5,6 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
-	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/refresh"
 )
 
@@ -19,7 +18,7 @@ func findStreamByName(ctx context.Context, c *nats.Client, name string) (nats.St
 	}.Find(ctx)
 }
 
-func listStreams(ctx context.Context, c *nats.Client, _ framework.Filter) client.Listing[nats.Stream] {
+func plainStreams(ctx context.Context, c *nats.Client) client.Listing[nats.Stream] {
 	return client.Filter(c.ListStreams(ctx), nats.Stream.Plain)
 }
 
@@ -37,8 +36,9 @@ func findConsumerByName(ctx context.Context, c *nats.Client, stream, name string
 	}.Find(ctx)
 }
 
-func listConsumers(ctx context.Context, c *nats.Client, filter framework.Filter) client.Listing[nats.Consumer] {
-	return client.Filter(c.ListConsumers(ctx, filter[attrStream]), func(consumer nats.Consumer) bool {
+// durableConsumers takes "" for every stream.
+func durableConsumers(ctx context.Context, c *nats.Client, stream string) client.Listing[nats.Consumer] {
+	return client.Filter(c.ListConsumers(ctx, stream), func(consumer nats.Consumer) bool {
 		return consumer.Config.IsUsers()
 	})
 }
@@ -63,13 +63,4 @@ func findEntryByKey(ctx context.Context, c *nats.Client, bucket, key string) (na
 		Key:   key,
 		One:   func() (nats.Entry, error) { return c.FindEntry(ctx, bucket, key) },
 	}.Find(ctx)
-}
-
-func listEntries(ctx context.Context, c *nats.Client, filter framework.Filter) client.Listing[nats.Entry] {
-	if bucket := filter[attrBucket]; bucket != "" {
-		return c.ListEntries(ctx, bucket, nats.AnyReplica)
-	}
-	return client.Within(c.KVBuckets().List(ctx), func(bucket nats.Bucket) client.Listing[nats.Entry] {
-		return c.ListEntries(ctx, bucket.Name, nats.AnyReplica)
-	})
 }

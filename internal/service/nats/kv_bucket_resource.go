@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
@@ -22,19 +21,21 @@ import (
 func newKVBucketResource() framework.Type[*nats.Client] {
 	var r kvBucketResource
 	return framework.Resource[*nats.Client, kvBucketResourceModel, nats.Bucket]{
-		Schema:   r.schema(),
-		Key:      []string{names.AttrName},
-		Replace:  []string{attrStorage},
-		Holds:    r.holds,
-		Opaque:   []string{names.AttrDescription},
-		Find:     r.find,
-		Flatten:  flattenKVBucket,
-		Create:   r.create,
-		Update:   r.update,
-		Delete:   r.delete,
-		List:     r.list,
-		Contents: r.contents,
-		Discards: r.discards,
+		Schema:    r.schema(),
+		Key:       []string{names.AttrName},
+		Replace:   []string{attrStorage},
+		Holds:     r.holds,
+		Opaque:    []string{names.AttrDescription},
+		Find:      r.find,
+		Flatten:   flattenKVBucket,
+		Create:    r.create,
+		Update:    r.update,
+		Delete:    r.delete,
+		List:      listKVBuckets,
+		Check:     r.check,
+		Container: func(m *kvBucketResourceModel) string { return m.Name.ValueString() },
+		Contents:  r.contents,
+		Discards:  r.discards,
 	}
 }
 
@@ -71,6 +72,13 @@ func (kvBucketResource) holds(m *kvBucketResourceModel) hold.Set {
 	return hold.One(typeStream, nats.KVStreamPrefix+m.Name.ValueString())
 }
 
+func (kvBucketResource) check(ctx context.Context, c *nats.Client, change framework.Change[kvBucketResourceModel]) error {
+	if change.Action == framework.Deleting {
+		return nil
+	}
+	return checkBucket(ctx, c, c.KVBuckets(), change.Action, change.Planned.Name, change.Planned.features())
+}
+
 func (kvBucketResource) discards(
 	ctx context.Context, c *nats.Client, change framework.Change[kvBucketResourceModel],
 ) ([]framework.Loss, error) {
@@ -98,10 +106,6 @@ func (kvBucketResource) update(ctx context.Context, c *nats.Client, _, plan *kvB
 
 func (kvBucketResource) delete(ctx context.Context, c *nats.Client, state *kvBucketResourceModel) error {
 	return c.DeleteStream(ctx, c.KVBuckets().StreamName(state.Name.ValueString()))
-}
-
-func (kvBucketResource) list(ctx context.Context, c *nats.Client, _ framework.Filter) client.Listing[nats.Bucket] {
-	return c.KVBuckets().List(ctx)
 }
 
 func (kvBucketResource) contents(

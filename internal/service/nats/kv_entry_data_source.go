@@ -41,7 +41,7 @@ func (kvEntryDataSource) schema() schema.Schema {
 			attrKey:        attribute.RequiredString("The key.", attribute.Check(nats.CheckKey)),
 			attrValue:      attribute.ComputedString("The value, or null if it is not text."),
 			"value_base64": attribute.ComputedString("The value in base64."),
-			"revision":     attribute.ComputedInt64("The number of the bucket's write that set this value."),
+			attrRevision:   attribute.ComputedInt64("The number of the bucket's write that set this value."),
 		},
 	}
 }

@@ -20,7 +20,7 @@ func newKVEntryResource() framework.Type[*nats.Client] {
 	return framework.Resource[*nats.Client, kvEntryResourceModel, nats.Entry]{
 		Schema:      r.schema(),
 		Key:         []string{attrBucket, attrKey},
-		Secrets:     payload.Secrets(func(entry nats.Entry) int64 { return entry.Revision }, "revision"),
+		Secrets:     payload.Secrets(func(entry nats.Entry) int64 { return entry.Revision }, attrRevision),
 		Opaque:      []string{payload.Text},
 		Exposed:     payload.Exposed(),
 		Validate:    r.validate,
@@ -59,7 +59,8 @@ func (kvEntryResource) schema() schema.Schema {
 			attrKey: attribute.RequiredString("The key: letters, digits, `-`, `/`, `_` and `=`, in parts joined by dots.",
 				attribute.Check(nats.CheckKey)),
 			payload.Base64: payload.Base64Attribute(),
-			"revision":     attribute.ComputedInt64("The number of the bucket's write that set the present value."),
+			attrRevision: attribute.ComputedInt64("The number of the bucket's write that set the present value. " +
+				"A plan shows it as unknown whenever the apply may write."),
 		},
 	}
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
@@ -16,19 +15,21 @@ import (
 func newObjectStoreResource() framework.Type[*nats.Client] {
 	var r objectStoreResource
 	return framework.Resource[*nats.Client, bucketModel, nats.Bucket]{
-		Schema:   r.schema(),
-		Key:      []string{names.AttrName},
-		Replace:  []string{attrStorage},
-		Opaque:   []string{names.AttrDescription},
-		Find:     r.find,
-		Flatten:  flattenObjectStore,
-		Create:   r.create,
-		Update:   r.update,
-		Delete:   r.delete,
-		List:     r.list,
-		Contents: r.contents,
-		Discards: r.discards,
-		Holds:    r.holds,
+		Schema:    r.schema(),
+		Key:       []string{names.AttrName},
+		Replace:   []string{attrStorage},
+		Opaque:    []string{names.AttrDescription},
+		Find:      r.find,
+		Flatten:   flattenObjectStore,
+		Create:    r.create,
+		Update:    r.update,
+		Delete:    r.delete,
+		List:      listObjectStores,
+		Check:     r.check,
+		Container: func(m *bucketModel) string { return m.Name.ValueString() },
+		Contents:  r.contents,
+		Discards:  r.discards,
+		Holds:     r.holds,
 	}
 }
 
@@ -46,6 +47,13 @@ func (objectStoreResource) schema() schema.Schema {
 
 func (objectStoreResource) holds(m *bucketModel) hold.Set {
 	return hold.One(typeStream, nats.ObjectStreamPrefix+m.Name.ValueString())
+}
+
+func (objectStoreResource) check(ctx context.Context, c *nats.Client, change framework.Change[bucketModel]) error {
+	if change.Action == framework.Deleting {
+		return nil
+	}
+	return checkBucket(ctx, c, c.ObjectStores(), change.Action, change.Planned.Name, change.Planned.features())
 }
 
 func (objectStoreResource) discards(
@@ -73,10 +81,6 @@ func (objectStoreResource) update(ctx context.Context, c *nats.Client, _, plan *
 
 func (objectStoreResource) delete(ctx context.Context, c *nats.Client, state *bucketModel) error {
 	return c.DeleteStream(ctx, c.ObjectStores().StreamName(state.Name.ValueString()))
-}
-
-func (objectStoreResource) list(ctx context.Context, c *nats.Client, _ framework.Filter) client.Listing[nats.Bucket] {
-	return c.ObjectStores().List(ctx)
 }
 
 func (objectStoreResource) contents(

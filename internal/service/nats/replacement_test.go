@@ -3,6 +3,7 @@ package nats_test
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -102,4 +103,27 @@ func TestAccNATS_bucketAndItsStreamCannotBothBeDeclared(t *testing.T) {
 	config := testAccKVBucketConfig(name, "") + testAccNamedStreamConfig("kv", "KV_"+name, "") +
 		testAccObjectStoreConfig(name, "") + testAccNamedStreamConfig("objects", "OBJ_"+name, "")
 	suite.Workspace(t).Config(config).Fail("plan").Says("cannot both be true.*cannot both be true")
+}
+
+func TestAccNATS_forceDestroyOfTheServerRemovesWhatItNames(t *testing.T) {
+	server, name := parallel(t), acctest.Name()
+	server.removeAfterwards(name, "KV_"+name, "OBJ_"+name)
+	workspace := suite.Workspace(t)
+	config := func(storage string) string {
+		return testAccStreamConfig(name, `retention = "interest"`) + testAccConsumerBlock("") + testAccObjectStoreConfig(name, storage) +
+			testAccKVBucketConfig(name, "") + testAccKVEntryBlock("mode", `value = "on"`)
+	}
+	workspace.Config(config("")).Apply()
+	server.publish(name+".a", 3)
+	server.put(name, "theirs", "x")
+	must(must(server.ObjectStore(t.Context(), name))(t).PutString(t.Context(), "file", "x"))(t)
+
+	line := fmt.Sprintf(`force_destroy = [%q]`, name)
+	forced := "provider \"datatier\" {\nnats {\n" + line + "\n}\n}\n"
+	workspace.Config("").Fail("plan").Says("it holds 3 messages", regexp.QuoteMeta(line))
+	workspace.Config(forced + config(`storage = "memory"`)).Fail("plan").Says("changing storage replaces it, and it holds 1 object")
+	workspace.Config(forced).Apply().Says("5 destroyed")
+	for _, stream := range []string{name, "KV_" + name, "OBJ_" + name} {
+		server.expectNoStream(stream)
+	}
 }

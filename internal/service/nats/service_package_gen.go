@@ -12,6 +12,8 @@ func ServicePackage() *framework.ServicePackage {
 		framework.Register("datatier_nats_kv_entry", newKVEntryResource()),
 		framework.Register("datatier_nats_object_store", newObjectStoreResource()),
 		framework.Register("datatier_nats_stream", newStreamResource()),
+		framework.Register("datatier_nats_kv_entry", newKVEntryEphemeral()),
+		framework.Register("datatier_nats_url", newURLEphemeral()),
 		framework.Register("datatier_nats_kv_entry", newKVEntryDataSource()),
 		framework.Register("datatier_nats_server", newServerDataSource()),
 		framework.Register("datatier_nats_stream", newStreamDataSource()),

@@ -122,10 +122,6 @@ func (s storeChange) unloadable(consumers []nats.Consumer) []framework.Loss {
 // inOrigins finds the messages that an origin with interest retention holds until this stream has copied them.
 // The server deletes or narrows its consumer there when a mirror or a source goes or changes.
 func (s storeChange) inOrigins(ctx context.Context, c *nats.Client) ([]framework.Loss, error) {
-	attribute := "source"
-	if s.stream.Config.Mirror != nil {
-		attribute = "mirror"
-	}
 	var losses []framework.Loss
 	before, after := fedByServer(s.stream.Config), fedByServer(s.planned)
 	for _, name := range slices.Sorted(maps.Keys(before)) {
@@ -144,7 +140,7 @@ func (s storeChange) inOrigins(ctx context.Context, c *nats.Client) ([]framework
 			return nil, err
 		}
 		which := fmt.Sprintf("not yet copied from stream %q, which has interest retention", name)
-		losses = append(losses, s.loss(attribute, tally, which, "Let the copy catch up first.")...)
+		losses = append(losses, s.loss(originAttribute(s.stream.Config), tally, which, "Let the copy catch up first.")...)
 	}
 	return losses, nil
 }
@@ -179,6 +175,6 @@ func (streamResource) contents(
 	if err != nil || stream.State.Consumers == 0 || change.AtPlan || change.InPlace {
 		return framework.Contents{}, err
 	}
-	consumers, err := client.Collect(listConsumers(ctx, c, framework.Filter{attrStream: stream.Config.Name}))
+	consumers, err := client.Collect(durableConsumers(ctx, c, stream.Config.Name))
 	return framework.Holding(len(consumers), "durable consumer", "durable consumers"), err
 }

@@ -2,7 +2,6 @@ package nats
 
 import (
 	"context"
-	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -33,6 +33,8 @@ func newStreamResource() framework.Type[*nats.Client] {
 		Update:           r.update,
 		Delete:           r.delete,
 		List:             listStreams,
+		Needs:            r.needs,
+		Container:        func(m *streamResourceModel) string { return m.Name.ValueString() },
 		Contents:         r.contents,
 		Discards:         r.discards,
 		Swap:             r.swap,
@@ -44,6 +46,11 @@ type streamResource struct{}
 
 // validate takes what is unknown, like what is null, to be off, so no rule may fire on an absence that is unknown.
 func (streamResource) validate(_ context.Context, m *streamResourceModel) error {
+	if convert.Known(m.Subjects) {
+		if err := nats.CheckDisjoint(convert.Strings(m.Subjects)); err != nil {
+			return report.AttributeError(attrSubjects, err)
+		}
+	}
 	off := func(flag types.Bool) bool { return !flag.IsUnknown() && !flag.ValueBool() }
 	mirrors, sourced := len(m.Mirror.Elements()) > 0, len(m.Sources.Elements()) > 0
 	maxAge, markers := convert.Duration(m.MaxAge), convert.Duration(m.SubjectDeleteMarkerTTL) > 0
@@ -106,17 +113,41 @@ func (streamResource) check(ctx context.Context, c *nats.Client, change framewor
 	if change.Action == framework.Deleting {
 		return nil
 	}
-	// The origin may change in the same apply, so only the apply can refuse.
-	if mismatch := checkMirrorDirect(ctx, c, plan); errors.Is(mismatch, errMirrorDirect) {
-		report.Warn(ctx, "NATS Mirror May Be Refused", "Stream %q: %v. %s", plan.Name.ValueString(), mismatch,
-			client.Remedy(mismatch))
+	features, err := plan.features(ctx)
+	if err == nil {
+		err = requireFeatures(ctx, c, features)
 	}
-	if prior != nil && len(prior.Mirror.Elements()) > 0 && len(plan.Mirror.Elements()) == 0 {
-		report.Warn(ctx, "NATS Stream Will Stop Mirroring",
-			"Stream %q keeps its messages and becomes an ordinary stream. Making it a mirror again would replace it.",
-			prior.Name.ValueString())
+	if err == nil && prior != nil {
+		err = requireUpdates(ctx, c, prior, plan)
 	}
-	return nil
+	if err != nil || prior != nil && prior.Subjects.Equal(plan.Subjects) || plan.Name.IsUnknown() {
+		return err
+	}
+	if old := change.Counterpart; old != nil {
+		if err := c.ClaimSubjects(ctx, old.Name.ValueString(), nil); err != nil {
+			return err
+		}
+	}
+	var subjects []string
+	if convert.Known(plan.Subjects) {
+		subjects = convert.Strings(plan.Subjects)
+	}
+	return report.AttributeError(attrSubjects, c.ClaimSubjects(ctx, plan.Name.ValueString(), subjects))
+}
+
+// needs has the origins, from which a mirror takes its mirror_direct, and the consumers that they are copied through.
+func (streamResource) needs(m *streamResourceModel) (paths []hold.Path) {
+	var config nats.StreamConfig
+	_ = m.expandOrigins(context.Background(), &config) // It fails only for unknown values, which state never has.
+	for _, origin := range config.Origins() {
+		if origin.External != nil {
+			continue
+		}
+		if paths = append(paths, hold.Path{typeStream, origin.Name}); origin.Consumer != nil {
+			paths = append(paths, hold.Path{typeConsumer, origin.Name, origin.Consumer.Name})
+		}
+	}
+	return paths
 }
 
 func (streamResource) find(ctx context.Context, c *nats.Client, m *streamResourceModel) (nats.Stream, error) {
@@ -170,9 +201,8 @@ func expandCheckedStream(
 	return checkMirrorDirect(ctx, c, plan)
 }
 
-// errMirrorDirect marks a mirror_direct that the server would overwrite with its origin's allow_direct.
-var errMirrorDirect = errors.New("mirror_direct differs from the origin")
-
+// checkMirrorDirect refuses a mirror_direct that the server would overwrite with its origin's allow_direct.
+// The origin may change in the same apply, so the plan cannot tell.
 func checkMirrorDirect(ctx context.Context, c *nats.Client, plan *streamResourceModel) error {
 	if plan.MirrorDirect.IsNull() || !convert.Known(plan.MirrorDirect, plan.Mirror) {
 		return nil
@@ -183,7 +213,7 @@ func checkMirrorDirect(ctx context.Context, c *nats.Client, plan *streamResource
 	}
 	origin, err := c.FindStream(ctx, mirrors[0].Name.ValueString())
 	if err == nil && origin.Config.AllowDirect != plan.MirrorDirect.ValueBool() {
-		return client.Errorf(errMirrorDirect,
+		return client.Errorf(nil,
 			"mirror_direct must be %t, as allow_direct is on stream %q", origin.Config.AllowDirect, origin.Config.Name).
 			WithRemedy("Leave mirror_direct out, or change allow_direct on the origin.")
 	}

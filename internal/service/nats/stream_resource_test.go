@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/knownvalue"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	natssandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/service/nats"
 )
 
@@ -219,14 +220,35 @@ func TestAccNATSStream_keepsUnmodelledSettings(t *testing.T) {
 	workspace.Config(testAccStreamConfig(name, forcedBySealing+`max_age = "1h"`)).Fail("apply").Says("it is sealed", "no max_age")
 }
 
+func TestAccNATSStream_overlappingSubjectsFailThePlan(t *testing.T) {
+	parallel(t)
+	url := ownServer(t, natssandbox.Options{}).URL()
+	server, workspace := connect(t, url), suite.At(url).Workspace(t)
+	stream := func(label, name, subject, settings string) string {
+		return fmt.Sprintf("resource %q %q {\nname = %q\nsubjects = [%q]\n%s\n}\n", "datatier_nats_stream", label, name, subject, settings)
+	}
+	server.createStream("THEIRS", `"subjects": ["jobs.*.done", "$KV.*.x"]`)
+	workspace.Config(stream("a", "A", "orders.>", "")+stream("b", "B", "orders.*.eu", "")+stream("c", "C", "jobs.mail.*", "")+
+		testAccKVBucketConfig("flags", "")).Fail("plan").
+		Says(`which is planned for stream "[AB]"`, `"jobs.mail.\*" overlaps with "jobs.\*.done" of stream "THEIRS"`, `"\$KV.flags.>" overlaps`)
+
+	// A subject passes to a stream's successor, and to a stream that waits for the one that gives it up.
+	workspace.Config(stream("a", "A", "orders.>", "") + stream("c", "C", "mail.>", "")).Apply()
+	workspace.Config(stream("a", "A", "orders.us", "") + stream("c", "RENAMED", "mail.>", "") +
+		stream("b", "B", "orders.eu", "depends_on = [datatier_nats_stream.a]")).Apply()
+	server.expectStream("B", `{"config": {"subjects": ["orders.eu"]}}`)
+	server.expectStream("RENAMED", `{"config": {"subjects": ["mail.>"]}}`)
+}
+
 func TestNATSStream_validation(t *testing.T) {
 	for settings, want := range map[string]string{
 		`"subjects": ["a..b"]`:                             "single dots",
 		`"subjects": ["a.>.b"]`:                            "only at its end",
+		`"subjects": ["a.*", "*.b"]`:                       "overlap",
 		`"subjects": []`:                                   "cannot be empty",
 		`"max_msgs": 0`:                                    "max_msgs",
 		`"max_age": "1ms"`:                                 "at least 100ms",
-		`"max_age": "7d"`:                                  "Duration",
+		`"max_age": "7x"`:                                  "Duration",
 		`"storage": "disk"`:                                "must be one of",
 		`"metadata": {"_nats.ver": "1"}`:                   "the server's",
 		`"max_age": "1m", "duplicate_window": "2m"`:        "longer than max_age",

@@ -78,6 +78,14 @@ func flattenTransform(transform nats.Transform) transformModel {
 	}
 }
 
+// originAttribute names the block that has a stream's origins.
+func originAttribute(config nats.StreamConfig) string {
+	if config.Mirror != nil {
+		return "mirror"
+	}
+	return "source"
+}
+
 // each maps a slice, and gives nil for none, which is how an absent block reads.
 func each[From, To any](from []From, to func(From) To) []To {
 	var mapped []To

@@ -89,13 +89,12 @@ func TestAccNATSStream_mirror(t *testing.T) {
 		"mirror": {"opt_start_time": "2020-01-01T02:00:00+02:00"}}}`)
 
 	workspace.Config(mirror("2020-01-01T00:00:00Z",
-		"mirror_direct = false")).Fail("apply").Says("NATS Mirror May Be Refused",
+		"mirror_direct = false")).Fail("apply").Says(
 		"Unable to Update.*mirror_direct must be true")
 	workspace.Config(mirror("2021-01-01T00:00:00Z", "")).Fail("plan").Says(
 		"changing mirror replaces it, and it holds 4 messages")
 
-	workspace.Config(testAccStreamConfig(name, "")).Apply().Says("NATS Stream Will Stop Mirroring",
-		"0 added, 1 changed, 0 destroyed")
+	workspace.Config(testAccStreamConfig(name, "")).Apply().Says("0 added, 1 changed, 0 destroyed").Omits("Warning: NATS")
 	workspace.Settled()
 	server.publish(name+".own", 1)
 	server.expectStream(name, `{"state": {"messages": 5}, "config": {"mirror": null}}`)

@@ -43,6 +43,6 @@ func (streamsDataSource) schema() schema.Schema {
 }
 
 func (streamsDataSource) read(ctx context.Context, c *nats.Client, m *streamsDataSourceModel) error {
-	streams := convert.WithPrefix(listStreams(ctx, c, nil), streamName, m.NamePrefix)
+	streams := convert.WithPrefix(plainStreams(ctx, c), streamName, m.NamePrefix)
 	return convert.SetResults(ctx, streams, streamName, flattenStreamSummary, &m.Names, &m.Streams)
 }

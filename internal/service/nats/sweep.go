@@ -12,14 +12,14 @@ func sweepers() []sweep.Sweeper[*nats.Client] {
 	return []sweep.Sweeper[*nats.Client]{
 		sweep.ByName(typeConsumer,
 			func(ctx context.Context, c *nats.Client) client.Listing[nats.Consumer] {
-				return listConsumers(ctx, c, nil)
+				return durableConsumers(ctx, c, "")
 			},
 			func(consumer nats.Consumer) string { return consumer.Name },
 			func(ctx context.Context, c *nats.Client, consumer nats.Consumer) error {
 				return c.DeleteConsumer(ctx, consumer.Stream, consumer.Name)
 			}),
 		sweep.ByName(typeStream,
-			func(ctx context.Context, c *nats.Client) client.Listing[nats.Stream] { return listStreams(ctx, c, nil) },
+			func(ctx context.Context, c *nats.Client) client.Listing[nats.Stream] { return plainStreams(ctx, c) },
 			streamName,
 			func(ctx context.Context, c *nats.Client, stream nats.Stream) error {
 				return c.DeleteStream(ctx, stream.Config.Name)

@@ -50,7 +50,13 @@ func TestAccNATSTally_abandonedMessagesAreWhatTheServerRemoves(t *testing.T) {
 }
 
 func TestAccNATSTally_agesAndDepths(t *testing.T) {
-	server, c, name := parallel(t), testClient(t), acctest.Name()
+	parallel(t)
+	t.Run("embedded", func(t *testing.T) { testAgesAndDepths(t, suite.URL(t)) })
+	t.Run("oldRelease", func(t *testing.T) { testAgesAndDepths(t, oldServer(t)) })
+}
+
+func testAgesAndDepths(t *testing.T, url string) {
+	server, c, name := connect(t, url), clientAt(t, url), acctest.Name()
 	server.createStream(name, fmt.Sprintf(`"subjects": ["%s.>"], "storage": "memory"`, name))
 	server.publish(name+".a", 5)
 	server.publish(name+".b", 3)
@@ -65,7 +71,8 @@ func TestAccNATSTally_agesAndDepths(t *testing.T) {
 	olderThan := func(want int64, cutoff time.Time) {
 		t.Helper()
 		stream := must(c.FindStreamAtLeader(t.Context(), name))(t)
-		// The count looks ten seconds ahead.
+		// The count looks ten seconds ahead. An old server gives no time, and a busy machine must not move the cutoff.
+		stream.Now = time.Now()
 		tally, err := c.CountOlderThan(t.Context(), stream, stream.Now.Sub(cutoff)+10*time.Second)
 		expect(want, tally, err)
 	}
