@@ -47,7 +47,8 @@ func (c *Client) readAudit(ctx context.Context) (a audit, err error) {
 		grants: map[Account][]granted{}, restrictions: map[Account]map[string]Privileges{},
 		roles: map[Account][]Account{}, hosts: map[string][]Account{},
 	}
-	if a.grantTables, err = c.readGrantTables(ctx, append(server.sourcesInDatabases("TRUE", "TRUE"), server.sourcesOnServer()...)); err != nil {
+	sources := append(server.sourcesInDatabases("TRUE", "TRUE"), server.sourcesOnServer()...)
+	if a.grantTables, err = c.readGrantTables(ctx, sources); err != nil {
 		return a, err
 	}
 	for _, row := range a.rows {
@@ -184,7 +185,8 @@ func (a audit) describe(account accountLogin, filter auditFilter) client.Account
 			if a.makesAdministrator(row) {
 				described.Administrator = true
 				described.Access = append(described.Access, client.Access{
-					Privilege: cmp.Or(filter.privilege, privilegeAll), Object: "*.*", Way: client.WayAdministrator, Through: route.through,
+					Privilege: cmp.Or(filter.privilege, privilegeAll), Object: "*.*",
+					Way: client.WayAdministrator, Through: route.through,
 				})
 			}
 			// Between an exact name and the same name unescaped, the order is the server's whim.

@@ -41,7 +41,8 @@ func (c *Client) auditFilter(ctx context.Context, query client.AccessQuery) (fil
 	switch privilege := filter.privilege; {
 	case query.Privilege == "":
 		return filter, nil
-	case !slices.Contains(c.Server().privileges, privilege) && privilege != privilegeGrantOption && privilege != privilegeProxy:
+	case !slices.Contains(c.Server().privileges, privilege) &&
+		privilege != privilegeGrantOption && privilege != privilegeProxy:
 		return filter, client.Errorf(nil, "%q is not a single privilege of this server", query.Privilege).
 			WithRemedy("SHOW PRIVILEGES lists them. To ask about all of them, leave privilege out.")
 	case !filter.allows(privilege):
@@ -67,7 +68,8 @@ func (c *Client) objectsNamed(ctx context.Context, database, name string) ([]Obj
 		var objects []Object
 		for _, row := range rows {
 			object := server.foldObject(row.object)
-			if server.FoldName(row.database) == server.FoldName(database) && object == server.foldObject(Object{object.Kind, sought}) {
+			if server.FoldName(row.database) == server.FoldName(database) &&
+				object == server.foldObject(Object{object.Kind, sought}) {
 				objects = append(objects, object)
 			}
 		}
@@ -78,7 +80,8 @@ func (c *Client) objectsNamed(ctx context.Context, database, name string) ([]Obj
 	if err := c.checkSeesContents(ctx, database); err != nil {
 		return nil, err
 	}
-	return nil, client.Errorf(client.ErrNotFound, "database %s has no table, view or routine %s", identifier(database), identifier(name))
+	return nil, client.Errorf(client.ErrNotFound, "database %s has no table, view or routine %s",
+		identifier(database), identifier(name))
 }
 
 // allows reports whether a privilege means anything for what is asked about.
@@ -101,7 +104,8 @@ func (a audit) matching(row granted, filter auditFilter) Privileges {
 		privileges = privileges.Without(a.restrictions[a.server.stored(row.grantee)][a.server.FoldName(filter.database)])
 	case kind == kindProxy || !a.reaches(row, filter.database):
 		return nil
-	case kind != KindDatabase && len(filter.objects) > 0 && !slices.Contains(filter.objects, a.server.foldObject(row.object)):
+	case kind != KindDatabase && len(filter.objects) > 0 &&
+		!slices.Contains(filter.objects, a.server.foldObject(row.object)):
 		return nil
 	}
 	return privileges.where(func(privilege Privilege) bool {

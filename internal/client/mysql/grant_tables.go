@@ -86,7 +86,8 @@ func (c *Client) readGrantTables(ctx context.Context, sources []string) (tables 
 		" USING (User, Host) WHERE held <> ''"
 	tables.rows, err = client.Collect(query(ctx, c, statement, func(rows *sql.Rows) (row granted, err error) {
 		var column, held string
-		err = rows.Scan(&row.grantee.Name, &row.grantee.Host, &row.object.Kind, &row.database, &row.object.Name, &column, &held)
+		err = rows.Scan(&row.grantee.Name, &row.grantee.Host,
+			&row.object.Kind, &row.database, &row.object.Name, &column, &held)
 		for name := range strings.SplitSeq(held, ",") {
 			row.privileges = append(row.privileges, Privilege{Name: canonicalPrivilege(name), Column: column})
 		}
@@ -132,7 +133,8 @@ func (c *Client) roleEdges(ctx context.Context, condition string) ([]roleEdge, e
 	statement := "SELECT Role, RoleHost, " + server.anyAccountColumns() + ", Admin_option = 'Y', namesake FROM (" + edges +
 		") AS edges JOIN " + server.accountTable() + " USING (User, Host) WHERE " + condition + " ORDER BY User, Host"
 	return client.Collect(query(ctx, c, statement, func(rows *sql.Rows) (edge roleEdge, err error) {
-		err = rows.Scan(&edge.role.Name, &edge.role.Host, &edge.member.Name, &edge.member.Host, &edge.adminOption, &edge.hasNamesake)
+		err = rows.Scan(&edge.role.Name, &edge.role.Host, &edge.member.Name, &edge.member.Host,
+			&edge.adminOption, &edge.hasNamesake)
 		if !server.MariaDB && edge.role.Host == "" {
 			edge.role.Host = blankHost
 		}
@@ -152,7 +154,8 @@ func (c *Client) accountLogins(ctx context.Context, condition string) (map[Accou
 	if server.MariaDB {
 		canLogin = "Host <> '' AND COALESCE(JSON_VALUE(Priv, '$.account_locked'), '') NOT IN ('1', 'true')"
 	}
-	statement := "SELECT " + server.anyAccountColumns() + ", " + canLogin + " FROM " + server.accountTable() + " WHERE " + condition
+	statement := "SELECT " + server.anyAccountColumns() + ", " + canLogin +
+		" FROM " + server.accountTable() + " WHERE " + condition
 	found, err := client.Collect(query(ctx, c, statement, func(rows *sql.Rows) (account accountLogin, err error) {
 		err = rows.Scan(&account.Name, &account.Host, &account.canLogin)
 		return account, err

@@ -186,7 +186,8 @@ func (c *Client) CheckExists(ctx context.Context, access DatabaseAccess) error {
 // Differences says in words how the server differs from a policy.
 func (a DatabaseAccess) Differences(policy Policy) []string {
 	held, wanted := a.asDeclared(a.held), a.held.server.expandPolicy(policy, a.tables)
-	return slices.Concat(held.without(wanted).without(a.asDeclared(a.own)).words("has"), wanted.without(held).words("lacks"))
+	extra := held.without(wanted).without(a.asDeclared(a.own))
+	return slices.Concat(extra.words("has"), wanted.without(held).words("lacks"))
 }
 
 // asDeclared takes a grant on the unescaped name for one on the database, unless the account has that too.
@@ -212,12 +213,14 @@ func (a DatabaseAccess) Policy() Policy {
 	server, positions := a.held.server, map[likeness]int{}
 	for _, held := range a.asDeclared(a.held).without(a.asDeclared(a.own)).sorted() {
 		kind := held.object.Kind
-		if !held.grantee.isDeclarable() || !slices.Contains([]Kind{KindDatabase, KindTable, KindProcedure, KindFunction}, kind) {
+		if !held.grantee.isDeclarable() ||
+			!slices.Contains([]Kind{KindDatabase, KindTable, KindProcedure, KindFunction}, kind) {
 			continue
 		}
 		like := likeness{held.grantee, kind.Level(), held.privileges.String()}
 		if _, seen := positions[like]; !seen {
-			grant := Grant{Target: held.object.In(a.Database), Privileges: held.privileges.Without(Privileges{grantOption}), server: server}
+			grant := Grant{Target: held.object.In(a.Database), server: server}
+			grant.Privileges = held.privileges.Without(Privileges{grantOption})
 			positions[like] = len(policy)
 			policy = append(policy, PolicyGrant{
 				Grantee: held.grantee, Privileges: grant.Abridged(), GrantOption: held.privileges.Contains(grantOption),

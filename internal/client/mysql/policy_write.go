@@ -45,7 +45,8 @@ func (c *Client) PlanPolicy(ctx context.Context, edit PolicyEdit) (PolicyChange,
 			return PolicyChange{}, err
 		}
 	}
-	if slices.ContainsFunc(edit.After, func(grant PolicyGrant) bool { return slices.Contains(grant.Objects, wholeDatabase) }) {
+	isOnDatabase := func(grant PolicyGrant) bool { return slices.Contains(grant.Objects, wholeDatabase) }
+	if slices.ContainsFunc(edit.After, isOnDatabase) {
 		if err := c.CheckTarget(ctx, wholeDatabase.In(edit.Database)); err != nil {
 			return PolicyChange{}, err
 		}
@@ -59,7 +60,8 @@ func (c *Client) PlanPolicy(ctx context.Context, edit PolicyEdit) (PolicyChange,
 	}
 	wanted := access.wanted(edit)
 	change := access.change(wanted)
-	if err := cmp.Or(access.checkOwnAccess(wanted, change.lost), c.checkLiftsNoRestriction(ctx, access, change.added)); err != nil {
+	err = cmp.Or(access.checkOwnAccess(wanted, change.lost), c.checkLiftsNoRestriction(ctx, access, change.added))
+	if err != nil {
 		return change, err
 	}
 	return change, c.checkUncoversNoPattern(ctx, access, wanted, edit.Spares)
@@ -78,7 +80,8 @@ func (c *Client) SetPolicy(ctx context.Context, edit PolicyEdit) (losers []Accou
 			return losers, err
 		}
 	}
-	return losers, restate(err, nil, "If the account was deleted from its table by hand, DROP USER removes what is left of it.")
+	return losers, restate(err, nil,
+		"If the account was deleted from its table by hand, DROP USER removes what is left of it.")
 }
 
 // sendPolicy plans again once the accounts are locked, since a single grant of theirs may be on its way out.

@@ -36,11 +36,11 @@ func checkOnlyReads(statement string) error {
 	queries := []string{"SELECT", "WITH", "TABLE", "VALUES", "SHOW", "EXPLAIN", "DESCRIBE", "DESC"}
 	if !slices.Contains(queries, strings.ToUpper(firstWord.FindString(rest))) {
 		return client.Errorf(nil, "the statement is not a query, and only a query is sure to be read-only").
-			WithRemedy("Start it with one of %s. To change something, use datatier_mysql_sql or the action datatier_mysql_execute.",
+			WithRemedy("Start it with one of %s. To change something, use datatier_mysql_sql.",
 				strings.Join(queries, ", "))
 	}
 	if intoFile.MatchString(statement) {
-		return client.Errorf(nil, "the statement has INTO and then OUTFILE or DUMPFILE, and a read-only query may not write a file").
+		return client.Errorf(nil, "the statement has INTO and then OUTFILE or DUMPFILE, and may not write a file").
 			WithRemedy("If those words are only text, pass that as a parameter.")
 	}
 	return nil

@@ -34,7 +34,8 @@ func accessModelResources(s server, unmanaged string) []model.Resource {
 				{"database": unmanaged, "grant": blocks([]string{"orders"})},
 			},
 			ByHand: map[string]func(model.Instance){"add to it": func(i model.Instance) {
-				s.exec("GRANT DELETE ON `%s`.* TO %s", exact(i.Text("database")), granteeOf(model.Instance{Arguments: i.Blocks("grant")[0]}))
+				s.exec("GRANT DELETE ON `%s`.* TO %s", exact(i.Text("database")),
+					granteeOf(model.Instance{Arguments: i.Blocks("grant")[0]}))
 			}},
 		},
 		{
@@ -95,7 +96,8 @@ func accessPoliciesExportCase(t *testing.T) conformance.ExportCase {
 		s.exec("%s", strings.NewReplacer("<p>", prefix, "<exact>", exact(prefix), "~", "`").Replace(statements))
 	}
 	remove := func(testing.TB) {
-		run(s, `DROP DATABASE IF EXISTS <p>_shop; DROP DATABASE IF EXISTS <p>_closed; DROP USER IF EXISTS <p>_app, <p>_cron@'10.%';
+		run(s, `DROP DATABASE IF EXISTS <p>_shop; DROP DATABASE IF EXISTS <p>_closed;
+			DROP USER IF EXISTS <p>_app, <p>_cron@'10.%';
 			DROP ROLE IF EXISTS <p>_readers, <p>_staff`)
 	}
 	t.Cleanup(func() { remove(t) })

@@ -2,6 +2,8 @@ package mysql_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,12 +19,15 @@ const accessType = "datatier_mysql_access"
 func TestAccMySQLAccess_agreesWithRealLogins(t *testing.T) {
 	t.Parallel()
 	s, _ := private(t, mysqlsandbox.Options{})
-	users := []string{"direct", "onecolumn", "nested", "pattern", "global", "hidden", "hiddenrole", "namesake", "other", "idle", "boss"}
+	users := []string{
+		"direct", "onecolumn", "nested", "pattern", "global", "hidden", "hiddenrole", "namesake", "other", "idle",
+		"boss",
+	}
 	for _, user := range users {
 		s.exec("CREATE USER %s IDENTIFIED BY 'secret'", user)
 	}
-	s.exec("%s", strings.ReplaceAll(`CREATE DATABASE shop; CREATE TABLE shop.cards (id int); CREATE TABLE shop.notes (id int);
-		CREATE TABLE shop.news (id int); CREATE PROCEDURE shop.Refund() DO 1;
+	s.exec("%s", strings.ReplaceAll(`CREATE DATABASE shop; CREATE TABLE shop.cards (id int);
+		CREATE TABLE shop.notes (id int); CREATE TABLE shop.news (id int); CREATE PROCEDURE shop.Refund() DO 1;
 		CREATE ROLE readers; CREATE ROLE staff; CREATE ROLE spare; CREATE ROLE everyone; CREATE USER locked ACCOUNT LOCK;
 		CREATE USER namesake@localhost IDENTIFIED BY 'secret', namesake@'127.0.0.1' IDENTIFIED BY 'secret';
 		GRANT SELECT ON shop.cards TO direct, locked, namesake@'%'; GRANT SELECT (id) ON shop.cards TO onecolumn;
@@ -54,7 +59,8 @@ func TestAccMySQLAccess_agreesWithRealLogins(t *testing.T) {
 		t.Helper()
 		result := read(fmt.Sprintf(`{"database": "shop", "object": %q, "privilege": "select"}`, table))
 		for _, user := range users[:len(users)-1] {
-			activate := s.pick("SET ROLE ALL; ", map[string]string{"nested": "SET ROLE staff; ", "hiddenrole": "SET ROLE spare; "}[user])
+			activate := s.pick("SET ROLE ALL; ",
+				map[string]string{"nested": "SET ROLE staff; ", "hiddenrole": "SET ROLE spare; "}[user])
 			query := "SELECT id FROM shop." + table
 			can := s.runAs(user, "secret", query) == nil || s.runAs(user, "secret", activate+query) == nil
 			account := user + "@%"
@@ -69,9 +75,12 @@ func TestAccMySQLAccess_agreesWithRealLogins(t *testing.T) {
 	}
 
 	everybody := read(`{}`)
-	expectEntries(everybody, "idle@%   none", s.pick("mysql.sys@localhost TRIGGER sys.* direct", "everyone SELECT shop.news direct"))
-	acctest.NewOutput(t, fmt.Sprint(everybody.Strings("accounts"))).Says("idle@%", "root@localhost").Omits("locked", "readers")
-	others := slices.DeleteFunc(everybody.Strings("administrators"), func(name string) bool { return strings.HasPrefix(name, "root@") })
+	expectEntries(everybody, "idle@%   none",
+		s.pick("mysql.sys@localhost TRIGGER sys.* direct", "everyone SELECT shop.news direct"))
+	acctest.NewOutput(t, fmt.Sprint(everybody.Strings("accounts"))).Says("idle@%", "root@localhost").
+		Omits("locked", "readers")
+	others := slices.DeleteFunc(everybody.Strings("administrators"),
+		func(name string) bool { return strings.HasPrefix(name, "root@") })
 	if want := []string{"admin@%", "boss@%"}; !slices.Equal(others, want) {
 		t.Errorf("the administrators besides root are %q, want %q", others, want)
 	}
@@ -86,7 +95,11 @@ func TestAccMySQLAccess_agreesWithRealLogins(t *testing.T) {
 	if !s.mariaDB {
 		s.exec("SET GLOBAL partial_revokes = ON; REVOKE SELECT ON shop.* FROM global")
 		expectLogins("cards")
+		expectPolicyUnderPartialRevokes(t, s)
 	}
+	example, err := os.ReadFile(filepath.Join("..", "..", "..", "examples", "data-sources", accessType, "data-source.tf"))
+	acctest.Must(t, err)
+	suite.At(s.adminURL).Workspace(t).Config(string(example)).Fail("plan").Says("unknown account", "unknown administrator")
 
 	for config, want := range map[string]string{
 		`{"database": "shpo"}`:                            "shpo",
@@ -98,6 +111,6 @@ func TestAccMySQLAccess_agreesWithRealLogins(t *testing.T) {
 		_, err := suite.At(s.adminURL).Read(t, accessType, config)
 		acctest.ExpectError(t, err, want)
 	}
-	_, err := suite.At(s.urlOf("direct", "secret")).Read(t, accessType, `{}`)
+	_, err = suite.At(s.urlOf("direct", "secret")).Read(t, accessType, `{}`)
 	acctest.ExpectError(t, err, "SELECT on the mysql database")
 }

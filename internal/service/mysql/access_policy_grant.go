@@ -43,7 +43,8 @@ func policyGrantBlock() schema.Block {
 		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
 			attrUser: attribute.OptionalString("The user that receives them. Set either this or `role`.", validAccountName()),
 			attrHost: attribute.OptionalString("The host of `user`. Defaults to `\"%\"`.", attribute.Check(mysql.ValidateHost)),
-			attrRole: attribute.OptionalString("The role that receives them. On MariaDB, `PUBLIC` is everyone.", validAccountName()),
+			attrRole: attribute.OptionalString("The role that receives them. On MariaDB, `PUBLIC` is everyone.",
+				validAccountName()),
 			"tables": objects("tables and views"),
 			"except": attribute.StringSet("Grants on each table and view other than these, one by one. A table that is "+
 				"created later stays closed until the next apply.", validObjectName()),

@@ -71,7 +71,8 @@ func (accessPolicyResource) schema() schema.Schema {
 }
 
 func (accessPolicyResource) validate(_ context.Context, config *accessPolicyResourceModel) error {
-	if name := config.Database.ValueString(); name == mysql.AllDatabases || (mysql.Database{Name: strings.ToLower(name)}).IsBuiltIn() {
+	name := config.Database.ValueString()
+	if name == mysql.AllDatabases || (mysql.Database{Name: strings.ToLower(name)}).IsBuiltIn() {
 		return report.AttributeError(names.AttrDatabase, client.Errorf(nil, "a policy cannot cover %q, "+
 			"where the server's own accounts need their grants", name).WithRemedy("Use datatier_mysql_grant there."))
 	}
@@ -150,7 +151,8 @@ func warnOfWidening(ctx context.Context, err error) error {
 	if !errors.Is(err, mysql.ErrWidensAccess) {
 		return err
 	}
-	report.Warn(ctx, "MySQL Grants May Block This Change", "The apply fails if this is still so: %v. %s", err, client.Remedy(err))
+	report.Warn(ctx, "MySQL Grants May Block This Change",
+		"The apply fails if this is still so: %v. %s", err, client.Remedy(err))
 	return nil
 }
 

@@ -22,8 +22,9 @@ func TestAccMySQLAccessPolicy_basic(t *testing.T) {
 	runSteps(t, check(func() { s.expectGrants(user) }),
 		resource.TestStep{
 			// The import has one block, which must count as the same.
-			Config: testAccAccessPolicyConfig(database, grantBlock(user, "", "SELECT"), grantBlock(user, `host = "%"`, "insert")),
-			Check:  check(func() { s.expectGrants(user, "SELECT, INSERT ON "+exact(database)+".*") }),
+			Config: testAccAccessPolicyConfig(database,
+				grantBlock(user, "", "SELECT"), grantBlock(user, `host = "%"`, "insert")),
+			Check: check(func() { s.expectGrants(user, "SELECT, INSERT ON "+exact(database)+".*") }),
 		},
 		acctest.IdentityImportStep(policyType+".test"),
 		acctest.ListStep(policyType, "", database),
@@ -79,10 +80,17 @@ func TestAccMySQLAccessPolicy_disappears(t *testing.T) {
 		t.Cleanup(func() { run("DROP USER <stranger>@''") })
 		drift = append(drift, stranger+"@''. has SELECT on the whole database")
 	}
-	acctest.Must(t, s.runAs(stranger, "secret", "SELECT * FROM "+database+".cards"))
+	session, err := open(t, s.urlOf(stranger, "secret")).Conn(t.Context())
+	acctest.Must(t, err)
+	defer session.Close()
+	_, err = session.ExecContext(t.Context(), "USE "+database+"; SELECT * FROM cards")
+	acctest.Must(t, err)
 	acctest.NewOutput(t, strings.ReplaceAll(w.Apply().Text, `\"`, `"`)).Says(drift...).Omits(wide)
 	expectDeclared("notes", "orders")
 	acctest.ExpectError(t, s.runAs(stranger, "secret", "SELECT * FROM "+database+".cards"), "denied")
+	if _, err = session.ExecContext(t.Context(), "SELECT * FROM cards"); err == nil {
+		t.Error("the stranger's session can still read")
+	}
 	s.expectGrants(stranger)
 	s.expectGrants(wide, "INSERT ON *.*", "SELECT ON "+pattern+".*")
 
@@ -119,7 +127,8 @@ func TestAccMySQLAccessPolicy_takesOverFromSingleGrants(t *testing.T) {
 	w.Config(single + policy("adopt_existing = true")).Fail("plan").Says("cannot both be true")
 	revoked := stranger + "@%. has SELECT on table `orders`"
 	w.Config(policy("")).Fail("plan").Says(revoked, "adopt_existing = true").Omits(user + `@%" has`)
-	w.Config(forget("datatier_mysql_grant.single") + policy("adopt_existing = true")).Apply().Says(revoked).Omits("for a Moment")
+	w.Config(forget("datatier_mysql_grant.single") + policy("adopt_existing = true")).Apply().
+		Says(revoked).Omits("for a Moment")
 	expectUntouched()
 	w.Apply("-replace=" + policyType + ".test")
 	expectUntouched()
@@ -179,7 +188,8 @@ func TestAccMySQLAccessPolicy_writes(t *testing.T) {
 	})
 	t.Run("the provider keeps its way in", func(t *testing.T) {
 		own, user, database := s.user(), s.user(), s.database()
-		s.exec("GRANT SELECT ON mysql.* TO %[1]s; GRANT SELECT, INSERT ON `%[2]s`.* TO %[1]s WITH GRANT OPTION", own, exact(database))
+		s.exec("GRANT SELECT ON mysql.* TO %[1]s; GRANT SELECT, INSERT ON `%[2]s`.* TO %[1]s WITH GRANT OPTION",
+			own, exact(database))
 		before, c := s.grants(own), connect(t, s.urlOf(own, "secret"))
 		policy := policyOf(t, user, orders, "SELECT")
 		acctest.Must(t, set(c, database, nil, policy))
@@ -192,6 +202,13 @@ func TestAccMySQLAccessPolicy_writes(t *testing.T) {
 		acctest.ExpectError(t, set(c, database, slices.Concat(policy, declared), policy), "would lock the provider out")
 		s.expectGrants(own, before...)
 	})
+	t.Run("what outlives a dropped database is revoked", func(t *testing.T) {
+		user, database := s.user(), s.database()
+		s.exec(`CREATE PROCEDURE %[1]s.refund() DO 1; GRANT EXECUTE ON PROCEDURE %[1]s.refund TO %[2]s;
+			GRANT INSERT, SELECT (id) ON %[1]s.orders TO %[2]s; DROP DATABASE %[1]s`, database, user)
+		acctest.Must(t, set(c, database, nil, mysql.Policy{{Grantee: mysql.UserAccount(user, "%"), EachTable: true}}))
+		s.expectGrants(user)
+	})
 	t.Run("a database with no trace is not found", func(t *testing.T) {
 		found, err := c.FindDatabaseAccess(t.Context(), acctest.Identifier())
 		acctest.Must(t, err)
@@ -199,6 +216,36 @@ func TestAccMySQLAccessPolicy_writes(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	})
+}
+
+// expectPolicyUnderPartialRevokes needs a server on which the user "global" has SELECT everywhere but on "shop".
+func expectPolicyUnderPartialRevokes(t *testing.T, s server) {
+	t.Helper()
+	c, policy := connect(t, s.adminURL), policyOf(t, "global", mysql.Object{Kind: mysql.KindDatabase}, "SELECT")
+	_, err := c.SetPolicy(t.Context(), mysql.PolicyEdit{Database: "shop", After: policy})
+	acctest.ExpectError(t, err, "partial revoke")
+	_, err = c.SetPolicy(t.Context(), mysql.PolicyEdit{Database: "app_db", After: policy})
+	acctest.Must(t, err)
+	s.expectGrants("global", "SELECT ON *.*", "SELECT ON app_db.*", "REVOKE SELECT ON shop.* FROM global@%")
+	_, err = c.SetPolicy(t.Context(), mysql.PolicyEdit{Database: "app_db"})
+	acctest.Must(t, err)
+	s.expectGrants("global", "SELECT ON *.*", "REVOKE SELECT ON shop.* FROM global@%")
+}
+
+// expectPolicyIgnoresCase needs a server with lower_case_table_names, and the table MyApp.Orders.
+func expectPolicyIgnoresCase(t *testing.T, s server) {
+	t.Helper()
+	c, user := connect(t, s.adminURL), s.user()
+	policy := policyOf(t, user, mysql.Object{Kind: mysql.KindTable, Name: "Orders"}, "INSERT")
+	_, err := c.SetPolicy(t.Context(), mysql.PolicyEdit{Database: "MyApp", After: policy})
+	acctest.Must(t, err)
+	s.expectGrants(user, "INSERT ON myapp.orders")
+	s.expect(user, "SELECT User FROM mysql.tables_priv WHERE Db = 'myapp' UNION SELECT User FROM mysql.db WHERE Db = 'myapp'")
+	found, err := c.FindDatabaseAccess(t.Context(), "MyApp")
+	acctest.Must(t, err)
+	if drift := found.Differences(policy); len(drift) > 0 {
+		t.Errorf("got %q", drift)
+	}
 }
 
 func TestMySQLAccessPolicy_invalid(t *testing.T) {

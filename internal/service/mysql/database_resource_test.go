@@ -206,6 +206,7 @@ resource "datatier_mysql_grant" "api" {
 	if state := workspace.Read("terraform.tfstate"); strings.Contains(state, "myapp") || strings.Contains(state, `"orders"`) {
 		t.Errorf("the state has the server's form:\n%s", state)
 	}
+	expectPolicyIgnoresCase(t, s)
 	workspace.Destroy()
 	expectCollation(s, "myapp", "")
 	s.expect("", "SELECT User FROM mysql.user WHERE User = 'api'")

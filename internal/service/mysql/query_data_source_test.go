@@ -41,11 +41,14 @@ func TestAccMySQLQuery_basic(t *testing.T) {
 	for _, column := range result.Strings("columns") {
 		got = append(got, rows[0].String(column))
 	}
-	if want := []string{"1", "10", awkward, "", "2000000", "18446744073709551615", "2020-01-02"}; !slices.Equal(got, want) {
+	want := []string{"1", "10", awkward, "", "2000000", "18446744073709551615", "2020-01-02"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 
-	for _, statement := range []string{"SHOW TABLES", "(SELECT 1) UNION (SELECT 2)", "with t AS (SELECT 1) SELECT * FROM t", "DESCRIBE orders"} {
+	for _, statement := range []string{
+		"SHOW TABLES", "(SELECT 1) UNION (SELECT 2)", "with t AS (SELECT 1) SELECT * FROM t", "DESCRIBE orders",
+	} {
 		if result, err := readQuery(t, database, statement, nil); err != nil || len(result.Blocks("rows")) == 0 {
 			t.Errorf("%s: got no row: %v", statement, err)
 		}
@@ -64,7 +67,10 @@ func TestAccMySQLQuery_cannotWrite(t *testing.T) {
 		CREATE FUNCTION %[1]s.sneaks() RETURNS int DETERMINISTIC BEGIN INSERT INTO plain VALUES (1); RETURN 1; END`, database)
 	const setting = "SELECT @@global.max_error_count"
 	before := s.value(setting)
-	const notQuery, writesFile, single, readOnly = "not a query", "may not write a file", "exactly one statement", "read-only transaction"
+	const (
+		notQuery, writesFile = "not a query", "may not write a file"
+		single, readOnly     = "exactly one statement", "read-only transaction"
+	)
 	refused := map[string]string{
 		"DELETE FROM orders":                                  notQuery,
 		"DROP TABLE orders":                                   notQuery,
@@ -86,7 +92,8 @@ func TestAccMySQLQuery_cannotWrite(t *testing.T) {
 		_, err := readQuery(t, database, statement, nil)
 		acctest.ExpectError(t, err, want)
 	}
-	s.expect("1 0", "SELECT CONCAT((SELECT COUNT(*) FROM %[1]s.orders), ' ', (SELECT COUNT(*) FROM %[1]s.plain))", database)
+	s.expect("1 0", "SELECT CONCAT((SELECT COUNT(*) FROM %[1]s.orders), ' ', (SELECT COUNT(*) FROM %[1]s.plain))",
+		database)
 	s.expect(before, setting)
 	if _, err := os.Stat(file); err == nil {
 		t.Error("a file was written")

@@ -63,15 +63,16 @@ type roleMembersResourceModel struct {
 }
 
 type roleMembersNotes struct {
-	// Administrators are the provider's own members on MariaDB, which a login that only plans could not tell from strangers.
+	// Administrators are the provider's own members on MariaDB. A login that only plans would take them for strangers.
 	Administrators []string `json:"administrators"`
 }
 
 func (roleMembersResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "All members of one role. Any other member is drift, and the apply takes the role from it. " +
-			"The provider's own login, the roles that it uses and the short-lived users of `datatier_mysql_login` are left alone. " +
-			"Destroying it takes the role from those that it lists. It needs the same rights as `datatier_mysql_role_membership`.",
+			"The provider's own login, the roles that it uses and the short-lived users of `datatier_mysql_login` " +
+			"are left alone. Destroying it takes the role from those that it lists. " +
+			"It needs the same rights as `datatier_mysql_role_membership`.",
 		Attributes: map[string]schema.Attribute{
 			attrRole: attribute.RequiredString("The role.", validAccountName()),
 			"members": attribute.RequiredStringSet("The members, as `name@host`. As in SQL, a bare name is the role of "+
@@ -129,7 +130,9 @@ func (roleMembersResource) livesOn(model *roleMembersResourceModel) []hold.Path 
 	return accounts
 }
 
-func (roleMembersResource) check(ctx context.Context, c *mysql.Client, change framework.Change[roleMembersResourceModel]) error {
+func (roleMembersResource) check(
+	ctx context.Context, c *mysql.Client, change framework.Change[roleMembersResourceModel],
+) error {
 	plan, old := change.Planned, change.Counterpart
 	switch {
 	case !change.AtPlan:
@@ -157,7 +160,9 @@ func (roleMembersResource) check(ctx context.Context, c *mysql.Client, change fr
 	}.Check(ctx, plan.AdoptExisting.ValueBool())
 }
 
-func (roleMembersResource) find(ctx context.Context, c *mysql.Client, model *roleMembersResourceModel) (mysql.RoleMembers, error) {
+func (roleMembersResource) find(
+	ctx context.Context, c *mysql.Client, model *roleMembersResourceModel,
+) (mysql.RoleMembers, error) {
 	return findRoleMembers(ctx, c, model.Role.ValueString())
 }
 
@@ -191,14 +196,17 @@ func (roleMembersResource) remains(
 }
 
 // list leaves out a member list that would revoke something as soon as it was imported.
-func (roleMembersResource) list(ctx context.Context, c *mysql.Client, filter framework.Filter) client.Listing[mysql.RoleMembers] {
+func (roleMembersResource) list(
+	ctx context.Context, c *mysql.Client, filter framework.Filter,
+) client.Listing[mysql.RoleMembers] {
 	return client.Filter(c.ListRoleMembers(ctx), func(found mysql.RoleMembers) bool {
 		if !isListed(c, mysql.RoleAccount(found.Role)) || !strings.HasPrefix(found.Role, filter[names.AttrNamePrefix]) {
 			return false
 		}
 		unstated := found.Change(mysql.MembersEdit{After: found.Memberships()}).Revoked()
 		if len(unstated) > 0 {
-			report.LeaveOut(ctx, "the members of the role %q: no list can state that %s", found.Role, strings.Join(unstated, ", or that "))
+			report.LeaveOut(ctx, "the members of the role %q: no list can state that %s",
+				found.Role, strings.Join(unstated, ", or that "))
 		}
 		return len(unstated) == 0
 	})

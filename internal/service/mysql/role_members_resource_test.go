@@ -35,7 +35,8 @@ func TestAccMySQLRoleMembers_disappears(t *testing.T) {
 	admin := s.asAdmin()
 	config := func(arguments string) string {
 		return testAccUserConfig(app, "") +
-			testAccRoleMembersConfig(role, fmt.Sprintf("members = [datatier_mysql_user.test.name, \"%s@%%\"]\n%s", kept, arguments))
+			testAccRoleMembersConfig(role,
+				fmt.Sprintf("members = [datatier_mysql_user.test.name, \"%s@%%\"]\n%s", kept, arguments))
 	}
 	admin.exec("GRANT %s TO %s, %s", role, kept, stranger)
 	isMember := stranger + `@%\W+ is a member`
@@ -44,7 +45,8 @@ func TestAccMySQLRoleMembers_disappears(t *testing.T) {
 	w.Config(config("adopt_existing = true")).Apply()
 	s.expectMembers(role, app+" N", kept+" N")
 
-	admin.exec("GRANT %[1]s TO %[2]s; GRANT %[1]s TO %[3]s WITH ADMIN OPTION; REVOKE %[1]s FROM %[4]s", role, stranger, kept, app)
+	admin.exec("GRANT %[1]s TO %[2]s; GRANT %[1]s TO %[3]s WITH ADMIN OPTION; REVOKE %[1]s FROM %[4]s",
+		role, stranger, kept, app)
 	w.Apply().Says(isMember, kept+`@%\W+ has the admin option`, app+`\W+ is not a member`)
 	s.expectMembers(role, app+" N", kept+" N")
 	acctest.ExpectError(t, s.runAs(stranger, "secret", "SET ROLE "+role), role)
@@ -78,7 +80,8 @@ func TestAccMySQLRoleMembers_keepsTheProviderInItsRole(t *testing.T) {
 	if lost := fmt.Sprint(change.Revoked()); strings.Contains(lost, own) {
 		t.Errorf("an empty list revokes %s", lost)
 	}
-	_, err = c.SetMembers(t.Context(), mysql.MembersEdit{Role: role, Before: []mysql.Membership{{Member: mysql.ParseMember(own)}}})
+	_, err = c.SetMembers(t.Context(),
+		mysql.MembersEdit{Role: role, Before: []mysql.Membership{{Member: mysql.ParseMember(own)}}})
 	acctest.ExpectError(t, err, "would lock the provider out")
 	s.expectMembers(role, own+" N")
 }

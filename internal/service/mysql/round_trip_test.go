@@ -34,7 +34,7 @@ func TestAccMySQL_roundTrip(t *testing.T) {
 
 	acctest.RoundTrip{
 		Source: suite.At(source.adminURL), Target: suite.At(target.rootURL),
-		Absent: map[string]string{policyType: "single grants state the same", membersType: "single memberships state the same"},
+		Absent: map[string]string{policyType: "grants state the same", membersType: "memberships state the same"},
 		Stages: [][]string{
 			{"datatier_mysql_database", "datatier_mysql_role", "datatier_mysql_user"}, {"datatier_mysql_role_membership"},
 		},
