@@ -55,6 +55,9 @@ func (t *resourceType[C, M, O]) declaration(
 	if t.definition.Holds != nil {
 		d.Holds = t.definition.Holds(model)
 	}
+	if len(d.Holds.Alone) == 0 {
+		d.Planned, d.Agrees = nil, nil // Nothing can contradict it by its values, so they need not stay in memory.
+	}
 	if !config.IsKnown(config.Names()...) {
 		d.Holds.Scopes = nil // It may yet hold what it seems to remove.
 	}

@@ -129,6 +129,7 @@ func (p planning[C, M, O]) update(ctx context.Context) (causes []string, err err
 	}
 	p.warnOfResend(ctx, p.definition.Secrets.Due(p.private, p.prior, p.planned).Unannounced(p.prior, p.planned), p.planned, reason)
 	p.planRestore(ctx, &i.server.Record, old.Declared)
+	i.server.Record.Shelve(old, p.schema.Pack(p.prior))
 	return nil, nil
 }
 

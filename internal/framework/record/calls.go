@@ -25,6 +25,7 @@ type Managed struct {
 	// Declared is what its plan call has declared.
 	Declared *Declaration
 
+	packed *object.Packed
 	release func()
 	pending chan struct{}
 }
@@ -68,6 +69,13 @@ func (r *Record) Planning(id string, prior *Managed) (ticket string) {
 	return ticket
 }
 
+// Shelve packs the state of an object whose plan call has ended. Only a -replace, which calls again, needs it back.
+func (r *Record) Shelve(prior *Managed, packed object.Packed) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	prior.State, prior.packed = nil, &packed
+}
+
 // Release lets those go on who wait for this object's plan call.
 func (m *Managed) Release() {
 	if m.release != nil {
@@ -104,7 +112,11 @@ func (r *Record) Prior(id, ticket string) *Managed {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if ticket != "" {
-		return r.tickets[ticket]
+		prior := r.tickets[ticket]
+		if prior != nil && prior.packed != nil {
+			prior.State, prior.packed = prior.packed.Unpack(), nil
+		}
+		return prior
 	}
 	for _, read := range r.unplanned[id] {
 		if read.State != nil {
