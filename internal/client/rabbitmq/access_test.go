@@ -10,7 +10,8 @@ import (
 func TestAnyOfMatchesWhatAnyPatternDoes(t *testing.T) {
 	pattern := rapid.SampledFrom([]string{"^a", "b$", "(?i)^c", "a|^B", "^(?!a)b", "^$"})
 	for seed := range 300 {
-		parts, name, p := rapid.SliceOfN(pattern, 1, 3).Example(seed), rapid.StringMatching(`[abcABC]{0,2}`).Example(seed), patterns{}
+		parts, p := rapid.SliceOfN(pattern, 1, 3).Example(seed), patterns{}
+		name := rapid.StringMatching(`[abcABC]{0,2}`).Example(seed)
 		want := slices.ContainsFunc(parts, func(part string) bool { return p.match(part, name) == certainMatch })
 		if joined := anyOf(parts); want != (p.match(joined, name) == certainMatch) {
 			t.Fatalf("%q became %q, which is wrong about %q", parts, joined, name)

@@ -67,7 +67,8 @@ func (c *Client) ListAccounts(ctx context.Context, query client.AccessQuery) ([]
 	for i, user := range users {
 		// One with no password may have a certificate.
 		accounts[i] = client.Account{
-			Name: user.Name, CanLogin: true, Administrator: slices.Contains(user.Tags, TagAdministrator), Access: a.accessOf(user),
+			Name: user.Name, CanLogin: true,
+			Administrator: slices.Contains(user.Tags, TagAdministrator), Access: a.accessOf(user),
 		}
 	}
 	return accounts, nil
@@ -102,7 +103,8 @@ func (a audit) accessOf(user User) []client.Access {
 	for _, tag := range user.Tags {
 		found = append(found, a.throughTag(tag, a.permissions[user.Name])...)
 	}
-	return slices.DeleteFunc(found, func(access client.Access) bool { return a.Privilege != "" && access.Privilege != a.Privilege })
+	return slices.DeleteFunc(found,
+		func(access client.Access) bool { return a.Privilege != "" && access.Privilege != a.Privilege })
 }
 
 func (a audit) through(p Permission) []client.Access {
@@ -112,7 +114,8 @@ func (a audit) through(p Permission) []client.Access {
 	}
 	topic, restricted := a.topics[p.User]
 	keys := map[string]string{privilegeWrite: topic.Write, privilegeRead: topic.Read}
-	for privilege, pattern := range map[string]string{privilegeConfigure: p.Configure, privilegeWrite: p.Write, privilegeRead: p.Read} {
+	rights := map[string]string{privilegeConfigure: p.Configure, privilegeWrite: p.Write, privilegeRead: p.Read}
+	for privilege, pattern := range rights {
 		// A pattern that only the server can read may match.
 		if allowNothing(pattern) || a.Object != "" && a.patterns.match(pattern, a.Object) == noMatch {
 			continue
@@ -130,7 +133,9 @@ func (a audit) through(p Permission) []client.Access {
 func (a audit) throughTag(tag string, permissions []Permission) []client.Access {
 	switch {
 	case tag == TagAdministrator:
-		return []client.Access{{Privilege: cmp.Or(a.Privilege, tag), Object: cmp.Or(a.Object, a.Scope), Way: client.WayAdministrator}}
+		return []client.Access{
+			{Privilege: cmp.Or(a.Privilege, tag), Object: cmp.Or(a.Object, a.Scope), Way: client.WayAdministrator},
+		}
 	case !slices.Contains(rightTags, tag), a.Object != "" && tag != TagPolicymaker:
 		return nil
 	case tag == TagMonitoring, a.Scope == "" && len(permissions) == 0:

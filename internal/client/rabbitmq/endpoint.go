@@ -26,10 +26,11 @@ var amqpSchemes = map[string]string{"amqp": "amqp", "amqp/ssl": "amqps"}
 // FindEndpoint returns where AMQP clients connect: the management host, at a port that the server reports.
 // It has no address if the server reports none, as it does to a login without the monitoring tag.
 func (c *Client) FindEndpoint(ctx context.Context) (client.Endpoint, error) {
+	// Every login sees the version. With no column to show, the server would answer with a list.
 	overview, err := fetch[struct {
 		Node      string     `json:"node"`
 		Listeners []listener `json:"listeners"`
-	}](ctx, c, get("overview").with("columns=rabbitmq_version,node,listeners")) // With no column to show, it writes [].
+	}](ctx, c, get("overview").with("columns=rabbitmq_version,node,listeners"))
 	if err != nil {
 		return client.Endpoint{}, err
 	}
@@ -52,7 +53,8 @@ func chooseListener(all []listener, scheme, node string) (listener, bool) {
 		return listener{}, false
 	}
 	drawbacks := func(l listener) (rank int) {
-		for _, drawback := range []bool{amqpSchemes[l.Protocol] != scheme, net.ParseIP(l.Address).IsLoopback(), l.Node != node} {
+		isLoopback := net.ParseIP(l.Address).IsLoopback()
+		for _, drawback := range []bool{amqpSchemes[l.Protocol] != scheme, isLoopback, l.Node != node} {
 			if rank *= 2; drawback {
 				rank++
 			}

@@ -13,7 +13,8 @@ func TestAccRabbitMQAccessDataSource_basic(t *testing.T) {
 	const audit = "datatier_rabbitmq_access"
 	b := parallelBroker(t)
 	vhost, other := b.newVhost(), b.newVhost()
-	app, maker, root, idle := b.newUser(""), b.newUser("policymaker"), b.newUser("administrator"), b.newUser("Administrator")
+	app, maker := b.newUser(""), b.newUser("policymaker")
+	root, idle := b.newUser("administrator"), b.newUser("Administrator")
 	b.newQueue(vhost, "orders", "classic")
 	b.newQueue(vhost, "audit", "classic")
 	b.put(`{"configure": "", "write": "^amq\\.topic$", "read": "^(?!audit|amq)"}`, "permissions", vhost, app)
@@ -23,17 +24,22 @@ func TestAccRabbitMQAccessDataSource_basic(t *testing.T) {
 
 	labels := map[string]string{app: "app", maker: "maker", root: "root", idle: "idle"}
 	vhosts := strings.NewReplacer(vhost, "V", other, "O")
-	const isAdministrator, isPolicymaker = "root administrator %[1]s administrator", "maker policymaker %[1]s built_in_role policymaker"
+	const isAdministrator = "root administrator %s administrator"
+	const isPolicymaker = "maker policymaker %s built_in_role policymaker"
 	for config, want := range map[string][]string{
 		`"vhost": "V"`: {
 			"app connect V direct", "app read V pattern ^(?!audit|amq)", `app write V pattern ^amq\.topic$`,
 			"maker connect V direct", fmt.Sprintf(isPolicymaker, "V"), fmt.Sprintf(isAdministrator, "V"),
 		},
-		`"vhost": "V", "object": "orders", "privilege": "READ"`:         {"app read orders pattern ^(?!audit|amq)", "root read orders administrator"},
-		`"vhost": "V", "object": "audit"`:                               {fmt.Sprintf(isPolicymaker, "audit"), fmt.Sprintf(isAdministrator, "audit")},
-		`"vhost": "V", "object": "amq.topic", "account": "` + app + `"`: {`app write amq.topic pattern ^amq\.topic$, for routing keys ^own`},
-		`"privilege": "connect", "account": "` + app + `"`:              {"app connect O direct", "app connect V direct"},
-		`"account": "` + idle + `"`:                                     {"idle none"},
+		`"vhost": "V", "object": "orders", "privilege": "READ"`: {
+			"app read orders pattern ^(?!audit|amq)", "root read orders administrator",
+		},
+		`"vhost": "V", "object": "audit"`: {fmt.Sprintf(isPolicymaker, "audit"), fmt.Sprintf(isAdministrator, "audit")},
+		`"vhost": "V", "object": "amq.topic", "account": "` + app + `"`: {
+			`app write amq.topic pattern ^amq\.topic$, for routing keys ^own`,
+		},
+		`"privilege": "connect", "account": "` + app + `"`: {"app connect O direct", "app connect V direct"},
+		`"account": "` + idle + `"`:                        {"idle none"},
 	} {
 		read, err := suite.Read(t, audit, "{"+strings.Replace(config, `"V"`, `"`+vhost+`"`, 1)+"}")
 		acctest.Must(t, err)

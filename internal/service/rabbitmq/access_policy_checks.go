@@ -13,7 +13,9 @@ import (
 )
 
 // checkAccessPolicy leaves a plan with unknown values to the apply, which plans again.
-func checkAccessPolicy(ctx context.Context, c *rabbitmq.Client, change framework.Change[accessPolicyResourceModel]) error {
+func checkAccessPolicy(
+	ctx context.Context, c *rabbitmq.Client, change framework.Change[accessPolicyResourceModel],
+) error {
 	plan, old := change.Planned, change.Counterpart
 	if plan == nil || !plan.isKnown() {
 		return nil
@@ -27,9 +29,12 @@ func checkAccessPolicy(ctx context.Context, c *rabbitmq.Client, change framework
 		return err
 	}
 	needed := current.ChangeTo(wanted)
-	isFirst := change.Action == framework.Creating && (old == nil || !old.Vhost.Equal(plan.Vhost) || !old.Server.Equal(plan.Server))
+	isFirst := change.Action == framework.Creating &&
+		(old == nil || !old.Vhost.Equal(plan.Vhost) || !old.Server.Equal(plan.Server))
 	if isFirst || change.Adopting {
-		takeover := access.Takeover{Service: names.RabbitMQ, Target: fmt.Sprintf("vhost %q", wanted.Vhost), Granted: revoked(needed)}
+		takeover := access.Takeover{
+			Service: names.RabbitMQ, Target: fmt.Sprintf("vhost %q", wanted.Vhost), Granted: revoked(needed),
+		}
 		if err := takeover.Check(ctx, plan.AdoptExisting.ValueBool()); err != nil {
 			return err
 		}
@@ -67,8 +72,8 @@ func refuseLifting(change rabbitmq.AccessChange, wanted rabbitmq.VhostAccess) er
 		return nil
 	}
 	return client.Errorf(nil, "it would lift a restriction, and allow every routing key to a user who keeps the vhost").
-		WithRemedy("%s\n\nDeclare each in a topic_permission block. To lift one, give it write = %[2]q and read = %[2]q there.",
-			report.Lines(lifted), rabbitmq.MatchAll)
+		WithRemedy("%s\n\nDeclare each in a topic_permission block. "+
+			"To lift one, give it write = %[2]q and read = %[2]q there.", report.Lines(lifted), rabbitmq.MatchAll)
 }
 
 // revoked describes what a change may take from someone.

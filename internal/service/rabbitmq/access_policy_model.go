@@ -24,6 +24,8 @@ type accessPolicyResourceModel struct {
 	Drift         types.Set    `tfsdk:"drift"`
 
 	hold.Others `tfsdk:"-"`
+	// CutOff has the users whose sessions a write must end. A repeated attempt no longer finds their permissions.
+	CutOff []string `tfsdk:"-"`
 }
 
 type accessGrantModel struct {
@@ -53,12 +55,14 @@ func expandAccessPolicy(m *accessPolicyResourceModel) rabbitmq.VhostAccess {
 	for _, g := range grants {
 		if user := g.User.ValueString(); user != "" {
 			byUser[user] = append(byUser[user], rabbitmq.Permission{
-				Vhost: access.Vhost, User: user, Configure: g.Configure.ValueString(), Write: g.Write.ValueString(), Read: g.Read.ValueString(),
+				Vhost: access.Vhost, User: user,
+				Configure: g.Configure.ValueString(), Write: g.Write.ValueString(), Read: g.Read.ValueString(),
 			})
 		}
 	}
 	for _, t := range topics {
-		if key := (topicPermissionKey{access.Vhost, t.User.ValueString(), t.Exchange.ValueString()}); key.user != "" && key.exchange != "" {
+		key := topicPermissionKey{access.Vhost, t.User.ValueString(), t.Exchange.ValueString()}
+		if key.user != "" && key.exchange != "" {
 			byExchange[key] = append(byExchange[key], rabbitmq.TopicPermission{
 				Vhost: key.vhost, User: key.user, Exchange: key.exchange, Write: t.Write.ValueString(), Read: t.Read.ValueString(),
 			})
@@ -97,7 +101,8 @@ func importAccessPolicy(found rabbitmq.VhostAccess, m *accessPolicyResourceModel
 	var topics []accessTopicModel
 	text, all := convert.StringOrNull, found.ChangeTo(rabbitmq.VhostAccess{})
 	for _, d := range all.Permissions {
-		grants = append(grants, accessGrantModel{text(d.Has.User), text(d.Has.Configure), text(d.Has.Write), text(d.Has.Read)})
+		grants = append(grants,
+			accessGrantModel{text(d.Has.User), text(d.Has.Configure), text(d.Has.Write), text(d.Has.Read)})
 	}
 	for _, d := range all.Topics {
 		topics = append(topics, accessTopicModel{text(d.Has.User), text(d.Has.Exchange), text(d.Has.Write), text(d.Has.Read)})

@@ -46,9 +46,9 @@ type accessPolicyResource struct{}
 func (accessPolicyResource) schema() schema.Schema {
 	user := attribute.RequiredString("The user.", validName())
 	return schema.Schema{
-		MarkdownDescription: "All access to one vhost. Any other permission or topic permission on it is drift, which the plan " +
-			"lists and the apply revokes. A user that is left with no right there loses its connections to the vhost. The " +
-			"provider's own user, its unexpired logins and Amazon MQ's monitoring user are left alone.\n\n" +
+		MarkdownDescription: "All access to one vhost. Any other permission or topic permission on it is drift, which " +
+			"the plan lists and the apply revokes. A user that is left with no right there loses its connections to the " +
+			"vhost. The provider's own user, its unexpired logins and Amazon MQ's monitoring user are left alone.\n\n" +
 			"Removing a topic permission widens access, so the plan fails if one would go while its user keeps the " +
 			"vhost. To lift one, declare it with `write = \".*\"` and `read = \".*\"`; after that apply, the block can go.\n\n" +
 			"Destroying the policy revokes what it declares. A topic permission stays if its user does.",
@@ -132,10 +132,12 @@ func (accessPolicyResource) create(ctx context.Context, c *rabbitmq.Client, plan
 	if err := refuseLifting(change, wanted); err != nil {
 		return err
 	}
-	return changeAccess(ctx, c, wanted.Vhost, change)
+	return changeAccess(ctx, c, plan, change)
 }
 
-func (r accessPolicyResource) update(ctx context.Context, c *rabbitmq.Client, _, plan *accessPolicyResourceModel) error {
+func (r accessPolicyResource) update(
+	ctx context.Context, c *rabbitmq.Client, _, plan *accessPolicyResourceModel,
+) error {
 	return r.create(ctx, c, plan)
 }
 
@@ -144,7 +146,7 @@ func (accessPolicyResource) delete(ctx context.Context, c *rabbitmq.Client, stat
 	if err != nil {
 		return err
 	}
-	return changeAccess(ctx, c, current.Vhost, withdrawal(current, state))
+	return changeAccess(ctx, c, state, withdrawal(current, state))
 }
 
 func (accessPolicyResource) remains(
@@ -171,7 +173,7 @@ func (accessPolicyResource) list(
 	})
 }
 
-// withdrawal removes what a policy declares and no other resource does. It keeps the restrictions of each user who stays.
+// withdrawal removes what a policy declares and no other resource does. A user who stays keeps its restrictions.
 func withdrawal(current rabbitmq.VhostAccess, policy *accessPolicyResourceModel) rabbitmq.AccessChange {
 	own := hold.NewIndex(accessPolicyResource{}.holds(policy).Shared)
 	goes := func(path hold.Path) bool { return own.Covers(path) && !policy.StillDeclared(path) }
@@ -190,11 +192,14 @@ func withdrawal(current rabbitmq.VhostAccess, policy *accessPolicyResourceModel)
 	return current.ChangeTo(kept)
 }
 
-func changeAccess(ctx context.Context, c *rabbitmq.Client, vhost string, change rabbitmq.AccessChange) error {
+func changeAccess(
+	ctx context.Context, c *rabbitmq.Client, policy *accessPolicyResourceModel, change rabbitmq.AccessChange,
+) error {
+	policy.CutOff = append(policy.CutOff, change.CutOff()...)
 	if err := c.ChangeAccess(ctx, change); err != nil {
 		return err
 	}
-	if err := endSessions(ctx, c, vhost, change.CutOff()...); err != nil {
+	if err := endSessions(ctx, c, policy.Vhost.ValueString(), policy.CutOff...); err != nil {
 		return err
 	}
 	return c.LiftRestrictions(ctx, change)

@@ -3,8 +3,10 @@ package rabbitmq_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -49,8 +51,18 @@ func TestAccRabbitMQAccessPolicy_revokesAllElse(t *testing.T) {
 	}
 	strangersRights := "user " + stranger + ` has a permission \(connect, configure '\^x', write '\^x', read '\^x'\)`
 
-	policy(grants).Fail("plan").Says("already has other access", strangersRights, app+" has .* in place of", "adopt_existing = true")
+	policy(grants).Fail("plan").
+		Says("already has other access", strangersRights, app+" has .* in place of", "adopt_existing = true")
 	kept, ended := b.session(vhost, app), b.session(vhost, stranger)
+	// The server is busy after the revoke, so the write is repeated.
+	var asked atomic.Int32
+	w.Env[urlVariable] = newFront(b, func(w http.ResponseWriter, r *http.Request) bool {
+		busy := r.Method == http.MethodDelete && strings.HasPrefix(r.URL.Path, "/api/connections/") && asked.Add(1) == 1
+		if busy {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+		return busy
+	}).url
 	policy(grants+"adopt_existing = true").Apply().Says("Access Will Be Revoked", strangersRights)
 	b.expect(`{"configure": "", "write": "^c", "read": "(?:(?i)^a)|(?:^b)"}`, "permissions", vhost, app)
 	awaitClosed(t, ended)
@@ -64,7 +76,8 @@ func TestAccRabbitMQAccessPolicy_revokesAllElse(t *testing.T) {
 	front := newFront(b, nil)
 	w.Env[urlVariable] = front.url
 	policy(grants).Apply().Says(strangersRights+", which is not declared", "a topic permission on exchange amq.topic")
-	expectWrites(t, front, "DELETE /api/permissions/"+vhost+"/"+stranger, "DELETE /api/topic-permissions/"+vhost+"/"+stranger+"/amq.topic")
+	expectWrites(t, front, "DELETE /api/permissions/"+vhost+"/"+stranger,
+		"DELETE /api/topic-permissions/"+vhost+"/"+stranger+"/amq.topic")
 	acctest.Must(t, login.Close())
 
 	b.put(`{"exchange": "amq.topic", "write": "^own", "read": ""}`, "topic-permissions", vhost, app)
@@ -110,7 +123,8 @@ func TestAccRabbitMQAccessPolicy_switchesWithoutAGap(t *testing.T) {
 
 func expectWrites(t *testing.T, f *front, want ...string) {
 	t.Helper()
-	if got := slices.DeleteFunc(f.requests(), func(r string) bool { return strings.HasPrefix(r, "GET ") }); !slices.Equal(got, want) {
+	got := slices.DeleteFunc(f.requests(), func(r string) bool { return strings.HasPrefix(r, "GET ") })
+	if !slices.Equal(got, want) {
 		t.Errorf("the writes were %q, want %q", got, want)
 	}
 }

@@ -83,7 +83,9 @@ func (exchangeResource) replaceIf(prior, plan *exchangeResourceModel) []string {
 	return replaceIfArgumentsDiffer(prior.Arguments, plan.Arguments)
 }
 
-func (exchangeResource) check(_ context.Context, c *rabbitmq.Client, change framework.Change[exchangeResourceModel]) error {
+func (exchangeResource) check(
+	_ context.Context, c *rabbitmq.Client, change framework.Change[exchangeResourceModel],
+) error {
 	const localRandom = "x-local-random"
 	if change.Planned == nil || change.Planned.Type.Canonical() != localRandom {
 		return nil

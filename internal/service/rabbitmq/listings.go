@@ -59,7 +59,8 @@ func listUsers(ctx context.Context, c *rabbitmq.Client, prefix string) client.Li
 			return false
 		}
 		for _, tag := range u.MiscasedTags() {
-			leaveOut(ctx, prefix, fmt.Sprintf("the tag %q of the user", tag), "", u.Name, "it gives no right in that letter case")
+			leaveOut(ctx, prefix, fmt.Sprintf("the tag %q of the user", tag), "", u.Name,
+				"it gives no right in that letter case")
 		}
 		return true
 	})
@@ -103,8 +104,11 @@ func listPermissions(ctx context.Context, c *rabbitmq.Client, vhost string) clie
 	})
 }
 
-func listTopicPermissions(ctx context.Context, c *rabbitmq.Client, vhost string) client.Listing[rabbitmq.TopicPermission] {
-	all := withoutLogins(ctx, c, c.ListTopicPermissions(ctx, vhost), func(p rabbitmq.TopicPermission) string { return p.User })
+func listTopicPermissions(
+	ctx context.Context, c *rabbitmq.Client, vhost string,
+) client.Listing[rabbitmq.TopicPermission] {
+	all := withoutLogins(ctx, c, c.ListTopicPermissions(ctx, vhost),
+		func(p rabbitmq.TopicPermission) string { return p.User })
 	return client.Filter(all, func(p rabbitmq.TopicPermission) bool {
 		refused := c.CheckTopicPermission(p) != nil
 		if refused {

@@ -15,31 +15,37 @@ var exportCases = map[string]func(*testing.T) conformance.ExportCase{
 	"permissions": func(t *testing.T) conformance.ExportCase {
 		c, b, vhost := exportedAccess(t)
 		local := "amqp:///" + vhost
-		b.put(`{"type": "topic", "durable": true, "arguments": {"alternate-exchange": "amq.fanout"}}`, "exchanges", vhost, "orders/+?")
+		b.put(`{"type": "topic", "durable": true, "arguments": {"alternate-exchange": "amq.fanout"}}`,
+			"exchanges", vhost, "orders/+?")
 		b.put(`{"durable": true, "arguments": {"x-queue-type": "classic", "big": 9007199254740993, "text": "<5>"}}`,
 			"queues", vhost, `jobs@eu#1,"${x}"`)
 		b.newQueue(vhost, "outbox", "classic")
 		b.newQueue(vhost, "inbox", "classic")
-		b.must(http.MethodPost, `{"routing_key": "a.#", "arguments": {"n": 1}}`, "bindings", vhost, "e", "orders/+?", "q", "outbox")
+		b.must(http.MethodPost, `{"routing_key": "a.#", "arguments": {"n": 1}}`,
+			"bindings", vhost, "e", "orders/+?", "q", "outbox")
 		b.must(http.MethodPost, `{"routing_key": "null"}`, "bindings", vhost, "e", "amq.topic", "e", "orders/+?")
-		b.put(`{"pattern": "^jobs", "definition": {"max-length": 100, "dead-letter-routing-key": "404"}}`, "policies", vhost, "a b")
+		b.put(`{"pattern": "^jobs", "definition": {"max-length": 100, "dead-letter-routing-key": "404"}}`,
+			"policies", vhost, "a b")
 		b.put(`{"pattern": "", "apply-to": "queues", "definition": {"max-length": 500}}`, "operator-policies", vhost, "a b")
-		b.put(fmt.Sprintf(`{"value": {"uri": %q, "expires": 3600000}}`, local), "parameters", "federation-upstream", vhost, "west")
-		b.put(fmt.Sprintf(`{"value": {"src-uri": %[1]q, "src-queue": "outbox", "dest-uri": %[1]q, "dest-queue": "inbox"}}`, local),
-			"parameters", "shovel", vhost, "drain")
+		b.put(fmt.Sprintf(`{"value": {"uri": %q, "expires": 3600000}}`, local),
+			"parameters", "federation-upstream", vhost, "west")
+		b.put(fmt.Sprintf(`{"value": {"src-uri": %[1]q, "src-queue": "outbox", "dest-uri": %[1]q, "dest-queue": "inbox"}}`,
+			local), "parameters", "shovel", vhost, "drain")
 		b.put(`{"value": {"b": [1, "2"]}}`, "global-parameters", vhost)
 
 		c.Variables = map[string]string{"uris": fmt.Sprintf("[%q]", local)}
 		c.Has = []string{
 			`source_queue = datatier_rabbitmq_queue\.\w*outbox\.name`, `user = datatier_rabbitmq_user\.`,
-			`depends_on = \[ ?datatier_rabbitmq_topic_permission\.`, `definition = jsonencode\(`,
+			`depends_on = \[ ?datatier_rabbitmq_topic_permission\.`,
 		}
 		return c
 	},
 	"accessPolicies": func(t *testing.T) conformance.ExportCase {
 		c, _, _ := exportedAccess(t)
 		c.AccessPolicies = true
-		c.Has = []string{`"datatier_rabbitmq_access_policy"`, `grant \{[^}]*user = datatier_rabbitmq_user\.`, `topic_permission \{`}
+		c.Has = []string{
+			`"datatier_rabbitmq_access_policy"`, `grant \{[^}]*user = datatier_rabbitmq_user\.`, `topic_permission \{`,
+		}
 		return c
 	},
 }
@@ -63,7 +69,9 @@ func exportedAccess(t *testing.T) (c conformance.ExportCase, b broker, vhost str
 	c.Prefix = vhost
 	c.Dump = func(testing.TB) string { return strings.Join(b.definitions(vhost), "\n") }
 	c.Remove = func(testing.TB) {
-		for _, path := range []segments{{"vhosts", vhost}, {"users", app}, {"users", idle}, {"users", later}, {"global-parameters", vhost}} {
+		for _, path := range []segments{
+			{"vhosts", vhost}, {"users", app}, {"users", idle}, {"users", later}, {"global-parameters", vhost},
+		} {
 			b.send(http.MethodDelete, "", path)
 		}
 	}

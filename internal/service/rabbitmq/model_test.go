@@ -183,7 +183,8 @@ func disagree(permissions model.Config) bool {
 // intrudes reports whether another resource declares access to a vhost that has an access policy.
 func intrudes(config model.Config) bool {
 	policies, declared := config.Of("datatier_rabbitmq_access_policy"), map[string]int{}
-	for _, i := range slices.Concat(policies, config.Of("datatier_rabbitmq_permission"), config.Of("datatier_rabbitmq_topic_permission")) {
+	singles := slices.Concat(config.Of("datatier_rabbitmq_permission"), config.Of("datatier_rabbitmq_topic_permission"))
+	for _, i := range slices.Concat(policies, singles) {
 		declared[i.Text("vhost")]++
 	}
 	return slices.ContainsFunc(policies, func(policy model.Instance) bool { return declared[policy.Text("vhost")] > 1 })

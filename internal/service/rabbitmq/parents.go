@@ -21,7 +21,8 @@ func bindingParents(m *bindingResourceModel) []hold.Path {
 		destinationType = typeExchange
 	}
 	return append(inVhost(m.Vhost),
-		hold.Path{typeExchange, binding.Vhost, binding.Source}, hold.Path{destinationType, binding.Vhost, binding.Destination})
+		hold.Path{typeExchange, binding.Vhost, binding.Source},
+		hold.Path{destinationType, binding.Vhost, binding.Destination})
 }
 
 // shovelEnds names the queues that a shovel would declare itself if it came first, and the exchanges that it

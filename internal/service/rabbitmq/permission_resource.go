@@ -86,9 +86,9 @@ func (permissionResource) create(ctx context.Context, c *rabbitmq.Client, plan *
 	return c.PutPermission(ctx, expandPermission(plan))
 }
 
-func (permissionResource) update(ctx context.Context, c *rabbitmq.Client, prior, plan *permissionResourceModel) error {
+func (permissionResource) update(ctx context.Context, c *rabbitmq.Client, _, plan *permissionResourceModel) error {
 	wanted := expandPermission(plan)
-	if err := c.PutPermission(ctx, wanted); err != nil || !wanted.IsEmpty() || expandPermission(prior).IsEmpty() {
+	if err := c.PutPermission(ctx, wanted); err != nil || !wanted.IsEmpty() {
 		return err
 	}
 	return endSessions(ctx, c, wanted.Vhost, wanted.User)

@@ -85,7 +85,9 @@ func (r policyResource) schema() schema.Schema {
 	}
 }
 
-func (r policyResource) check(ctx context.Context, c *rabbitmq.Client, change framework.Change[policyResourceModel]) error {
+func (r policyResource) check(
+	ctx context.Context, c *rabbitmq.Client, change framework.Change[policyResourceModel],
+) error {
 	if err := c.CheckPoliciesEditable(r.kind); err != nil || change.Planned == nil {
 		return err
 	}

@@ -15,7 +15,9 @@ func secretCases() []conformance.SecretCase {
 			b, strict := strictServer(t)
 			vhost := b.newVhost()
 			uri := fmt.Sprintf(`amqp://nobody:${urlencode(local.password)}@%s/%s`, b.address("amqp"), vhost)
-			return conformance.FailingWrite{Suite: strict, Config: config(vhost, uri), Says: says, ServerLog: suite.Sandbox().Output}
+			return conformance.FailingWrite{
+				Suite: strict, Config: config(vhost, uri), Says: says, ServerLog: suite.Sandbox().Output,
+			}
 		}
 		return conformance.SecretCase{Type: "datatier_rabbitmq_" + kind, Attribute: attribute, Start: start}
 	}
@@ -36,7 +38,8 @@ func secretCases() []conformance.SecretCase {
 				"password_wo = join(\"\", [local.password, local.password, local.password])\npassword_wo_version = 1")
 		}),
 		failing("federation_upstream", "uris_wo", "not a valid URI", func(vhost, uri string) string {
-			return testAccFederationUpstreamConfig_basic(vhost, "west", `uris_wo = ["`+uri+`?heartbeat=x"]`+"\nuris_wo_version = 1")
+			return testAccFederationUpstreamConfig_basic(vhost, "west",
+				`uris_wo = ["`+uri+`?heartbeat=x"]`+"\nuris_wo_version = 1")
 		}),
 		shovel("source", "destination"), shovel("destination", "source"),
 	}

@@ -82,7 +82,8 @@ type shovelResource struct{}
 func (shovelResource) schema() schema.Schema {
 	protocol := func(end string) schema.StringAttribute {
 		return attribute.WithDefault(
-			attribute.Keyword("The "+end+"'s protocol. `local` needs RabbitMQ 4.2.", protocolAMQP091, protocolAMQP10, protocolLocal),
+			attribute.Keyword("The "+end+"'s protocol. `local` needs RabbitMQ 4.2.",
+				protocolAMQP091, protocolAMQP10, protocolLocal),
 			protocolAMQP091)
 	}
 	predeclared := func(end string) schema.BoolAttribute {

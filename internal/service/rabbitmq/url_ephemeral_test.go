@@ -26,7 +26,8 @@ func TestAccRabbitMQURL_logsIn(t *testing.T) {
 	https, authorities := *b.login, x509.NewCertPool()
 	https.Scheme, https.Host = "https", b.address("https")
 	authorities.AppendCertsFromPEM([]byte(b.authority()))
-	secure := suite.At(https.String()).WithEnv(names.RabbitMQ.Variable(names.DefaultServer, "ca_certificate"), b.authority())
+	secure := suite.At(https.String()).
+		WithEnv(names.RabbitMQ.Variable(names.DefaultServer, "ca_certificate"), b.authority())
 	for protocol, s := range map[string]*acctest.Suite{"amqp": plain, "amqp/ssl": secure} {
 		opened, err := s.Open(t, "datatier_rabbitmq_url", config+"}")
 		acctest.Must(t, err)

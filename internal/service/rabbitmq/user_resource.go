@@ -108,13 +108,16 @@ func (userResource) delete(ctx context.Context, c *rabbitmq.Client, state *userR
 	return dropUser(ctx, c, state.Name.ValueString())
 }
 
-func (userResource) list(ctx context.Context, c *rabbitmq.Client, filter framework.Filter) client.Listing[rabbitmq.User] {
+func (userResource) list(
+	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
+) client.Listing[rabbitmq.User] {
 	return listUsers(ctx, c, filter[names.AttrNamePrefix])
 }
 
 func checkUserDeletion(c *rabbitmq.Client, user rabbitmq.User) error {
 	if c.IsProtected(user.Tags) {
-		return client.Errorf(nil, "the management API cannot delete a protected user").WithRemedy(rabbitmq.ProtectedUserRemedy)
+		return client.Errorf(nil, "the management API cannot delete a protected user").
+			WithRemedy(rabbitmq.ProtectedUserRemedy)
 	}
 	return c.CheckUserDeletion(user.Name)
 }

@@ -98,10 +98,12 @@ func TestAccRabbitMQUser_keepsTheServersRules(t *testing.T) {
 	b, strict := strictServer(t)
 	name, w := acctest.Name(), strict.Workspace(t)
 	user := func(password, tag string) *acctest.Workspace {
-		return w.Config(testAccUserConfig_basic(name, fmt.Sprintf("password = %q\ntags = [\"management\", %q]", password, tag)))
+		return w.Config(testAccUserConfig_basic(name,
+			fmt.Sprintf("password = %q\ntags = [\"management\", %q]", password, tag)))
 	}
 	user("long enough", "protected-soon").Apply()
-	user("abc", "protected").Fail("apply").Says("credential validator refuses the password", "credential_validator settings")
+	user("abc", "protected").Fail("apply").
+		Says("credential validator refuses the password", "credential_validator settings")
 	b.as(name, "long enough").expect(`{"tags": ["management", "protected-soon"]}`, "whoami")
 	user("long enough again", "protected").Apply()
 	b.as(name, "long enough again").exists("whoami")

@@ -30,7 +30,8 @@ func TestAccRabbitMQ_refusesWhatTheVersionLacks(t *testing.T) {
 		testAccFederationUpstreamConfig_basic(vhost, "west", "uris = [\"amqp://\"]\nqueue_type = \"quorum\"") +
 		testAccPolicyConfig_basic(vhost, "mirror", `definition = jsonencode({ ha-mode = "all" })`))
 	w.Env[urlVariable] = reportingVersion(b, "3.13.0")
-	w.Fail("plan").Omits("ha-mode is for").Says("protocol local needs RabbitMQ 4.2", "destination_predeclared needs RabbitMQ 4.0",
+	w.Fail("plan").Omits("ha-mode is for").Says(
+		"protocol local needs RabbitMQ 4.2", "destination_predeclared needs RabbitMQ 4.0",
 		"x-local-random needs RabbitMQ 4.0", "queue_type needs RabbitMQ 3.13.1")
 	w.Env[urlVariable] = reportingVersion(b, "4.2.0")
 	w.Fail("plan").Omits("needs RabbitMQ").Says("ha-mode is for mirrored queues")
@@ -41,7 +42,8 @@ func TestAccRabbitMQ_amazonCluster(t *testing.T) {
 	b, w := parallelWorkspace(t)
 	vhost := b.newVhost()
 	b.put(`{"pattern": "^none$", "definition": {"max-length": 1}}`, "policies", vhost, "ha-all-AWS-OWNED-DO-NOT-DELETE")
-	b.put(`{"pattern": "^none$", "definition": {"max-length": 1}}`, "operator-policies", vhost, "default_operator_policy_AWS_managed")
+	b.put(`{"pattern": "^none$", "definition": {"max-length": 1}}`,
+		"operator-policies", vhost, "default_operator_policy_AWS_managed")
 	amazon := newEditingFront(b, map[string]func(map[string]any){
 		"overview": func(overview map[string]any) {
 			overview["rabbitmq_version"], overview["is_op_policy_updating_enabled"] = "3.13.7", false

@@ -55,6 +55,8 @@ func vhostDataSourceAttributes() map[string]schema.Attribute {
 
 // describeVhost gives empty values where the resource would give null.
 func describeVhost(ctx context.Context, vhost rabbitmq.Vhost, into *vhostDataSourceModel) error {
-	*into = vhostDataSourceModel{Description: types.StringValue(""), Tags: convert.Set(nil), Protected: types.BoolValue(false)}
+	*into = vhostDataSourceModel{
+		Description: types.StringValue(""), Tags: convert.Set(nil), Protected: types.BoolValue(false),
+	}
 	return flattenVhost(ctx, vhost, (*vhostResourceModel)(into))
 }

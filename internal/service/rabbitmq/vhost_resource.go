@@ -118,7 +118,9 @@ func (vhostResource) delete(ctx context.Context, c *rabbitmq.Client, state *vhos
 	return c.DeleteVhost(ctx, state.Name.ValueString())
 }
 
-func (vhostResource) list(ctx context.Context, c *rabbitmq.Client, filter framework.Filter) client.Listing[rabbitmq.Vhost] {
+func (vhostResource) list(
+	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
+) client.Listing[rabbitmq.Vhost] {
 	return listVhosts(ctx, c, filter[names.AttrNamePrefix])
 }
 
