@@ -20,7 +20,8 @@ type laxServer struct {
 }
 
 func (s laxServer) Txn(_ context.Context, request *pb.TxnRequest, _ ...grpc.CallOption) (*pb.TxnResponse, error) {
-	if slices.ContainsFunc(request.Success, func(op *pb.RequestOp) bool { return string(op.GetRequestPut().GetKey()) == s.denied }) {
+	isDenied := func(op *pb.RequestOp) bool { return string(op.GetRequestPut().GetKey()) == s.denied }
+	if slices.ContainsFunc(request.Success, isDenied) {
 		return nil, rpctypes.ErrGRPCPermissionDenied
 	}
 	return &pb.TxnResponse{Header: &pb.ResponseHeader{}, Succeeded: true}, nil

@@ -40,6 +40,8 @@ type Client struct {
 	discovering client.Locks
 	// turningAOFOn keeps that from happening between a look at the append-only file and a CONFIG REWRITE.
 	turningAOFOn sync.RWMutex
+	// withACLFile has the addresses of the nodes that are known to have one.
+	withACLFile sync.Map
 
 	mutex     sync.Mutex
 	known     *Server

@@ -54,7 +54,8 @@ func TestParseURL(t *testing.T) {
 func TestCheckRightsSupported(t *testing.T) {
 	limited := User{Selectors: []Permissions{{Databases: []int{1}}}}
 	for _, c := range []struct{ product, version, want string }{
-		{productValkey, "9.1.0", ""}, {productValkey, "9.0.3", "needs Valkey 9.1"}, {productRedis, "10.0.0", "needs Valkey 9.1"},
+		{productValkey, "9.1.0", ""}, {productValkey, "9.0.3", "needs Valkey 9.1"},
+		{productRedis, "10.0.0", "needs Valkey 9.1"},
 	} {
 		release, err := client.NewProduct(names.Sentence(c.product), c.version)
 		acctest.Must(t, err)

@@ -33,7 +33,8 @@ func TestSameSettingValue(t *testing.T) {
 func TestAccSettings_changedOnes(t *testing.T) {
 	c := newClient(t, client.NewSettings(startNode(t).URL()), Options{})
 	var changed, leftOut []string
-	for setting, err := range c.ListChangedSettings(t.Context(), func(name, _ string) { leftOut = append(leftOut, name) }) {
+	leaveOut := func(name, _ string) { leftOut = append(leftOut, name) }
+	for setting, err := range c.ListChangedSettings(t.Context(), leaveOut) {
 		acctest.Must(t, err)
 		// A low limit on open files lowers this one.
 		if setting.Name != "maxclients" {

@@ -56,12 +56,19 @@ func (c *Client) CheckDeletionLasts(ctx context.Context, name string, known Wher
 		return err
 	}
 	_, err = onEach(nodes, func(node Node) (file configFile, err error) {
+		if _, has := c.withACLFile.Load(node.Address); has {
+			return file, nil
+		}
 		replies, err := c.pipeline(ctx, node.endpoint(), command{"CONFIG", "GET", "aclfile"}, command{"ACL", "GETUSER", name})
 		if err := firstError(replies, err); err != nil || replies[1].IsNil() {
 			return file, ignoreHidden(err)
 		}
 		settings, err := replies[0].AsStrMap()
-		if path, told := settings["aclfile"]; err != nil || !told || path != "" {
+		path, told := settings["aclfile"]
+		if path != "" {
+			c.withACLFile.Store(node.Address, true)
+		}
+		if err != nil || !told || path != "" {
 			return file, err
 		}
 		if file, err = c.findConfigFile(ctx, node); err != nil || !file.mayDeclare(known) {
@@ -98,8 +105,8 @@ func (c *Client) DeleteUser(ctx context.Context, name string, known Whereabouts)
 	if len(unsaved) == 0 {
 		return err
 	}
-	failure := client.Errorf(nil, "its removal could not be saved, so it is only disabled: %s", strings.Join(unsaved, "; ")).
-		WithRemedy("Apply again once the node can save its users.")
+	failure := client.Errorf(nil, "its removal could not be saved, so it is only disabled: %s",
+		strings.Join(unsaved, "; ")).WithRemedy("Apply again once the node can save its users.")
 	return errors.Join(failure, cmp.Or(err, c.putBackDisabled(ctx, found)))
 }
 
@@ -110,7 +117,8 @@ func (c *Client) putBackDisabled(ctx context.Context, found copies[User]) error 
 			return nil, nil
 		}
 		user.Enabled = false
-		return c.do(ctx, node.endpoint(), slices.Concat(command{"ACL", "SETUSER", user.Name}, user.rules(), user.Passwords.rules())...)
+		words := slices.Concat(command{"ACL", "SETUSER", user.Name}, user.rules(), user.Passwords.rules())
+		return c.do(ctx, node.endpoint(), words...)
 	})
 	return err
 }

@@ -136,7 +136,8 @@ func (c *Client) CheckPredecessorKnown(ctx context.Context, name, password strin
 	if err != nil || most == 0 || most == 1 && !isNew {
 		return err
 	}
-	return client.Errorf(nil, "its passwords have been changed elsewhere, so the provider cannot tell which one to retain").
+	return client.Errorf(nil, "its passwords have been changed elsewhere, so the provider "+
+		"cannot tell which one to retain").
 		WithRemedy("Undo that change, or first apply with the password that is in use and its version. " +
 			"Or set retain_old_password = false, to discard them all.")
 }
@@ -209,8 +210,8 @@ func (s Server) checkRights(user User) error {
 		return nil
 	}
 	if s.Product == productRedis {
-		return client.Errorf(client.ErrUnsupported, "%s needs Valkey 9.1 or later, and this server is %s", feature, s.release).
-			WithRemedy("Leave databases out.")
+		return client.Errorf(client.ErrUnsupported, "%s needs Valkey 9.1 or later, and this server is %s",
+			feature, s.release).WithRemedy("Leave databases out.")
 	}
 	return s.release.Require("9.1", feature)
 }

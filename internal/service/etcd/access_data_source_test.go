@@ -45,7 +45,8 @@ func TestAccEtcdAccessDataSource_basic(t *testing.T) {
 	acctest.Must(t, err)
 	var entries []string
 	for _, e := range found.Blocks("entries") {
-		entries = append(entries, fmt.Sprint(e.String("account"), " ", e.String("object"), " ", e.String("way"), " ", e.String("through")))
+		entries = append(entries,
+			fmt.Sprintf("%s %s %s %s", e.String("account"), e.String("object"), e.String("way"), e.String("through")))
 	}
 	expect(t, "entries", entries, []string{
 		"app /shop/mode role shop", "both /shop/mode role shop", `both ["/a", "/shop/m") role ranges`,

@@ -20,7 +20,8 @@ func newKeyEphemeral() framework.Type[*etcd.Client] {
 		return schema.StringAttribute{MarkdownDescription: description, Computed: true, Sensitive: true}
 	}
 	return framework.Ephemeral[*etcd.Client, keyEphemeralResult]{
-		Description: "Reads the present value of one key, and keeps it out of plans and state. It fails if there is no such key.",
+		Description: "Reads the present value of one key, and keeps it out of plans and state. " +
+			"It fails if there is no such key.",
 		Arguments: map[string]schema.Attribute{
 			attrKey: attribute.RequiredString("The key.", stringvalidator.LengthAtLeast(1)),
 			attrRevision: attribute.OptionalInt64("The `revision` of the `datatier_etcd_key` resource that writes the key. " +

@@ -16,7 +16,8 @@ func TestAccValkeyAccessDataSource_basic(t *testing.T) {
 	acctest.Must(t, err)
 	for _, rules := range []string{
 		"app on >x ~shop:* &news.* +@read +@write +publish -@dangerous", "reader on >x %R~shop:[0-9] +@all -@dangerous",
-		"split on >x ~shop:* +ping (~other +get) (%W~shop:* +set)", "popper on >x ~shop:* +lpop", "scripts on >x ~* +eval +exists",
+		"split on >x ~shop:* +ping (~other +get) (%W~shop:* +set)", "popper on >x ~shop:* +lpop",
+		"scripts on >x ~* +eval +exists",
 		"flusher on >x +flushall", "tuner on >x +config", "retired off ~* +get", "idle on >x", "open on nopass &* +subscribe",
 		"blind on >x +info +acl|list",
 	} {

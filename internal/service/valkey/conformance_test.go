@@ -150,10 +150,12 @@ func failingUserWrite(t *testing.T) conformance.FailingWrite {
 }
 
 func exportCase(t *testing.T) conformance.ExportCase {
-	server := at(startNode(t, valkeybox.Options{Config: []string{"save 3600 1 300 100 60 10000", "repl-diskless-sync-delay 5"}}))
+	defaults := []string{"save 3600 1 300 100 60 10000", "repl-diskless-sync-delay 5"}
+	server := at(startNode(t, valkeybox.Options{Config: defaults}))
 	const stream, awkward = `orders, "new" ${x} ä`, `a,"b"%ä`
 	server.runAll(t, [][]string{
-		{"ACL", "SETUSER", awkward, "on", ">" + acctest.Password, "%R~${x}", "&news.*", "+@read", "-keys", "(%W~log:* +xadd)"},
+		{"ACL", "SETUSER", awkward, "on", ">" + acctest.Password, "%R~${x}", "&news.*", "+@read", "-keys"},
+		{"ACL", "SETUSER", awkward, "(%W~log:* +xadd)"},
 		{"ACL", "SETUSER", "retired", "nopass"},
 		{"ACL", "SETUSER", "binary", "~\xff"},
 		{"ACL", "SETUSER", "default", "-flushall"},

@@ -78,7 +78,8 @@ func (settingResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A run-time setting of Valkey or Redis. " +
 			"Settings do not replicate, so it is written to and read from every node. " +
-			"It survives a restart only where the provider has `rewrite_config`; otherwise the next plan shows that it is undone.\n\n" +
+			"It survives a restart only where the provider has `rewrite_config`; " +
+			"otherwise the next plan shows that it is undone.\n\n" +
 			"Destroying it gives each node back the value that it had before. " +
 			"An imported setting has no such value, and stays as it is.\n\n" +
 			"A value that would evict keys, or lose them at a restart, needs `allow_data_loss`, " +
@@ -156,7 +157,9 @@ func (settingResource) remains(_ context.Context, _ *valkey.Client, found valkey
 	return nil
 }
 
-func (settingResource) list(ctx context.Context, c *valkey.Client, filter framework.Filter) client.Listing[valkey.Setting] {
+func (settingResource) list(
+	ctx context.Context, c *valkey.Client, filter framework.Filter,
+) client.Listing[valkey.Setting] {
 	return c.ListChangedSettings(ctx, func(name, reason string) {
 		if strings.HasPrefix(name, filter[names.AttrNamePrefix]) {
 			report.LeaveOut(ctx, "the setting %q: %s", name, reason)

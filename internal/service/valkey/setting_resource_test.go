@@ -58,7 +58,9 @@ func TestAccValkeySetting_equalFormsSettle(t *testing.T) {
 	workspace := suite.At(string(server)).Workspace(t).
 		Config(config + testAccSettingConfig("save", "save", "900 1 300 10"))
 	workspace.Apply().Omits("Warning: Valkey")
-	holds(map[string]string{"maxmemory": "2147483648", "notify-keyspace-events": "xE", "oom-score-adj": "yes", "save": "900 1 300 10"})
+	holds(map[string]string{
+		"maxmemory": "2147483648", "notify-keyspace-events": "xE", "oom-score-adj": "yes", "save": "900 1 300 10",
+	})
 	workspace.Settled()
 
 	imported := suite.At(string(server)).Workspace(t)

@@ -52,7 +52,8 @@ func checkUserDelete(ctx context.Context, c *valkey.Client, change framework.Cha
 	if name == valkey.DefaultUser {
 		if next := change.Counterpart; next == nil || next.Name.ValueString() != name {
 			report.Warn(ctx, "Valkey User Stays", "The user %q cannot be deleted. It is forgotten, and keeps its present "+
-				"rights and passwords. To close it, apply enabled = false first; skip_destroy = true says that it is to stay.", name)
+				"rights and passwords. To close it, apply enabled = false first; "+
+				"skip_destroy = true says that it is to stay.", name)
 		}
 		return nil
 	}
