@@ -8,10 +8,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/etcd"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/hcltext"
-	"github.com/datatier/terraform-provider-datatier/internal/framework/importid"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
-	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // prefixEffects is what writing a prefix does, and which keys of others it touches.
@@ -120,13 +117,7 @@ func checkPrefixIsFree(ctx context.Context, c *etcd.Client, replaced, plan *keyP
 	if err != nil || len(others) == 0 {
 		return err
 	}
-	id := importid.Format(found.Name)
-	if server := plan.Server.ValueString(); server != names.DefaultServer {
-		id = importid.Format(server, found.Name)
-	}
-	return client.Errorf(client.ErrAlreadyExists, "it already exists, with %s", others.describe()).WithRemedy(
-		"To leave those keys alone, take exclusive out. To delete those that are not declared, set adopt_existing = true, "+
-			"or import it:\n\n  import {\n    to = datatier_etcd_key_prefix.<resource name>\n    id = %s\n  }", hcltext.Quote(id))
+	return client.Errorf(client.ErrAlreadyExists, "it is exclusive, and already exists with %s", others.describe())
 }
 
 // shownKeys is empty for an adoption, which is planned as a create.
