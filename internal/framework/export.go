@@ -79,7 +79,8 @@ func (l listResource[C, M, O]) listed(ctx context.Context, c C, found O, state o
 		return Listed{}, err
 	}
 	listed := Listed{State: state.With(nil), Holds: d.Holds, Secrets: l.definition.Secrets.Needed(found)}
-	listed.Documents = client.Without(state.Names(), slices.Concat(exact, l.definition.Opaque, l.definition.Key))
+	texts := slices.DeleteFunc(slices.Concat(l.definition.Opaque, l.definition.Key), l.schema.HasCanonicalForm)
+	listed.Documents = client.Without(state.Names(), slices.Concat(exact, texts))
 	for _, name := range l.definition.HeldIfConfigured {
 		listed.State.SetNull(name)
 	}

@@ -84,6 +84,7 @@ func (i instance[C, M, O]) applyDifference(ctx context.Context, prior, planned, 
 		return planned.UnknownFrom(prior), nil
 	}
 	planned = planned.UnknownAsNull()
+	secrets.KeepTimes(prior, planned)
 	changed = slices.DeleteFunc(changed, secrets.Owns)
 	wanted := i.withWriteOnly(planned, config)
 	change, err := i.updateOf(ctx, prior, wanted, due)

@@ -106,6 +106,15 @@ func (s Schema) IsString(name string) bool { return s.defaults[name].Type().Is(t
 // IsUnordered reports whether an attribute is a set.
 func (s Schema) IsUnordered(name string) bool { return s.defaults[name].Type().Is(tftypes.Set{}) }
 
+// HasCanonicalForm reports whether an attribute is a string that is compared by meaning.
+func (s Schema) HasCanonicalForm(name string) bool {
+	attribute, ok := s.Attributes[name]
+	if ok {
+		_, ok = attribute.GetType().ValueType(context.Background()).(interface{ Canonical() string })
+	}
+	return ok
+}
+
 // Canonical returns a string attribute in the one form that all of the same meaning share.
 func (s Schema) Canonical(ctx context.Context, o Object, name string) string {
 	value, _ := s.Attributes[name].GetType().ValueFromTerraform(ctx, o[name]) // One that fails has no other form.

@@ -69,6 +69,19 @@ func (set Set[O]) MayBeSent(planned object.Object) {
 		for _, name := range s.Changes {
 			planned.SetUnknown(name)
 		}
+		// A store that is made anew counts its revisions from the start, and only the time tells the writes apart.
+		if len(s.Changes) > 0 && s.Stored != nil && s.isConfigured(planned) {
+			planned.SetUnknown(s.setAt())
+		}
+	}
+}
+
+// KeepTimes gives planned, which is about to be written, the times at which the secrets were last sent.
+func (set Set[O]) KeepTimes(prior, planned object.Object) {
+	for _, s := range set {
+		if s.Stored != nil {
+			planned[s.setAt()] = prior[s.setAt()]
+		}
 	}
 }
 
