@@ -113,7 +113,7 @@ func (k Key) Parts(o object.Object) []string {
 // ImportID returns an object's import ID.
 func (k Key) ImportID(o object.Object) string {
 	parts := k.Parts(o)
-	if server := servers.NameIn(o); server != names.DefaultServer {
+	if server := servers.NameIn(o); server != names.DefaultServer || len(parts) == 0 {
 		parts = append([]string{server}, parts...)
 	}
 	return importid.Format(parts...)
