@@ -24,6 +24,7 @@ var exemptions = map[string]string{
 	"mysql_sql: list resource":       script,
 	"mysql_sql: sweeper":             script,
 
+	"postgresql_access_policy: sweeper":      withParent,
 	"postgresql_default_privileges: sweeper": withAccount,
 	"postgresql_extension: sweeper":          withParent,
 	"postgresql_foreign_server: sweeper":     withParent,
@@ -31,6 +32,7 @@ var exemptions = map[string]string{
 	"postgresql_grant: sweeper":              withAccount,
 	"postgresql_policy: sweeper":             withParent,
 	"postgresql_publication: sweeper":        withParent,
+	"postgresql_role_members: sweeper":       withAccount,
 	"postgresql_role_membership: sweeper":    withAccount,
 	"postgresql_row_security: sweeper":       withParent,
 	"postgresql_security_label: sweeper":     withParent,

@@ -49,6 +49,8 @@ func unrelatedAttributes() []conformance.Unrelated {
 		unrelated("grant", "database role object_type schema objects columns privileges with_grant_option exclusive", access),
 		unrelated("default_privileges", "database owner role object_type schema privileges with_grant_option", access),
 		unrelated("policy", "database schema table name command permissive roles using with_check", access),
+		unrelated("access_policy", "database creators grant", access),
+		unrelated("role_members", "role members admins", access),
 		unrelated("row_security", "database schema table force", access),
 		unrelated("security_label", "database object_type schema object_name column label_provider label", access),
 		unrelated("user_mapping", "database foreign_server role options password", access),

@@ -145,6 +145,9 @@ func upgradeCase(t *testing.T) conformance.UpgradeCase {
 
 	return conformance.UpgradeCase{
 		Suite: s.server.superuser, Config: config,
+		Absent: map[string]string{
+			"datatier_postgresql_access_policy": "not released yet", "datatier_postgresql_role_members": "not released yet",
+		},
 		Drift: func() []string {
 			s.exec(`ALTER ROLE reporter PASSWORD 'by hand';
 				ALTER USER MAPPING FOR $APP SERVER archive OPTIONS (SET password 'by hand');

@@ -8,7 +8,6 @@ const (
 	typeFunction          = "datatier_postgresql_function"
 	typeGrant             = "datatier_postgresql_grant"
 	typeRole              = "datatier_postgresql_role"
-	typeRoleMembers       = "datatier_postgresql_role_members"
 	typeRoleMembership    = "datatier_postgresql_role_membership"
 	typeSchema            = "datatier_postgresql_schema"
 	typeSecurityLabel     = "datatier_postgresql_security_label"

@@ -197,3 +197,12 @@ func findSetting(ctx context.Context, c *postgresql.Client, sought postgresql.Se
 func orDefault(c *postgresql.Client, database string) string {
 	return cmp.Or(database, c.DefaultDatabase())
 }
+
+func findRoleMembers(ctx context.Context, c *postgresql.Client, role string) (postgresql.RoleMembers, error) {
+	return refresh.Lookup[string, postgresql.RoleMembers]{
+		Scope: "role members", All: c.ListRoleMembers(ctx),
+		KeyOf: func(o postgresql.RoleMembers) string { return o.Role },
+		Key:   role,
+		One:   func() (postgresql.RoleMembers, error) { return c.FindRoleMembers(ctx, role) },
+	}.Find(ctx)
+}

@@ -22,7 +22,6 @@ func newRoleMembershipResource() framework.Type[*postgresql.Client] {
 		Kind:    framework.Statement,
 		Key:     []string{attrGrantedRole, attrMember},
 		LivesOn: r.livesOn,
-		Holds:   r.holds,
 		Find:    r.find,
 		Flatten: flattenMembership,
 		Create:  r.create,
@@ -90,12 +89,6 @@ func (roleMembershipResource) check(
 		options.Inherit = nil // The same apply may change the member's own inherit first.
 	}
 	return c.CheckMembershipOptions(ctx, plan.GrantedRole.ValueString(), plan.Member.ValueString(), options)
-}
-
-// holds adds a path that the role's member list owns, so that the two refuse each other.
-func (roleMembershipResource) holds(model *roleMembershipResourceModel) hold.Set {
-	role, member := model.GrantedRole.ValueString(), model.Member.ValueString()
-	return hold.Set{Alone: []hold.Path{{typeRoleMembership, role, member}}, Scopes: []hold.Path{{typeRoleMembers, role, member}}}
 }
 
 func (roleMembershipResource) livesOn(model *roleMembershipResourceModel) []hold.Path {

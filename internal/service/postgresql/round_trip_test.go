@@ -83,6 +83,7 @@ func TestAccPostgreSQL_roundTrip(t *testing.T) {
 	const prefix = "datatier_postgresql_"
 	acctest.RoundTrip{
 		Source: source.superuser, Target: target.superuser,
+		Absent: map[string]string{prefix + "access_policy": "the grants say the same", prefix + "role_members": "the memberships do"},
 		Stages: [][]string{
 			{prefix + "role"}, {prefix + "database"}, {prefix + "schema"}, {prefix + "extension", prefix + "function"},
 			{prefix + "foreign_server"},

@@ -7,6 +7,7 @@ import "github.com/datatier/terraform-provider-datatier/internal/framework"
 // ServicePackage returns the service and its types.
 func ServicePackage() *framework.ServicePackage {
 	return framework.NewServicePackage(newService(),
+		framework.Register("datatier_postgresql_access_policy", newAccessPolicyResource()),
 		framework.Register("datatier_postgresql_database", newDatabaseResource()),
 		framework.Register("datatier_postgresql_default_privileges", newDefaultPrivilegesResource()),
 		framework.Register("datatier_postgresql_extension", newExtensionResource()),
@@ -17,6 +18,7 @@ func ServicePackage() *framework.ServicePackage {
 		framework.Register("datatier_postgresql_publication", newPublicationResource()),
 		framework.Register("datatier_postgresql_replication_slot", newReplicationSlotResource()),
 		framework.Register("datatier_postgresql_role", newRoleResource()),
+		framework.Register("datatier_postgresql_role_members", newRoleMembersResource()),
 		framework.Register("datatier_postgresql_role_membership", newRoleMembershipResource()),
 		framework.Register("datatier_postgresql_row_security", newRowSecurityResource()),
 		framework.Register("datatier_postgresql_schema", newSchemaResource()),
@@ -26,9 +28,11 @@ func ServicePackage() *framework.ServicePackage {
 		framework.Register("datatier_postgresql_subscription", newSubscriptionResource()),
 		framework.Register("datatier_postgresql_user_mapping", newUserMappingResource()),
 		framework.Register("datatier_postgresql_login", newLoginEphemeral()),
+		framework.Register("datatier_postgresql_access", newAccessDataSource()),
 		framework.Register("datatier_postgresql_database", newDatabaseDataSource()),
 		framework.Register("datatier_postgresql_databases", newDatabasesDataSource()),
 		framework.Register("datatier_postgresql_extensions", newExtensionsDataSource()),
+		framework.Register("datatier_postgresql_query", newQueryDataSource()),
 		framework.Register("datatier_postgresql_role", newRoleDataSource()),
 		framework.Register("datatier_postgresql_roles", newRolesDataSource()),
 		framework.Register("datatier_postgresql_schemas", newSchemasDataSource()),
