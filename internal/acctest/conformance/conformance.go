@@ -36,6 +36,8 @@ type Service struct {
 	Reader func(t testing.TB, prefix string) string
 	// Crowd quickly makes n other objects of the workload's kinds, beside it. Only the benchmark calls it.
 	Crowd func(t testing.TB, prefix string, n int)
+	// NoListing is for a server that can only read the workload's second layer one by one, and says why.
+	NoListing string
 	// Names returns a case for each type that has a name of its own.
 	Names func(t *testing.T) []NameCase
 

@@ -84,7 +84,11 @@ func (s Service) sharedListing(t *testing.T) {
 	const reads, handshake = 30, 3
 	counts := r.relay.Reset()
 	t.Logf("a plan of %d resources took %d round trips on %d connections", r.size, counts.RoundTrips, counts.Peak)
-	if limit := reads + handshake*counts.Peak; counts.RoundTrips > limit || counts.Peak > client.DefaultMaxConnections {
+	limit := reads + handshake*counts.Peak
+	if s.NoListing != "" {
+		limit += r.size / 2
+	}
+	if counts.RoundTrips > limit || counts.Peak > client.DefaultMaxConnections {
 		t.Errorf("a plan of %d resources took %+v, want at most %d round trips", r.size, counts, limit)
 	}
 	r.Apply("plan")

@@ -29,6 +29,8 @@ type NameCase struct {
 	Attribute string
 	// Others is a JSON object of the other attributes that the resource needs.
 	Others string
+	// Pieces are what names are drawn from, for a type that accepts next to nothing made of the usual ones.
+	Pieces []string
 	// ID returns the parts of the import ID of the object with that name.
 	ID func(name string) []string
 	// OnServer returns the names of all such objects, other people's too, with the raw driver.
@@ -154,6 +156,9 @@ func (s Service) acceptedNames(t *testing.T, c NameCase, taken []string) []strin
 		`'`, `"`, "`", `\`, ",", "/", "%", "%2F", " ", "-", "--", ".", "..", "_", "#", "?", "*", "@", ":", ";", "=",
 		"+", "&", "$1", "${x}", "(", "[", "ä", "名", "a", "B", "7", "null",
 	})
+	if c.Pieces != nil {
+		pieces = rapid.SampledFrom(c.Pieces)
+	}
 	generator := rapid.Map(rapid.SliceOfN(pieces, 2, 6), func(parts []string) string { return strings.Join(parts, "") })
 
 	var accepted []string
