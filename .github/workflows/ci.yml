@@ -24,12 +24,16 @@ jobs:
       - uses: ./.github/actions/setup
       - run: make --keep-going test lint vet check-generated changelog-check
 
+  packages:
+    uses: ./.github/workflows/packages.yml
+
   acceptance:
+    needs: packages
     name: ${{ matrix.package }} on ${{ matrix.cli }}
     strategy:
       fail-fast: false
       matrix:
-        package: [postgresql, mysql, mongodb, valkey, rabbitmq, nats, etcd, provider]
+        package: ${{ fromJSON(needs.packages.outputs.names) }}
         cli: [terraform, tofu]
     uses: ./.github/workflows/acceptance.yml
     with:

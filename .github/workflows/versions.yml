@@ -28,12 +28,16 @@ jobs:
       package: ${{ matrix.package }}
       version: ${{ matrix.version }}
 
+  packages:
+    uses: ./.github/workflows/packages.yml
+
   race:
+    needs: packages
     name: ${{ matrix.package }} race
     strategy:
       fail-fast: false
       matrix:
-        package: [provider, postgresql, mysql, mongodb, valkey, rabbitmq, nats, etcd]
+        package: ${{ fromJSON(needs.packages.outputs.names) }}
     uses: ./.github/workflows/acceptance.yml
     with:
       package: ${{ matrix.package }}
