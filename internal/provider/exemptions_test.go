@@ -2,7 +2,7 @@ package provider_test
 
 const (
 	script      = "it is the user's own statements, so there is no object to name or find"
-	withParent  = "it goes with the test's database or vhost, which is swept"
+	withParent  = "it goes with the test's database, vhost or bucket, which is swept"
 	withAccount = "it goes with the test's account, which is swept"
 	restored    = "it has no name of a test's own, so its test restores it"
 	alwaysThere = "the server always has it; its test changes it by hand instead"
@@ -47,6 +47,11 @@ var exemptions = map[string]string{
 	"rabbitmq_binding: sweeper":          withParent,
 	"rabbitmq_permission: sweeper":       withAccount,
 	"rabbitmq_topic_permission: sweeper": withAccount,
+
+	"s3_bucket_cors: sweeper":      withParent,
+	"s3_bucket_lifecycle: sweeper": withParent,
+	"s3_bucket_policy: sweeper":    withParent,
+	"s3_object: sweeper":           withParent,
 
 	"valkey_setting: sweeper":         restored,
 	"valkey_setting: test_disappears": alwaysThere,

@@ -10,6 +10,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/service/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/service/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/service/rabbitmq"
+	"github.com/datatier/terraform-provider-datatier/internal/service/s3"
 	"github.com/datatier/terraform-provider-datatier/internal/service/valkey"
 )
 
@@ -22,6 +23,7 @@ func ServicePackages() []*framework.ServicePackage {
 		nats.ServicePackage(),
 		postgresql.ServicePackage(),
 		rabbitmq.ServicePackage(),
+		s3.ServicePackage(),
 		valkey.ServicePackage(),
 	}
 }

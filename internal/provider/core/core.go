@@ -53,7 +53,7 @@ func (p *Provider) Metadata(_ context.Context, _ provider.MetadataRequest, resp 
 func (p *Provider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Manages what lives inside data services: " +
-			"roles, grants, databases, queues, streams, indexes, ACLs and keys.",
+			"roles, grants, databases, queues, streams, buckets, indexes, ACLs and keys.",
 		Blocks: map[string]schema.Block{},
 	}
 	for _, service := range p.services {

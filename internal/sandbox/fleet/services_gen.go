@@ -10,6 +10,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/rabbitmq"
+	"github.com/datatier/terraform-provider-datatier/internal/sandbox/s3"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/valkey"
 )
 
@@ -22,6 +23,7 @@ func Services() []sandbox.Service {
 		nats.Service,
 		postgresql.Service,
 		rabbitmq.Service,
+		s3.Service,
 		valkey.Service,
 	}
 }

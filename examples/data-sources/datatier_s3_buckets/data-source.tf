@@ -1,0 +1,7 @@
+data "datatier_s3_buckets" "shop" {
+  name_prefix = "shop-"
+}
+
+output "buckets" {
+  value = data.datatier_s3_buckets.shop.names
+}

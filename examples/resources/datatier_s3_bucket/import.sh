@@ -1,0 +1,2 @@
+# name
+terraform import datatier_s3_bucket.invoices shop-invoices

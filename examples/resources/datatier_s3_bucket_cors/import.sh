@@ -1,0 +1,2 @@
+# bucket
+terraform import datatier_s3_bucket_cors.uploads shop-uploads

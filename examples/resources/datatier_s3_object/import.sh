@@ -1,0 +1,2 @@
+# bucket,key
+terraform import datatier_s3_object.shipping shop-config,shipping/rates.json

@@ -1,0 +1,100 @@
+package s3
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+
+	"github.com/datatier/terraform-provider-datatier/internal/client"
+)
+
+const rootOfBuckets = "ListAllMyBucketsResult"
+
+// Bucket is a bucket, without its settings.
+type Bucket struct {
+	Name string
+	// Created is known only from a listing.
+	Created time.Time
+}
+
+// ListBuckets lists the buckets by name.
+func (c *Client) ListBuckets(ctx context.Context) client.Listing[Bucket] {
+	return client.Fetch(func() ([]Bucket, error) {
+		buckets, _, err := c.listBuckets(ctx)
+		return buckets, err
+	})
+}
+
+func (c *Client) listBuckets(ctx context.Context) (buckets []Bucket, result *answer, err error) {
+	result, err = c.call(ctx, request{right: "ListAllMyBuckets", root: rootOfBuckets},
+		func(ctx context.Context, api *minio.Core) error {
+			listed, err := api.ListBuckets(ctx)
+			for _, bucket := range listed {
+				buckets = append(buckets, Bucket{Name: bucket.Name, Created: bucket.CreationDate})
+			}
+			return err
+		})
+	slices.SortFunc(buckets, func(a, b Bucket) int { return strings.Compare(a.Name, b.Name) })
+	return buckets, result, err
+}
+
+// FindBucket asks whether a bucket exists.
+func (c *Client) FindBucket(ctx context.Context, name string) (Bucket, error) {
+	_, err := c.headBucket(ctx, name)
+	return Bucket{Name: name}, err
+}
+
+func (c *Client) headBucket(ctx context.Context, name string) (*answer, error) {
+	result, err := c.call(ctx, request{right: "ListBucket"}, func(ctx context.Context, api *minio.Core) error {
+		_, err := api.BucketExists(ctx, name)
+		return err
+	})
+	if err == nil || client.IsTransient(err) {
+		return result, err
+	}
+	// The answer to a HEAD does not say what is wrong, and that to a listing does.
+	for _, err := range c.entries(ctx, name, minio.ListObjectsOptions{MaxKeys: 1}) {
+		if errors.Is(err, errNoBucket) {
+			err = client.Errorf(errNoBucket, "the bucket %q does not exist", name)
+		}
+		return result, err
+	}
+	return result, nil
+}
+
+// CreateBucket makes a bucket. Some servers can turn on object lock only now. It brings versioning.
+func (c *Client) CreateBucket(ctx context.Context, name string, objectLock bool) error {
+	if err := c.send(ctx, "CreateBucket", func(ctx context.Context, api *minio.Core) error {
+		return api.MakeBucket(ctx, name, minio.MakeBucketOptions{Region: c.options.Region, ObjectLocking: objectLock})
+	}); err != nil {
+		return err
+	}
+	return c.dropInheritedLifecycle(ctx, name)
+}
+
+// DeleteBucket deletes a bucket that holds nothing but delete markers. It never leaves that check to the server:
+// SeaweedFS deletes a full bucket.
+func (c *Client) DeleteBucket(ctx context.Context, name string) error {
+	return c.change(ctx, name, func() error {
+		if _, err := c.Empty(ctx, name, Emptying{markersOnly: true}); err != nil {
+			return err
+		}
+		return c.send(ctx, "DeleteBucket", func(ctx context.Context, api *minio.Core) error {
+			return api.RemoveBucket(ctx, name)
+		})
+	})
+}
+
+// change runs a write to a bucket's settings, while no other does.
+func (c *Client) change(ctx context.Context, bucket string, write func() error) error {
+	unlock, err := c.buckets.Lock(ctx, bucket)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return write()
+}

@@ -1,0 +1,96 @@
+package s3
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/datatier/terraform-provider-datatier/internal/client"
+)
+
+// SeaweedFS turns a plain expiry into a time to live on a path. It keeps those in one file for all buckets, and
+// takes one out only when the bucket's whole lifecycle is deleted. Objects keep the time that they were given.
+
+// longestTimeToLive is in days. SeaweedFS counts seconds in 32 bits, so more would wrap around to less.
+const longestTimeToLive = math.MaxInt32 / (24 * 60 * 60)
+
+func (r Rule) isTimeToLive() bool {
+	return r.Enabled && r.ExpireDays > 0 && len(r.Tags) == 0 && r.LargerThan == 0 && r.SmallerThan == 0
+}
+
+// CheckLifecycle refuses rules that this server would accept and then get wrong.
+func (c *Client) CheckLifecycle(wanted Lifecycle) error {
+	for _, rule := range wanted.Rules {
+		if c.isSeaweedFS() && rule.isTimeToLive() && rule.ExpireDays > longestTimeToLive {
+			return client.Errorf(client.ErrUnsupported, "the rule %q expires objects after more than %d days, "+
+				"which SeaweedFS may take for fewer", rule.ID, longestTimeToLive).WithRemedy("Lower it, or leave the expiry out.")
+		}
+	}
+	return nil
+}
+
+// FindStillExpiring returns the present rules that a wanted lifecycle lifts or relaxes, and by which the server may
+// expire objects that exist all the same.
+func (c *Client) FindStillExpiring(ctx context.Context, wanted Lifecycle) ([]Rule, error) {
+	if !c.isSeaweedFS() {
+		return nil, nil
+	}
+	present, err := c.FindLifecycle(ctx, wanted.Bucket)
+	if err != nil {
+		return nil, ignoreUnset(err)
+	}
+	var lasting []Rule
+	for _, rule := range present.Rules {
+		if !rule.isTimeToLive() || rule.beyond(wanted.Rules).ExpireDays == 0 {
+			continue
+		}
+		first, err := client.First(c.everything(ctx, wanted.Bucket, rule.Prefix, 1), "an object")
+		if ignoreUnset(err) != nil {
+			return nil, err
+		}
+		if err == nil && !first.OutlivesDelete() { // A versioned bucket gets no time to live.
+			lasting = append(lasting, rule)
+		}
+	}
+	return lasting, nil
+}
+
+// changeLifecycle lets one bucket's lifecycle change at a time, where they share a file.
+func (c *Client) changeLifecycle(ctx context.Context, change func() error) error {
+	if c.isSeaweedFS() {
+		unlock, err := c.buckets.Lock(ctx, "")
+		if err != nil {
+			return err
+		}
+		defer unlock()
+	}
+	return change()
+}
+
+// leavesTimeToLive reports whether replacing the present lifecycle would leave one of its expiries at work.
+func (c *Client) leavesTimeToLive(ctx context.Context, wanted Lifecycle) (bool, error) {
+	if !c.isSeaweedFS() {
+		return false, nil
+	}
+	present, err := c.FindLifecycle(ctx, wanted.Bucket)
+	return slices.ContainsFunc(present.Rules, func(old Rule) bool {
+		return old.isTimeToLive() &&
+			!slices.ContainsFunc(wanted.Rules, func(rule Rule) bool { return rule.isTimeToLive() && rule.Prefix == old.Prefix })
+	}), ignoreUnset(err)
+}
+
+// dropInheritedLifecycle is for a new bucket, which would have the expiries of a deleted one of its name.
+func (c *Client) dropInheritedLifecycle(ctx context.Context, bucket string) error {
+	if !c.isSeaweedFS() {
+		return nil
+	}
+	switch _, err := c.FindLifecycle(ctx, bucket); {
+	case err == nil:
+		return c.DeleteLifecycle(ctx, bucket)
+	case errors.Is(err, client.ErrPermission):
+		return nil
+	default:
+		return ignoreUnset(err)
+	}
+}
