@@ -88,10 +88,10 @@ func (r *resource) findReferences(ctx context.Context, holders *hold.Index[*reso
 	if len(parents) == 0 {
 		return nil
 	}
-	candidates := map[string]bool{}
+	candidates, written := map[string]bool{}, map[leaf]bool{}
 	r.State.MapLeaves(func(at, text string) string {
-		if isParentName[text] {
-			candidates[at] = true
+		if top, _, _ := strings.Cut(at, "."); isParentName[text] && r.isWritten(top) {
+			candidates[at], written[leaf{at, text}] = true, true
 		}
 		return text
 	})
@@ -106,12 +106,18 @@ func (r *resource) findReferences(ctx context.Context, holders *hold.Index[*reso
 			return text
 		}))
 		for _, parent := range holdersOf(holders, traced(paths)) {
-			if place := (leaf{candidate, parent.name()}); isParent[parent] && r.references[place] == nil {
+			if place := (leaf{candidate, parent.name()}); isParent[parent] && written[place] && r.references[place] == nil {
 				r.references[place] = parent
 			}
 		}
 	}
 	return ctx.Err()
+}
+
+// isWritten reports whether the configuration will have the attribute. A reference that is not written orders nothing.
+func (r *resource) isWritten(name string) bool {
+	schema := r.kind.Key.Schema
+	return !schema.IsComputedOnly(name) && !schema.Defaults().Same(r.State, name)
 }
 
 // traced returns, without the tracer, the paths that have it in a name of their own. A schema's path also
