@@ -26,18 +26,19 @@ func accessModelResources(s server, unmanaged string) []model.Resource {
 			block(model.Block{"role": model.Parent("readers", "name")}, nil))
 	}
 	member := func(user string) any { return model.Join(model.Parent(user, "name"), "@", model.Parent(user, "host")) }
-	return []model.Resource{
-		{
-			Name: "policy", Type: policyType, Statement: true, Arguments: model.Arguments{"adopt_existing": true},
-			Variants: []model.Arguments{
-				{"database": model.Ref("scratch", "name"), "grant": blocks(nil)},
-				{"database": unmanaged, "grant": blocks([]string{"orders"})},
-			},
+	policy := func(name string, database, tables any) model.Resource {
+		return model.Resource{
+			Name: name, Type: policyType, Statement: true,
+			Arguments: model.Arguments{"adopt_existing": true, "database": database, "grant": blocks(tables)},
 			ByHand: map[string]func(model.Instance){"add to it": func(i model.Instance) {
 				s.exec("GRANT DELETE ON `%s`.* TO %s", exact(i.Text("database")),
 					granteeOf(model.Instance{Arguments: i.Blocks("grant")[0]}))
 			}},
-		},
+		}
+	}
+	return []model.Resource{
+		policy("scratch_policy", model.Ref("scratch", "name"), nil),
+		policy("orders_policy", unmanaged, []string{"orders"}),
 		{
 			Name: "members", Type: membersType, Statement: true,
 			Arguments: model.Arguments{
