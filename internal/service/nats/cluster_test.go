@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	"github.com/datatier/terraform-provider-datatier/internal/export"
 	natssandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/tunnel"
 )
@@ -149,6 +150,35 @@ func TestAccNATSCluster_replicaWithoutLeaderIsNotBelieved(t *testing.T) {
 	workspace.Fail("destroy").Says("it holds 5 messages")
 	acctest.Must(t, recovery.Wait())
 	server.awaitStream("ORDERS", `{"state": {"messages": 5}}`)
+}
+
+func TestAccNATSCluster_deletesAreSeenAtOnceAndListingsOutlastAServer(t *testing.T) {
+	parallel(t)
+	cluster := must(natssandbox.StartCluster(t.Context(), acctest.Sandbox(t), 3))(t)
+	leader := cluster.Leader()
+	server, c := connect(t, leader.URL()), clientAt(t, leader.URL())
+	for i := range 10 {
+		name := fmt.Sprint("GONE", i)
+		server.api("STREAM.CREATE."+name, fmt.Sprintf(`{"name": %q, "num_replicas": 3, "storage": "memory"}`, name))
+		server.createConsumer(name, "c", `"ack_policy": "explicit"`)
+		acctest.Must(t, c.DeleteConsumer(t.Context(), name, "c"))
+		_, err := c.FindConsumer(t.Context(), name, "c")
+		acctest.ExpectError(t, err, "consumer not found")
+		acctest.Must(t, c.DeleteStream(t.Context(), name))
+		_, err = c.FindStream(t.Context(), name)
+		acctest.ExpectError(t, err, "stream not found")
+	}
+
+	other := cluster[(slices.Index(cluster, leader)+1)%len(cluster)]
+	for name, node := range map[string]*natssandbox.Node{"UP": leader, "DOWN": other} {
+		server.api("STREAM.CREATE."+name, fmt.Sprintf(`{"name": %q, "placement": {"tags": [%q]}}`, name, node.Name))
+		server.createConsumer(name, "of_"+name, `"ack_policy": "explicit"`)
+	}
+	other.Stop()
+	server.await("STREAM.LIST", `{"missing": ["DOWN"]}`)
+	files, summary := suite.At(leader.URL()).Export(t, export.Options{})
+	summary.Says("no server answers for DOWN")
+	acctest.NewOutput(t, files["nats.tf"]).Says("of_UP").Omits("DOWN")
 }
 
 // A stand-in gives the answer of a cluster in an election, which a real one gives only at moments of its choosing.
