@@ -19,10 +19,15 @@ ephemeral "datatier_nats_kv_entry" "password" {
   revision = datatier_nats_kv_entry.password.revision
 }
 
-# So the user only ever gets the password that the store has.
+# The revision alone would not do as a version: it starts again in a bucket that is made anew.
+locals {
+  last_write = "${datatier_nats_kv_entry.password.revision} ${datatier_nats_kv_entry.password.value_set_at}"
+}
+
+# The user only ever gets the password that the store has.
 resource "datatier_mongodb_user" "app" {
   database            = "shop"
   name                = "app"
   password_wo         = ephemeral.datatier_nats_kv_entry.password.value
-  password_wo_version = datatier_nats_kv_entry.password.revision
+  password_wo_version = parseint(substr(sha256(local.last_write), 0, 12), 16)
 }

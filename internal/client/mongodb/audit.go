@@ -54,7 +54,8 @@ func (c *Client) Audit(ctx context.Context, query client.AccessQuery) ([]client.
 	}
 	for _, user := range users {
 		holders = append(holders, holder{
-			name: user.Database + "." + user.Name, database: user.Database, canLogin: true, sources: sourcesOf(user.Roles, roles),
+			name: user.Database + "." + user.Name, database: user.Database, canLogin: true,
+			sources: sourcesOf(user.Roles, roles),
 		})
 	}
 	for _, role := range roles {
@@ -140,17 +141,22 @@ func (c *Client) unlistedHolders(ctx context.Context) ([]holder, error) {
 	if err != nil || server.Topology == topologyStandalone {
 		return nil, err
 	}
-	internal := source{way: client.WayBuiltInRole, through: RoleName{"__system", AdminDatabase}.account(), privileges: everything}
+	internal := source{
+		way: client.WayBuiltInRole, through: RoleName{"__system", AdminDatabase}.account(), privileges: everything,
+	}
 	return []holder{{name: memberAccount, canLogin: true, sources: []source{internal}}}, nil
 }
 
 // administers reports whether the privileges lead to every right: by granting the roles of admin, by writing the
-// collections that hold users and roles, or by setting the password of an administrator in one of the exposed databases.
+// collections that hold users and roles, or by setting the password of an administrator in one of the
+// exposed databases.
 func (s source) administers(exposed []string) bool {
 	return s.allows(Namespace{Database: AdminDatabase}, "grantRole") ||
 		s.allows(Namespace{AdminDatabase, "system.users"}, "insert", "update") ||
 		s.allows(Namespace{AdminDatabase, "system.roles"}, "insert", "update") ||
-		slices.ContainsFunc(exposed, func(database string) bool { return s.allows(Namespace{Database: database}, "changePassword") })
+		slices.ContainsFunc(exposed, func(database string) bool {
+			return s.allows(Namespace{Database: database}, "changePassword")
+		})
 }
 
 func (s source) allows(on Namespace, anyOf ...string) bool {

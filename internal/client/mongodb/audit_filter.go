@@ -20,7 +20,8 @@ type accessFilter struct {
 	targets []Namespace
 }
 
-// newAccessFilter refuses an action or an object that the server does not have: a typo must not pass for nobody's access.
+// newAccessFilter refuses an action or an object that the server does not have: a typo must not pass for
+// nobody's access.
 func (c *Client) newAccessFilter(
 	ctx context.Context, query client.AccessQuery, roles map[RoleName]Role,
 ) (filter accessFilter, err error) {
@@ -48,7 +49,8 @@ func (c *Client) newAccessFilter(
 	if isSystemCollection(name) {
 		return filter, nil
 	}
-	found, err := client.First(c.namespaces(ctx, filter.targets[0]), fmt.Sprintf("the collection or view %q", query.Object))
+	found, err := client.First(c.namespaces(ctx, filter.targets[0]),
+		fmt.Sprintf("the collection or view %q", query.Object))
 	if found.Type == typeTimeSeries {
 		filter.targets = append(filter.targets, Namespace{database, bucketsPrefix + name})
 	}

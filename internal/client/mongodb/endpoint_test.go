@@ -19,7 +19,8 @@ func TestEndpoint_keepsTheWayInAndNothingOfTheLogin(t *testing.T) {
 		{url: "mongodb://a/?ssl=true&tlsInsecure=true&directConnection=true", database: "shop",
 			want: "mongodb [a:27017] authSource=shop&directConnection=true&tls=true"},
 		{url: "mongodb://a/?tls=false", tls: &tls.Config{}, want: "mongodb [a:27017] tls=true"},
-		{url: "mongodb+srv://db.example.com/?tls=false&srvServiceName=x", want: "mongodb+srv [db.example.com] srvServiceName=x&tls=false"},
+		{url: "mongodb+srv://db.example.com/?tls=false&srvServiceName=x",
+			want: "mongodb+srv [db.example.com] srvServiceName=x&tls=false"},
 		{url: "mongodb://%2Ftmp%2Fmongodb.sock/", want: "mongodb [] "},
 	} {
 		settings := client.NewSettings(c.url)

@@ -66,7 +66,9 @@ func (c *Client) roleNames(ctx context.Context) client.Listing[RoleName] {
 }
 
 // describeRoles takes the names of roles, or 1 for all of the database's.
-func (c *Client) describeRoles(ctx context.Context, database string, which any, options ...bson.E) client.Listing[Role] {
+func (c *Client) describeRoles(
+	ctx context.Context, database string, which any, options ...bson.E,
+) client.Listing[Role] {
 	return client.Fetch(func() ([]Role, error) {
 		var reply struct{ Roles []roleDocument }
 		request := command("rolesInfo", which, field("showPrivileges", true), field("showAuthenticationRestrictions", true))

@@ -201,7 +201,8 @@ func (c *Client) CheckDropUser(ctx context.Context, name UserName) error {
 	return ownUserLockout(name, "drop it")
 }
 
-// DropUser drops a user and stops what it is running. The server cannot close its connections, but they have no rights left.
+// DropUser drops a user and stops what it is running. The server cannot close its connections, but they have
+// no rights left.
 func (c *Client) DropUser(ctx context.Context, name UserName) error {
 	if err := c.CheckDropUser(ctx, name); err != nil {
 		return err

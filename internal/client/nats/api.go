@@ -131,7 +131,8 @@ func pagesOf[T any](ctx context.Context, c *Client, request call, subject string
 	return client.Stream(func(yield func(T) bool) error {
 		var missing []string
 		for offset, more := 0, true; more; {
-			reply, err := ask[page[T]](ctx, c, call{operation: request.operation, names: request.names, body: query{offset, subject}})
+			next := call{operation: request.operation, names: request.names, body: query{offset, subject}}
+			reply, err := ask[page[T]](ctx, c, next)
 			if err != nil {
 				return err
 			}

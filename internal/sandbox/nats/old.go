@@ -30,7 +30,8 @@ func StartOld(ctx context.Context, box *sandbox.Sandbox) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	command := exec.Command(program, "--addr", sandbox.Host, "--port", strconv.Itoa(port), "--jetstream", "--store_dir", dir)
+	command := exec.Command(program,
+		"--addr", sandbox.Host, "--port", strconv.Itoa(port), "--jetstream", "--store_dir", dir)
 	process, err := box.Start(command, syscall.SIGKILL)
 	if err != nil {
 		return "", err

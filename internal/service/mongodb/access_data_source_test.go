@@ -12,8 +12,11 @@ import (
 
 const typeAccess = "datatier_mongodb_access"
 
-// audit returns the data source's entries, each on one line, and the accounts and administrators that start with prefix.
-func audit(t *testing.T, s *acctest.Suite, prefix, format string, args ...any) (entries stored, accounts, admins []string) {
+// audit returns the data source's entries, each on one line, and the accounts and administrators that start
+// with prefix.
+func audit(
+	t *testing.T, s *acctest.Suite, prefix, format string, args ...any,
+) (entries stored, accounts, admins []string) {
 	t.Helper()
 	result, err := s.Read(t, typeAccess, fmt.Sprintf(format, args...))
 	acctest.Must(t, err)

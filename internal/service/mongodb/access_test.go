@@ -109,7 +109,8 @@ resource "datatier_mongodb_user" "test" {
 	server.role(db, "old").isGone()
 
 	server.run(db, `{"createUser": "by_hand", "pwd": "s3cret", "roles": ["read", "new"]}`)
-	workspace.Fail("destroy").Says(`1 holder, such as user "by_hand"`, "Take it from its holders first").Omits("Warning: MongoDB")
+	workspace.Fail("destroy").Says(`1 holder, such as user "by_hand"`, "Take it from its holders first").
+		Omits("Warning: MongoDB")
 	server.user(db, "by_hand").has(`"role":"new"`)
 	server.run(db, `{"revokeRolesFromUser": "by_hand", "roles": ["new"]}`)
 	workspace.Destroy().Omits("Warning: MongoDB")

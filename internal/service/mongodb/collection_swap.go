@@ -19,7 +19,9 @@ func (r collectionResource) swap(ctx context.Context, c *mongodb.Client, prior, 
 		return err
 	}
 	if plan.AllowDataLoss.ValueBool() {
-		indexes = slices.DeleteFunc(indexes, func(index mongodb.Index) bool { return collection.TimeSeries.Refuses(index) != "" })
+		indexes = slices.DeleteFunc(indexes, func(index mongodb.Index) bool {
+			return collection.TimeSeries.Refuses(index) != ""
+		})
 	}
 	if len(indexes) > 0 {
 		if err := c.TryCollection(ctx, collection, indexes); err != nil {
@@ -69,7 +71,9 @@ func successorOf(
 }
 
 // indexLosses returns the indexes that a replacement is sure not to take over. The apply finds any others by a trial.
-func indexLosses(ctx context.Context, c *mongodb.Client, prior, plan *collectionResourceModel) ([]framework.Loss, error) {
+func indexLosses(
+	ctx context.Context, c *mongodb.Client, prior, plan *collectionResourceModel,
+) ([]framework.Loss, error) {
 	series, err := convert.Object[timeSeriesModel](ctx, plan.TimeSeries)
 	if err != nil || series == nil || !convert.Known(series.TimeField, series.MetaField) {
 		return nil, err

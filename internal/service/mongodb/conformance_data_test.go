@@ -26,7 +26,8 @@ var unrelatedToData = []conformance.Unrelated{
 		Attributes: []string{"sparse", "wildcard_projection", "weights", "default_language", "language_override", "bits",
 			"min", "max"},
 	},
-	{Type: "datatier_mongodb_index", Reason: "it refuses new duplicates, and deletes none", Attributes: []string{"prepare_unique"}},
+	{Type: "datatier_mongodb_index", Reason: "it refuses new duplicates, and deletes none",
+		Attributes: []string{"prepare_unique"}},
 	{
 		Type: "datatier_mongodb_view", Reason: "a view stores no documents",
 		Attributes: []string{"database", "name", "view_on", "pipeline", "collation"},

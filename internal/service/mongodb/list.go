@@ -39,12 +39,15 @@ func canRestrict(ctx context.Context, account string, restrictions []mongodb.Res
 		return empty(r.ClientSources) || empty(r.ServerAddresses) || r.ClientSources == nil && r.ServerAddresses == nil
 	})
 	if blank {
-		report.LeaveOut(ctx, "the %s: it has a restriction with no address, which %s cannot express", account, attrRestriction)
+		report.LeaveOut(ctx, "the %s: it has a restriction with no address, which %s cannot express", account,
+			attrRestriction)
 	}
 	return !blank
 }
 
-func listCollections(ctx context.Context, c *mongodb.Client, filter framework.Filter) client.Listing[mongodb.Collection] {
+func listCollections(
+	ctx context.Context, c *mongodb.Client, filter framework.Filter,
+) client.Listing[mongodb.Collection] {
 	collections := inDatabases(ctx, c, filter, func(database string) client.Listing[mongodb.Collection] {
 		return c.ListCollections(ctx, database)
 	})
@@ -72,7 +75,9 @@ func leaveOutShardKeys(ctx context.Context, c *mongodb.Client, filter framework.
 }
 
 func listViews(ctx context.Context, c *mongodb.Client, filter framework.Filter) client.Listing[mongodb.View] {
-	return inDatabases(ctx, c, filter, func(database string) client.Listing[mongodb.View] { return c.ListViews(ctx, database) })
+	return inDatabases(ctx, c, filter, func(database string) client.Listing[mongodb.View] {
+		return c.ListViews(ctx, database)
+	})
 }
 
 func listIndexes(ctx context.Context, c *mongodb.Client, filter framework.Filter) client.Listing[mongodb.Index] {
@@ -149,7 +154,8 @@ func leaveOutOtherDatabases(ctx context.Context, c *mongodb.Client, filter frame
 	inAdmin, err := client.Collect(c.ListNamespaceTypes(ctx, mongodb.AdminDatabase))
 	for _, found := range inAdmin {
 		if wanted(filter, found.Name) {
-			report.LeaveOut(ctx, `%q in the server's own database: only a list block with database = "admin" finds it`, found.Name)
+			report.LeaveOut(ctx, `%q in the server's own database: only a list block with database = "admin" finds it`,
+				found.Name)
 		}
 	}
 	return ignoreDenied(err)

@@ -33,7 +33,8 @@ func exportCase(t *testing.T) conformance.ExportCase {
 	}
 	server.run(odd, `{"create": "packed", "storageEngine": {"wiredTiger": {"configString": "block_compressor=zstd"}}}`)
 	server.run(odd, `{"createIndexes": "packed", "indexes": [{"name": "left", "key": {"a": 1, "_datatier_stand_in": 1}}]}`)
-	server.run(odd, `{"createRole": "shut", "roles": [], "privileges": [], "authenticationRestrictions": [{"clientSource": []}]}`)
+	server.run(odd, `{"createRole": "shut", "roles": [], "privileges": [],
+		"authenticationRestrictions": [{"clientSource": []}]}`)
 	return conformance.ExportCase{
 		Prefix: db,
 		Dump:   func(testing.TB) string { return server.describe(db) },

@@ -56,6 +56,7 @@ func TestAccMongoDBMaintain_compactThroughARouterSaysWhereToRunIt(t *testing.T) 
 	server.run(db, `{"create": "jobs"}`)
 	// This is the answer of a mongos.
 	server.hold("failCommand", `{"failCommands": ["compact"], "errorCode": 115}`)
-	_, err := suite.Invoke(t.Context(), t, "datatier_mongodb_maintain", fmt.Sprintf(`{"database": %q, "operation": "compact"}`, db))
+	_, err := suite.Invoke(t.Context(), t, "datatier_mongodb_maintain",
+		fmt.Sprintf(`{"database": %q, "operation": "compact"}`, db))
 	acctest.NewOutput(t, fmt.Sprint(err)).SaysOnce("CommandNotSupported").Says("a server for each shard")
 }

@@ -133,7 +133,8 @@ func checkDropRole(
 	case madeAgain:
 		return lifted.WithRemedy("Apply the change of its roles first, and then replace it.")
 	case change.Replacing:
-		return lifted.WithRemedy("That is safe only with create_before_destroy, and with each holder taking the new role in its place.")
+		return lifted.WithRemedy("That is safe only with create_before_destroy, " +
+			"and with each holder taking the new role in its place.")
 	}
 	return lifted.WithRemedy("Take it from its holders first, in an apply of its own if they are managed.")
 }

@@ -13,7 +13,8 @@ import (
 // @Ephemeral("datatier_mongodb_url")
 func newURLEphemeral() framework.Type[*mongodb.Client] {
 	return appurl.URL[*mongodb.Client]{
-		Description: "It is a connection string, such as `mongodb://app:password@db-1:27017,db-2:27017/shop?authSource=shop`. " +
+		Description: "It is a connection string, " +
+			"such as `mongodb://app:password@db-1:27017,db-2:27017/shop?authSource=shop`. " +
 			"It has the scheme and the hosts of the provider's URL, its `replicaSet`, `directConnection`, `loadBalanced` and " +
 			"`srvServiceName`, and `tls=true` if the provider demands TLS. " +
 			"A `mongodb+srv` URL has no port, and must not be given one.",

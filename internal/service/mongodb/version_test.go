@@ -10,7 +10,8 @@ import (
 func TestAccMongoDB_settingsThatTheVersionLacksAreRefused(t *testing.T) {
 	server, db, configure := start(t)
 	cases := map[string]struct{ resource, command, kept string }{
-		"logged": {`validation_action = "errorAndLog"`, `{"create": "raw_logged", "validationAction": "errorAndLog"}`, "errorAndLog"},
+		"logged": {`validation_action = "errorAndLog"`, `{"create": "raw_logged", "validationAction": "errorAndLog"}`,
+			"errorAndLog"},
 		"capped": {`capped { max_bytes = 5000 }`, `{"create": "raw_capped", "capped": true, "size": 5000}`, `"size":5000`},
 		"spans": {"time_series {\ntime_field = \"at\"\nbucket_span = \"5m\"\n}", `{"create": "raw_spans",
 			"timeseries": {"timeField": "at", "bucketMaxSpanSeconds": 300, "bucketRoundingSeconds": 300}}`, "bucketRounding"},
@@ -27,7 +28,8 @@ resource "datatier_mongodb_index" "wild" {
 		config += fmt.Sprintf("\nresource \"datatier_mongodb_collection\" %[1]q {\ndatabase = local.db\nname = %[1]q\n%s\n}",
 			name, c.resource)
 		_, err := server.try(db, "%s", c.command)
-		works["datatier_mongodb_collection."+name] = err == nil && strings.Contains(server.collection(db, "raw_"+name).text, c.kept)
+		works["datatier_mongodb_collection."+name] = err == nil &&
+			strings.Contains(server.collection(db, "raw_"+name).text, c.kept)
 	}
 
 	report := configure("%s", config).Report("plan")

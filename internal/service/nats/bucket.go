@@ -73,7 +73,8 @@ type bucketSettings interface {
 
 // checkBucket is for a create or an update. features are those of the bucket's kind.
 func checkBucket(
-	ctx context.Context, c *nats.Client, buckets nats.Buckets, action framework.Operation, name types.String, features []feature,
+	ctx context.Context, c *nats.Client, buckets nats.Buckets, action framework.Operation,
+	name types.String, features []feature,
 ) error {
 	if err := requireFeatures(ctx, c, features); err != nil || action != framework.Creating || name.IsUnknown() {
 		return err

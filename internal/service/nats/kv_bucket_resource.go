@@ -72,7 +72,9 @@ func (kvBucketResource) holds(m *kvBucketResourceModel) hold.Set {
 	return hold.One(typeStream, nats.KVStreamPrefix+m.Name.ValueString())
 }
 
-func (kvBucketResource) check(ctx context.Context, c *nats.Client, change framework.Change[kvBucketResourceModel]) error {
+func (kvBucketResource) check(
+	ctx context.Context, c *nats.Client, change framework.Change[kvBucketResourceModel],
+) error {
 	if change.Action == framework.Deleting {
 		return nil
 	}

@@ -1,8 +1,10 @@
 package nats_test
 
 import (
+	"errors"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 )
@@ -31,14 +33,19 @@ resource "datatier_nats_kv_entry" "copy" {
   bucket           = %q
   key              = "copy"
   value_wo         = ephemeral.datatier_nats_kv_entry.store.value
-  value_wo_version = datatier_nats_kv_entry.store.revision
+  value_wo_version = parseint(substr(sha256(local.last_write), 0, 12), 16)
+}
+
+locals {
+  last_write = "${datatier_nats_kv_entry.store.revision} ${datatier_nats_kv_entry.store.value_set_at}"
 }`
 
 func TestAccNATSKVEntryEphemeral_opensOnlyAfterTheWrite(t *testing.T) {
 	server, store, account := parallel(t), acctest.Name(), acctest.Name()
 	server.removeAfterwards("KV_" + store)
 	server.createStream("KV_"+account, fmt.Sprintf(`"subjects": ["$KV.%s.>"], "max_msgs_per_subject": 1`, account))
-	workspace := suite.Workspace(t).Config(testAccKVBucketConfig(store, "force_destroy = true") + fmt.Sprintf(handOnConfig, account))
+	workspace := suite.Workspace(t).Config(testAccKVBucketConfig(store, "force_destroy = true") +
+		fmt.Sprintf(handOnConfig, account))
 	with := func(random string) *acctest.Workspace {
 		workspace.Env["TF_VAR_random"] = random
 		return workspace
@@ -51,6 +58,17 @@ func TestAccNATSKVEntryEphemeral_opensOnlyAfterTheWrite(t *testing.T) {
 	with("first-secret").Apply()
 	expectBoth("first-secret")
 
+	// In a new bucket the key has the same revision again, so only the time, in whole seconds, tells the writes apart.
+	written := time.Now().Unix()
+	acctest.Eventually(t, "the next second", func() error {
+		if time.Now().Unix() == written {
+			return errors.New("it has not begun")
+		}
+		return nil
+	})
+	with("new-secret").Apply("-replace=datatier_nats_kv_bucket.test")
+	expectBoth("new-secret")
+
 	// The store is repaired, and the second write fails. The next run has another random value, and must not use it.
 	server.put(store, "store", "by hand")
 	server.editStream("KV_"+account, document{"max_msg_size": 1})
@@ -58,9 +76,6 @@ func TestAccNATSKVEntryEphemeral_opensOnlyAfterTheWrite(t *testing.T) {
 	server.editStream("KV_"+account, document{"max_msg_size": -1})
 	with("third-secret").Apply()
 	expectBoth("second-secret")
-
-	with("fourth-secret").Apply("-replace=datatier_nats_kv_bucket.test")
-	expectBoth("fourth-secret")
 	acctest.NewOutput(t, workspace.Read("terraform.tfstate")).Omits("-secret")
 	workspace.Destroy()
 }

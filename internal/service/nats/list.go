@@ -30,7 +30,8 @@ func listKVBuckets(ctx context.Context, c *nats.Client, filter framework.Filter)
 	return client.Filter(listBuckets(ctx, c.KVBuckets(), filter), func(bucket nats.Bucket) bool {
 		history := bucket.Config.MaxMsgsPerSubject
 		if history < 1 || history > maxHistory {
-			report.LeaveOut(ctx, "the bucket %q: its stream's max_msgs_per_subject, %d, is no valid history", bucket.Name, history)
+			report.LeaveOut(ctx, "the bucket %q: its stream's max_msgs_per_subject, %d, is no valid history", bucket.Name,
+				history)
 			return false
 		}
 		return true
@@ -85,7 +86,8 @@ func listConsumers(ctx context.Context, c *nats.Client, filter framework.Filter)
 	})
 	return client.Filter(consumers, func(consumer nats.Consumer) bool {
 		if consumer.Config.Durable == "" && !consumer.Config.Sourcing && wanted(filter, consumer.Name) {
-			report.LeaveOut(ctx, "the consumer %q of stream %q: it is not durable, and goes with its client", consumer.Name, consumer.Stream)
+			report.LeaveOut(ctx, "the consumer %q of stream %q: it is not durable, and goes with its client", consumer.Name,
+				consumer.Stream)
 		}
 		return consumer.Config.IsUsers()
 	})
@@ -96,7 +98,8 @@ func consumersByStream(ctx context.Context, c *nats.Client) client.Listing[nats.
 	streams := client.Filter(online(ctx, c.ListStreams(ctx)), nats.Stream.HasConsumers)
 	return client.Within(streams, func(stream nats.Stream) client.Listing[nats.Consumer] {
 		name := stream.Config.Name
-		return report.Reachable(ctx, fmt.Sprintf("consumers of stream %q", name), c.ListConsumers(ctx, name), nats.ErrIncomplete)
+		return report.Reachable(ctx, fmt.Sprintf("consumers of stream %q", name), c.ListConsumers(ctx, name),
+			nats.ErrIncomplete)
 	})
 }
 
@@ -106,7 +109,8 @@ func listEntries(ctx context.Context, c *nats.Client, filter framework.Filter) c
 			report.LeaveOut(ctx, "the keys of bucket %q: no client takes that name", bucket.Name)
 			return client.Concat[nats.Entry]()
 		}
-		return report.Reachable(ctx, fmt.Sprintf("the keys of bucket %q", bucket.Name), c.ListEntries(ctx, bucket.Name, nats.AnyReplica))
+		return report.Reachable(ctx, fmt.Sprintf("the keys of bucket %q", bucket.Name),
+			c.ListEntries(ctx, bucket.Name, nats.AnyReplica))
 	})
 	if bucket := filter[attrBucket]; bucket != "" {
 		entries = c.ListEntries(ctx, bucket, nats.AnyReplica)

@@ -21,7 +21,8 @@ func exportCase(t *testing.T) conformance.ExportCase {
 	server.createStream("A-COPY", `"mirror": {"name": "ORDERS"}`)
 	server.createConsumer("ORDERS", "billing", `"ack_policy": "all", "backoff": [1000000000, 90000000000],
 		"filter_subjects": ["orders.a", "orders.b"]`)
-	must(server.CreateConsumer(t.Context(), "ORDERS", jetstream.ConsumerConfig{Name: "passing", InactiveThreshold: time.Hour}))(t)
+	must(server.CreateConsumer(t.Context(), "ORDERS",
+		jetstream.ConsumerConfig{Name: "passing", InactiveThreshold: time.Hour}))(t)
 	must(server.CreateObjectStore(t.Context(), jetstream.ObjectStoreConfig{Bucket: "files", Compression: true}))(t)
 	must(server.CreateKeyValue(t.Context(), jetstream.KeyValueConfig{Bucket: "flags", History: 3}))(t)
 	server.createConsumer("KV_flags", "audit", `"ack_policy": "explicit"`)
@@ -53,7 +54,8 @@ func exportCase(t *testing.T) conformance.ExportCase {
 func TestAccNATS_listingsNameWhatTheyLeaveOut(t *testing.T) {
 	parallel(t)
 	node := ownServer(t, natssandbox.Options{Config: `authorization { timeout: 60, users: [{user: admin, password: a},
-		{user: limited, password: b, permissions: {publish: {deny: ["$JS.API.CONSUMER.LIST.SHUT", "$JS.API.*.*.KV_shut"]}}}] }`})
+		{user: limited, password: b,
+		permissions: {publish: {deny: ["$JS.API.CONSUMER.LIST.SHUT", "$JS.API.*.*.KV_shut"]}}}] }`})
 	server := connect(t, "nats://admin:a@"+node.Address)
 	for _, stream := range []string{"OPEN", "SHUT"} {
 		server.createStream(stream, `"storage": "memory"`)
@@ -69,7 +71,8 @@ func TestAccNATS_listingsNameWhatTheyLeaveOut(t *testing.T) {
 	server.publish("$KV.flags.a@b", 1)
 
 	files, summary := suite.At("nats://limited:b@"+node.Address).Export(t, export.Options{})
-	summary.Says(`stream "OPEN" is sealed`, `consumers of stream "SHUT"`, `keys of bucket "shut"`, `"KV_flags".*: republish`,
+	summary.Says(`stream "OPEN" is sealed`, `consumers of stream "SHUT"`, `keys of bucket "shut"`,
+		`"KV_flags".*: republish`,
 		`key "lease" .* time to live`, `key "a@b" must be`)
 	acctest.NewOutput(t, files["nats.tf"]).Says("of_OPEN", "lasting").Omits("lease", "a@b")
 }

@@ -110,7 +110,8 @@ func TestAccNATS_forceDestroyOfTheServerRemovesWhatItNames(t *testing.T) {
 	server.removeAfterwards(name, "KV_"+name, "OBJ_"+name)
 	workspace := suite.Workspace(t)
 	config := func(storage string) string {
-		return testAccStreamConfig(name, `retention = "interest"`) + testAccConsumerBlock("") + testAccObjectStoreConfig(name, storage) +
+		return testAccStreamConfig(name, `retention = "interest"`) + testAccConsumerBlock("") +
+			testAccObjectStoreConfig(name, storage) +
 			testAccKVBucketConfig(name, "") + testAccKVEntryBlock("mode", `value = "on"`)
 	}
 	workspace.Config(config("")).Apply()
@@ -121,7 +122,8 @@ func TestAccNATS_forceDestroyOfTheServerRemovesWhatItNames(t *testing.T) {
 	line := fmt.Sprintf(`force_destroy = [%q]`, name)
 	forced := "provider \"datatier\" {\nnats {\n" + line + "\n}\n}\n"
 	workspace.Config("").Fail("plan").Says("it holds 3 messages", regexp.QuoteMeta(line))
-	workspace.Config(forced + config(`storage = "memory"`)).Fail("plan").Says("changing storage replaces it, and it holds 1 object")
+	workspace.Config(forced + config(`storage = "memory"`)).Fail("plan").
+		Says("changing storage replaces it, and it holds 1 object")
 	workspace.Config(forced).Apply().Says("5 destroyed")
 	for _, stream := range []string{name, "KV_" + name, "OBJ_" + name} {
 		server.expectNoStream(stream)

@@ -225,12 +225,14 @@ func TestAccNATSStream_overlappingSubjectsFailThePlan(t *testing.T) {
 	url := ownServer(t, natssandbox.Options{}).URL()
 	server, workspace := connect(t, url), suite.At(url).Workspace(t)
 	stream := func(label, name, subject, settings string) string {
-		return fmt.Sprintf("resource %q %q {\nname = %q\nsubjects = [%q]\n%s\n}\n", "datatier_nats_stream", label, name, subject, settings)
+		return fmt.Sprintf("resource %q %q {\nname = %q\nsubjects = [%q]\n%s\n}\n", "datatier_nats_stream", label, name,
+			subject, settings)
 	}
 	server.createStream("THEIRS", `"subjects": ["jobs.*.done", "$KV.*.x"]`)
-	workspace.Config(stream("a", "A", "orders.>", "")+stream("b", "B", "orders.*.eu", "")+stream("c", "C", "jobs.mail.*", "")+
-		testAccKVBucketConfig("flags", "")).Fail("plan").
-		Says(`which is planned for stream "[AB]"`, `"jobs.mail.\*" overlaps with "jobs.\*.done" of stream "THEIRS"`, `"\$KV.flags.>" overlaps`)
+	workspace.Config(stream("a", "A", "orders.>", "")+stream("b", "B", "orders.*.eu", "")+
+		stream("c", "C", "jobs.mail.*", "")+testAccKVBucketConfig("flags", "")).Fail("plan").
+		Says(`which is planned for stream "[AB]"`, `"jobs.mail.\*" overlaps with "jobs.\*.done" of stream "THEIRS"`,
+			`"\$KV.flags.>" overlaps`)
 
 	// A subject passes to a stream's successor, and to a stream that waits for the one that gives it up.
 	workspace.Config(stream("a", "A", "orders.>", "") + stream("c", "C", "mail.>", "")).Apply()

@@ -17,7 +17,8 @@ func TestAccNATSURL_logsIn(t *testing.T) {
 		{user: admin, password: "admin-secret"}, {user: %q, password: %q}] }`, user, password)})
 	cluster := fmt.Sprintf("nats://admin:admin-secret@%[1]s,nats://admin:admin-secret@%[1]s", node.Address)
 
-	opened := must(suite.At(cluster).Open(t, "datatier_nats_url", fmt.Sprintf(`{"username": %q, "password": %q}`, user, password)))(t)
+	opened := must(suite.At(cluster).Open(t, "datatier_nats_url",
+		fmt.Sprintf(`{"username": %q, "password": %q}`, user, password)))(t)
 	acctest.NewOutput(t, opened.String("url")).Omits("admin").SaysOnce(node.Address)
 	must(natsgo.Connect(opened.String("url")))(t).Close()
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
-// feature is a setting that came after the oldest supported release. A server before 2.12 ignores what it does not know.
+// feature is a setting that came after the oldest supported release. A server before 2.12 ignores what it
+// does not know.
 type feature struct {
 	used               bool
 	release, attribute string
@@ -43,7 +44,8 @@ func (m *bucketModel) features() []feature {
 }
 
 func (m *kvBucketResourceModel) features() []feature {
-	return append(m.bucketModel.features(), feature{convert.Duration(m.LimitMarkerTTL) > 0, "2.11", "limit_marker_ttl", ""})
+	return append(m.bucketModel.features(),
+		feature{convert.Duration(m.LimitMarkerTTL) > 0, "2.11", "limit_marker_ttl", ""})
 }
 
 func (m *streamResourceModel) features(ctx context.Context) ([]feature, error) {
@@ -79,7 +81,8 @@ func (m *consumerResourceModel) features() []feature {
 	priority := m.PriorityPolicy.Canonical()
 	return []feature{
 		{len(m.Metadata.Elements()) > 0, "2.10", attrMetadata, ""},
-		{convert.Known(m.FilterSubjects) && len(m.FilterSubjects.Elements()) > 1, "2.10", "filter_subjects", " with several subjects"},
+		{convert.Known(m.FilterSubjects) && len(m.FilterSubjects.Elements()) > 1, "2.10", "filter_subjects",
+			" with several subjects"},
 		{m.PauseUntil.ValueString() != "", "2.11", "pause_until", ""},
 		{priority == priorityPrioritized, "2.12", "priority_policy", ` = "prioritized"`},
 		{len(m.PriorityGroups.Elements()) > 0, "2.11", "priority_groups", ""},
@@ -108,6 +111,7 @@ func requireUpdates(ctx context.Context, c *nats.Client, prior, plan *streamReso
 	}
 	lacking := updates[at]
 	return report.AttributeError(lacking.attribute,
-		client.Errorf(client.ErrUnsupported, "%v", product.Require(lacking.release, "changing "+lacking.attribute+" in place")).
+		client.Errorf(client.ErrUnsupported, "%v",
+			product.Require(lacking.release, "changing "+lacking.attribute+" in place")).
 			WithRemedy("Undo the change, or upgrade the server. To replace the stream instead, run terraform taint on it."))
 }

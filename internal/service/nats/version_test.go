@@ -27,13 +27,15 @@ var newerSettings = []struct{ kind, configured, raw, kept string }{
 	{"stream", `compression = "s2"`, `"compression": "s2"`, "compression:s2"},
 	{"stream", `first_seq = 5`, `"first_seq": 5`, "first_seq:5"},
 	{"stream", `subject_transform { destination = "x.>" }`, `"subject_transform": {"src": ">", "dest": "x.>"}`, "dest:x"},
-	{"stream", `consumer_inactive_threshold = "1h"`, `"consumer_limits": {"inactive_threshold": 5000000000}`, "inactive_threshold"},
+	{"stream", `consumer_inactive_threshold = "1h"`, `"consumer_limits": {"inactive_threshold": 5000000000}`,
+		"inactive_threshold"},
 	{"stream", `consumer_max_ack_pending = 5`, `"consumer_limits": {"max_ack_pending": 5}`, "max_ack_pending:5"},
 	{"stream", `allow_msg_ttl = true`, `"allow_msg_ttl": true`, "allow_msg_ttl:true"},
 	{"stream", `allow_atomic = true`, `"allow_atomic": true`, "allow_atomic:true"},
 	{"stream", `allow_batched = true`, `"allow_batched": true`, "allow_batched:true"},
 	{"stream", `allow_msg_counter = true`, `"allow_msg_counter": true`, "allow_msg_counter:true"},
-	{"stream", "allow_msg_schedules = true\nallow_rollup_hdrs = true", `"allow_msg_schedules": true`, "allow_msg_schedules:true"},
+	{"stream", "allow_msg_schedules = true\nallow_rollup_hdrs = true", `"allow_msg_schedules": true`,
+		"allow_msg_schedules:true"},
 	{"stream", `persist_mode = "async"`, `"persist_mode": "async"`, "persist_mode:async"},
 	{"stream", "source {\nname = \"A\"\nsubject_transform { source = \"a\" }\n}",
 		`"sources": [{"name": "A", "subject_transforms": [{"src": "a"}]}]`, "src:a"},
@@ -84,7 +86,8 @@ func TestAccNATS_oldReleaseRefusesAtPlanWhatItWouldIgnore(t *testing.T) {
 		}
 		created, err := server.try(operation, body)
 		works[name] = err == nil && strings.Contains(fmt.Sprint(created["config"]), setting.kept)
-		config += fmt.Sprintf("resource \"datatier_nats_%s\" %[2]q {\nname = %[2]q\n%s\n}\n", setting.kind, name, setting.configured)
+		config += fmt.Sprintf("resource \"datatier_nats_%s\" %[2]q {\nname = %[2]q\n%s\n}\n", setting.kind, name,
+			setting.configured)
 	}
 	expectRefusals(t, suite.At(oldServer(t)).Workspace(t).Config(config), works)
 }
