@@ -113,17 +113,24 @@ type page[T any] struct {
 	Missing   []string `json:"missing"`
 }
 
+// named is what a page holds.
+type named interface{ name() string }
+
+func (s Stream) name() string         { return s.Config.Name }
+func (c Consumer) name() string       { return c.Name }
+func (s storedConsumer) name() string { return s.Name }
+
 // ErrIncomplete ends a list that lacks objects whose servers are down.
 var ErrIncomplete = errors.New("the list is incomplete")
 
 // pages follows a list to its end. An object whose servers are down is an error,
 // since leaving it out would say that it is gone.
-func pages[T any](ctx context.Context, c *Client, operation string, names ...string) client.Listing[T] {
+func pages[T named](ctx context.Context, c *Client, operation string, names ...string) client.Listing[T] {
 	return pagesOf[T](ctx, c, call{operation: operation, names: names}, "")
 }
 
 // pagesOf takes a subject that the streams must overlap with, or "".
-func pagesOf[T any](ctx context.Context, c *Client, request call, subject string) client.Listing[T] {
+func pagesOf[T named](ctx context.Context, c *Client, request call, subject string) client.Listing[T] {
 	type query struct {
 		Offset  int    `json:"offset"`
 		Subject string `json:"subject,omitempty"`
@@ -136,7 +143,10 @@ func pagesOf[T any](ctx context.Context, c *Client, request call, subject string
 			if err != nil {
 				return err
 			}
-			objects := slices.Concat(reply.Streams, reply.Consumers)
+			// A cluster may also describe what is missing, from its own records and with no counts.
+			objects := slices.DeleteFunc(slices.Concat(reply.Streams, reply.Consumers), func(object T) bool {
+				return slices.Contains(reply.Missing, object.name())
+			})
 			for _, object := range objects {
 				if !yield(object) {
 					return nil

@@ -250,7 +250,7 @@ func TestNATSStream_validation(t *testing.T) {
 		`"subjects": []`:                                   "cannot be empty",
 		`"max_msgs": 0`:                                    "max_msgs",
 		`"max_age": "1ms"`:                                 "at least 100ms",
-		`"max_age": "7x"`:                                  "Duration",
+		`"max_age": "7x"`:                                  "not a duration",
 		`"storage": "disk"`:                                "must be one of",
 		`"metadata": {"_nats.ver": "1"}`:                   "the server's",
 		`"max_age": "1m", "duplicate_window": "2m"`:        "longer than max_age",
