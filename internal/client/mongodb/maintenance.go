@@ -35,11 +35,14 @@ type Validation struct {
 func (c *Client) Validate(ctx context.Context, name Namespace, full bool) (Validation, error) {
 	var reply struct {
 		Validation `bson:",inline"`
-		// A mongos says only whether all are valid, and passes on each shard's answer.
+		// A mongos passes on each shard's answer, and beside that the counts of at most one.
 		Shards map[string]Validation `bson:"raw"`
 	}
 	err := c.runLong(ctx, name.Database, command("validate", name.Name, field("full", full)), &reply, kill)
-	total := reply.Validation
+	if len(reply.Shards) == 0 {
+		return reply.Validation, err
+	}
+	total := Validation{Valid: reply.Valid, Errors: reply.Errors}
 	for _, shard := range reply.Shards {
 		total.Documents, total.NonCompliant = total.Documents+shard.Documents, total.NonCompliant+shard.NonCompliant
 		total.Errors, total.Warnings = sorted(total.Errors, shard.Errors), sorted(total.Warnings, shard.Warnings)

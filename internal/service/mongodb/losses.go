@@ -54,10 +54,10 @@ func capLosses(old, limits mongodb.Cap, held mongodb.Usage) []framework.Loss {
 	var what string
 	switch {
 	case exceeded(old.MaxBytes, limits.MaxBytes, held.Bytes):
-		what = fmt.Sprintf("at least %d of the %d bytes in its %s at the next insert, to keep to max_bytes",
+		what = fmt.Sprintf("at least %d of the %d bytes in its %s at the next insert, to keep to capped.max_bytes",
 			held.Bytes-limits.MaxBytes, held.Bytes, documents(held.Documents))
 	case exceeded(old.MaxDocuments, limits.MaxDocuments, held.Documents):
-		what = fmt.Sprintf("the oldest %d of its %s at the next insert, to keep to max_documents",
+		what = fmt.Sprintf("the oldest %d of its %s at the next insert, to keep to capped.max_documents",
 			held.Documents-limits.MaxDocuments, documents(held.Documents))
 	default:
 		return nil

@@ -72,7 +72,7 @@ resource "datatier_mongodb_index" "test" {
   keys           = [{ field = "at", type = "asc" }]
   expire_after   = "1h"
   adopt_existing = true
-}`).Fail("plan").Says("this change would discard the oldest 15 of its 20 documents .* max_documents",
+}`).Fail("plan").Says("this change would discard the oldest 15 of its 20 documents .* capped.max_documents",
 		"would discard 20 documents")
 }
 
