@@ -211,10 +211,8 @@ func (c *Client) ListRights(ctx context.Context, target GrantTarget) client.List
 func (c *Client) readScope(
 	ctx context.Context, target GrantTarget, names []string,
 ) (roles []string, objects []securable, err error) {
-	if target.ObjectType == ObjectParameter {
-		if err := c.require(version15, "a grant on a parameter"); err != nil {
-			return nil, nil, err
-		}
+	if err := c.CheckPrivileges(target.ObjectType, nil); err != nil {
+		return nil, nil, err
 	}
 	schemaExists, whichRoles, condition := "true", "true", "true"
 	if target.Role != "" {

@@ -31,6 +31,14 @@ func tableOwner(schema, name string) roleSet {
 		quoteLiteral(schema) + " AND relname = " + quoteLiteral(name))
 }
 
+// tableOwners are the owners of one or more tables, and of their schemas.
+func tableOwners(tables []TableName) roleSet {
+	return roleSet("SELECT unnest(ARRAY[relowner, nspowner]) FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace " +
+		"WHERE (nspname, relname) IN (VALUES " + joinMapped(tables, func(table TableName) string {
+		return "(" + quoteLiterals([]string{table.Schema, table.Name}) + ")"
+	}) + ")")
+}
+
 // borrowRoles returns a statement that makes the client a member of those roles
 // whose privileges it lacks, and notes how to undo that for returnRoles. Both run
 // in one transaction, so no other session sees the membership: a committed one

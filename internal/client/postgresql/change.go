@@ -38,6 +38,8 @@ type change struct {
 	userNames bool
 	// long lifts the limit on its duration.
 	long bool
+	// secret is a statement that must reach no log. It runs first.
+	secret string
 	// statements each hold exactly one; the server refuses more.
 	statements []string
 }
@@ -50,11 +52,12 @@ func (c *Client) apply(ctx context.Context, change change) error {
 
 // applyNoting is apply that also returns the server's warnings.
 func (c *Client) applyNoting(ctx context.Context, change change) (warnings []*pgconn.Notice, err error) {
-	if len(change.statements) == 0 {
+	if len(change.statements) == 0 && change.secret == "" {
 		return nil, nil
 	}
 	err = c.withChange(ctx, change, func(ctx context.Context, conn *conn) error {
-		err := conn.pipeline(ctx, slices.Concat(c.opening(change), change.statements, c.closing(change)))
+		err := conn.pipelineConcealing(ctx, c.opening(change), change.secret,
+			slices.Concat(change.statements, c.closing(change)))
 		warnings = conn.warnings
 		return err
 	})
@@ -64,7 +67,7 @@ func (c *Client) applyNoting(ctx context.Context, change change) (warnings []*pg
 // transact runs a change's statements, then work in the same transaction, and commits.
 func (c *Client) transact(ctx context.Context, change change, work func(context.Context, *conn) error) error {
 	return c.withChange(ctx, change, func(ctx context.Context, conn *conn) error {
-		if err := conn.pipeline(ctx, slices.Concat(c.opening(change), change.statements)); err != nil {
+		if err := conn.pipelineConcealing(ctx, c.opening(change), change.secret, change.statements); err != nil {
 			return err
 		}
 		if err := work(ctx, conn); err != nil {

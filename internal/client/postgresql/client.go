@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -16,9 +17,10 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
+const oldestSupported = "14"
+
 // Major versions that change what the client may say, as server_version_num has them.
 const (
-	version14 = 140000
 	version15 = 150000
 	version16 = 160000
 	version17 = 170000
@@ -29,6 +31,9 @@ const (
 type Options struct {
 	// AssumeRole is the role to act as after logging in, if not empty.
 	AssumeRole string
+	// Disposable are the databases whose contents may be lost. What a role owns there does not stop its drop,
+	// and goes to the database's owner.
+	Disposable []string
 }
 
 // Client manages one server, in all its databases.
@@ -36,7 +41,9 @@ type Client struct {
 	pool       *pool
 	log        *slog.Logger
 	database   string
+	endpoint   client.Endpoint
 	assumeRole string
+	disposable []string
 	password   client.PasswordFunc
 	grantees   client.Locks
 	// closed holds, for each database that this client has dropped, the privileges that public lacked on it.
@@ -51,6 +58,7 @@ var _ client.Client = (*Client)(nil)
 // session is what Ping learns.
 type session struct {
 	version int
+	product client.Product
 	// login is the role that logs in, and role the one that it acts as.
 	login, role string
 	superuser   bool
@@ -71,6 +79,8 @@ func New(settings client.Settings, options Options) (*Client, error) {
 		borrowing:  semaphore.NewWeighted(allBorrowers),
 		log:        settings.Log,
 		database:   cmp.Or(config.Database, config.User),
+		endpoint:   applicationEndpoint(config, settings.URL),
+		disposable: options.Disposable,
 		assumeRole: options.AssumeRole,
 	}, nil
 }
@@ -79,14 +89,18 @@ func New(settings client.Settings, options Options) (*Client, error) {
 func (c *Client) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, client.RequestTimeout)
 	defer cancel()
-	var learned session
+	var (
+		learned session
+		release string
+	)
 	err := c.withConn(ctx, "", func(conn *conn) error {
 		batch := c.newBatch()
 		batch.Queue(`SELECT current_setting('server_version_num')::int, session_user, current_user, rolsuper,
-				has_table_privilege('pg_authid', 'SELECT'), pg_backend_pid()
+				has_table_privilege('pg_authid', 'SELECT'), pg_backend_pid(), current_setting('server_version')
 			FROM pg_roles WHERE rolname = current_user`).QueryRow(func(row pgx.Row) error {
 			var backend uint32
-			err := row.Scan(&learned.version, &learned.login, &learned.role, &learned.superuser, &learned.readsHashes, &backend)
+			err := row.Scan(&learned.version, &learned.login, &learned.role, &learned.superuser, &learned.readsHashes,
+				&backend, &release)
 			// A pooler greets its clients with a process number of its own making.
 			learned.pooled = backend != conn.PgConn().PID()
 			return err
@@ -99,9 +113,12 @@ func (c *Client) Ping(ctx context.Context) error {
 			"assume_role must name a role that the login is a member of, with the SET option from PostgreSQL 16.")
 	case err != nil:
 		return err
-	case learned.version < version14:
-		return client.Errorf(client.ErrUnsupported, "the server is PostgreSQL %d, and the oldest that is supported is 14",
-			learned.version/10000)
+	}
+	if learned.product, err = client.NewProduct("PostgreSQL", release); err != nil {
+		return err
+	}
+	if err := learned.product.CheckSupported(oldestSupported); err != nil {
+		return err
 	}
 	c.session.Store(&learned)
 	return nil
@@ -140,9 +157,5 @@ func (c *Client) atLeast(version int) bool {
 
 // require refuses a feature that the server is too old for.
 func (c *Client) require(version int, feature string) error {
-	if c.atLeast(version) {
-		return nil
-	}
-	return client.Errorf(client.ErrUnsupported, "%s needs PostgreSQL %d or later, and the server is %d",
-		feature, version/10000, c.known().version/10000)
+	return c.known().product.Require(strconv.Itoa(version/10000), feature)
 }

@@ -44,7 +44,8 @@ func (c *Client) FindDatabase(ctx context.Context, name string) (Database, error
 
 // ListDatabases lists all databases by name, the built-in ones too.
 func (c *Client) ListDatabases(ctx context.Context) client.Listing[Database] {
-	return c.databases(ctx, "true")
+	return client.Concat(omit[Database](ctx, c, "", unmanagedTablespaces),
+		c.databases(ctx, "true"))
 }
 
 func (c *Client) databases(ctx context.Context, condition string, args ...any) client.Listing[Database] {
@@ -59,7 +60,7 @@ func (c *Client) databases(ctx context.Context, condition string, args ...any) c
 		SELECT d.datname, pg_get_userbyid(d.datdba), pg_encoding_to_char(d.encoding), d.datcollate, d.datctype,
 			CASE `+provider+` WHEN 'i' THEN 'icu' WHEN 'b' THEN 'builtin' ELSE 'libc' END, coalesce(`+locale+`, ''),
 			t.spcname, d.datconnlimit, d.datallowconn, d.datistemplate,
-			coalesce(shobj_description(d.oid, 'pg_database'), ''), d.oid < `+firstUserOID+`
+			coalesce(shobj_description(d.oid, 'pg_database'), ''), `+builtInDatabase+`
 		FROM pg_database d JOIN pg_tablespace t ON t.oid = d.dattablespace
 		WHERE `+condition+` ORDER BY d.datname`, args...)
 }
@@ -69,10 +70,11 @@ func (c *Client) databases(ctx context.Context, condition string, args ...any) c
 // It is created as the client's and then handed to its owner. Naming the owner at
 // once would take a committed membership, as the statement allows no transaction.
 func (c *Client) CreateDatabase(ctx context.Context, database Database, template string) error {
-	statement, err := c.createDatabaseStatement(database, template)
+	err := c.CheckLocaleProvider(database.LocaleProvider)
 	if err != nil {
 		return err
 	}
+	statement := c.createDatabaseStatement(database, template)
 	// One that takes the place of a closed database admits nobody until it is closed too.
 	noted, _ := c.closed.Load(database.Name)
 	lacked, _ := noted.([]string)
@@ -114,7 +116,18 @@ func (c *Client) CreateDatabase(ctx context.Context, database Database, template
 	return err
 }
 
-func (c *Client) createDatabaseStatement(database Database, template string) (string, error) {
+// CheckLocaleProvider refuses one that the server lacks.
+func (c *Client) CheckLocaleProvider(provider string) error {
+	switch provider {
+	case LocaleProviderICU:
+		return c.require(version15, "the icu locale provider")
+	case LocaleProviderBuiltin:
+		return c.require(version17, "the builtin locale provider")
+	}
+	return nil
+}
+
+func (c *Client) createDatabaseStatement(database Database, template string) string {
 	var options strings.Builder
 	add := func(keyword, value string) {
 		if value != "" {
@@ -129,14 +142,8 @@ func (c *Client) createDatabaseStatement(database Database, template string) (st
 	}
 	switch database.LocaleProvider {
 	case LocaleProviderICU:
-		if err := c.require(version15, "the icu locale provider"); err != nil {
-			return "", err
-		}
 		add("ICU_LOCALE", database.Locale)
 	case LocaleProviderBuiltin:
-		if err := c.require(version17, "the builtin locale provider"); err != nil {
-			return "", err
-		}
 		add("BUILTIN_LOCALE", database.Locale)
 	}
 	if template == "" && options.Len() > 0 {
@@ -148,7 +155,7 @@ func (c *Client) createDatabaseStatement(database Database, template string) (st
 	if database.Tablespace != defaultTablespace {
 		add("TABLESPACE", database.Tablespace)
 	}
-	return "CREATE DATABASE " + quoteIdentifier(database.Name) + options.String(), nil
+	return "CREATE DATABASE " + quoteIdentifier(database.Name) + options.String()
 }
 
 // UpdateDatabase sends what differs. With reassign, a new owner also gets what the

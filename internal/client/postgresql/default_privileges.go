@@ -141,10 +141,8 @@ func (d DefaultPrivileges) CheckRevoked(privileges []string) error {
 }
 
 func (c *Client) alterDefaultPrivileges(ctx context.Context, key DefaultPrivilegesKey, statements []string) error {
-	if key.ObjectType == ObjectLargeObject {
-		if err := c.require(version18, "a default privilege on large objects"); err != nil {
-			return err
-		}
+	if err := c.CheckPrivileges(key.ObjectType, nil); err != nil {
+		return err
 	}
 	return c.apply(ctx, change{
 		database:   key.Database,

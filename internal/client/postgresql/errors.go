@@ -74,7 +74,8 @@ func classify(err error) error {
 		known.Remedy = "The provider's role needs that right. It acts for an owner if it is a member of the owning " +
 			"role or may grant that role: from PostgreSQL 16 that takes the ADMIN option on it, and before that CREATEROLE."
 	case code == codeReadOnlyTransaction:
-		known.Remedy = "The server is a standby, or the login is read-only. It can plan, but apply needs one that can write."
+		known.Remedy = "The server is a standby, or default_transaction_read_only is on for the login or the database. " +
+			"That is enough to plan. To apply, name the primary in the provider's url, or turn that setting off."
 	case code == codeFeatureNotSupported:
 		known.Kind = client.ErrUnsupported
 	case slices.Contains([]string{

@@ -14,6 +14,8 @@ type Extension struct {
 	Database, Name string
 	// Schema and Version are left to the server when they are empty.
 	Schema, Version string
+	// Requires names other extensions. Only reads set it.
+	Requires []string
 }
 
 // AvailableExtension is an extension whose files the server has.
@@ -27,7 +29,9 @@ type AvailableExtension struct {
 
 const (
 	selectExtensions = `
-		SELECT current_database(), extname, nspname, extversion
+		SELECT current_database(), extname, nspname, extversion,
+			ARRAY(SELECT r.extname FROM pg_depend JOIN pg_extension r ON (r.tableoid, r.oid) = (refclassid, refobjid)
+				WHERE (classid, objid) = (e.tableoid, e.oid))
 		FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace`
 
 	extensionRemedy = "An extension that is not trusted takes a superuser, and so does moving one to another schema. " +

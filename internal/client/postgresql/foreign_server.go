@@ -36,8 +36,9 @@ func (c *Client) FindForeignServer(ctx context.Context, database, name string) (
 // ListForeignServers streams the foreign servers that users made in a database, or in all if its name is empty.
 func (c *Client) ListForeignServers(ctx context.Context, database string) client.Listing[ForeignServer] {
 	return inDatabases(ctx, c, database, func(database string) client.Listing[ForeignServer] {
-		return list(ctx, c, database, pgx.RowToStructByPos[ForeignServer],
-			selectForeignServers+" WHERE "+outsideExtensions("pg_foreign_server", "s.oid")+" ORDER BY srvname")
+		return client.Concat(omit[ForeignServer](ctx, c, database, unmanagedWrappers()),
+			list(ctx, c, database, pgx.RowToStructByPos[ForeignServer],
+				selectForeignServers+" WHERE "+outsideExtensions("pg_foreign_server", "s.oid")+" ORDER BY srvname"))
 	})
 }
 

@@ -98,9 +98,10 @@ func (c *Client) FindFunction(ctx context.Context, database, schema, name string
 // ListFunctions streams the functions that users wrote in a database, or in all if its name is empty.
 func (c *Client) ListFunctions(ctx context.Context, database string) client.Listing[Function] {
 	return inDatabases(ctx, c, database, func(database string) client.Listing[Function] {
-		return list(ctx, c, database, pgx.RowToStructByPos[Function],
-			selectFunctions+" AND probin IS NULL AND "+userSchema("nspname")+`
-			AND `+standalone("pg_proc", "p.oid")+` ORDER BY nspname, proname, proargtypes`)
+		return client.Concat(omit[Function](ctx, c, database, unmanagedRoutines()),
+			list(ctx, c, database, pgx.RowToStructByPos[Function],
+				selectFunctions+" AND probin IS NULL AND "+userSchema("nspname")+`
+			AND `+standalone("pg_proc", "p.oid")+` ORDER BY nspname, proname, proargtypes`))
 	})
 }
 

@@ -39,8 +39,16 @@ type grantPlan struct {
 	GrantTarget
 	edits  []edit
 	spares func(Right) bool
+	// taken has the privileges on columns that are revoked, or lose their grant option.
+	taken map[columnPrivilege]editKind
 	// stuck describes what should go but was granted by a role that the client cannot act for.
 	stuck []string
+}
+
+// columnPrivilege is what one grantor gave on one column.
+type columnPrivilege struct {
+	cell
+	privilege, grantor string
 }
 
 // ApplyGrant makes a role hold what a grant says, and takes away what only the
@@ -76,6 +84,7 @@ func (c *Client) FindLosses(ctx context.Context, previous *Grant, grant Grant) (
 			return "", err
 		}
 	}
+	given = append(given, grant.builtInPrivileges()...)
 	var losses []string
 	for _, edit := range plan.edits {
 		if edit.kind <= revokeOption && !slices.Contains(given, edit.privilege) {
@@ -83,6 +92,17 @@ func (c *Client) FindLosses(ctx context.Context, previous *Grant, grant Grant) (
 		}
 	}
 	return abridge(append(losses, plan.stuck...)), nil
+}
+
+// builtInPrivileges returns those that the role has on a new database's objects before anybody grants them.
+func (t GrantTarget) builtInPrivileges() []string {
+	switch {
+	case t.Role != Public:
+		return nil
+	case t.ObjectType == ObjectSchema && t.Schema == "public":
+		return t.ObjectType.Privileges()
+	}
+	return t.ObjectType.PublicPrivileges()
 }
 
 // RevokeGrant takes away the privileges that a grant lists, other than an owner's own and
@@ -196,7 +216,11 @@ func (p *grantPlan) move(oldCells, newCells []cell, given, wanted []string, befo
 		if grant.WithGrantOption {
 			unwantedOptions = nil
 		}
-		p.take(cell, client.Without(unwanted, wanted), unwantedOptions)
+		unwanted = client.Without(unwanted, wanted)
+		if grant.Exclusive && p.ObjectType == ObjectTable {
+			p.takeFromColumns(cell.object, unwanted, unwantedOptions)
+		}
+		p.take(cell, unwanted, unwantedOptions)
 		p.give(cell, wanted, grant.WithGrantOption)
 		delete(left, cell)
 	}
@@ -218,6 +242,22 @@ func (p *grantPlan) give(cell cell, privileges []string, withOption bool) {
 	}
 }
 
+// takeFromColumns is take for each column of a table. It goes before take for the table itself.
+func (p *grantPlan) takeFromColumns(table *securable, privileges, options []string) {
+	var columns []string
+	for _, entry := range table.entriesOf(p.Role) {
+		columns = append(columns, entry.Column)
+	}
+	first := len(p.edits)
+	for _, column := range present(sortedSet(columns)...) {
+		p.take(cell{table, column}, privileges, options)
+	}
+	p.taken = map[columnPrivilege]editKind{}
+	for _, e := range p.edits[first:] {
+		p.taken[columnPrivilege{e.cell, e.privilege, e.grantor}] = e.kind
+	}
+}
+
 // take revokes some privileges, and the grant option of others, apart from what it spares.
 func (p *grantPlan) take(from cell, privileges, options []string) {
 	if from.object.Owner == p.Role {
@@ -228,6 +268,9 @@ func (p *grantPlan) take(from cell, privileges, options []string) {
 		unwanted := slices.Contains(privileges, entry.Privilege)
 		spared := func(option bool) bool {
 			right := Right{from.object.kind(p.ObjectType), from.object.label(p.ObjectType), from.column, entry.Privilege, option}
+			if from.column != "" {
+				right.ObjectType = ObjectColumn
+			}
 			return p.spares != nil && p.spares(right)
 		}
 		switch {
@@ -251,14 +294,17 @@ func (p *grantPlan) take(from cell, privileges, options []string) {
 // keepColumns grants again what a revocation on a table takes from its columns as well.
 func (p *grantPlan) keepColumns(revocation edit) {
 	for _, entry := range revocation.object.entriesOf(p.Role) {
-		if revocation.column == "" && entry.Column != "" && entry.Privilege == revocation.privilege &&
-			entry.Grantor == revocation.grantor {
-			kind := grantPrivilege
-			if entry.Grantable {
-				kind = grantWithOption
-			}
-			p.edits = append(p.edits, edit{cell{revocation.object, entry.Column}, action{kind: kind}, entry.Privilege})
+		column := cell{revocation.object, entry.Column}
+		loss, taken := p.taken[columnPrivilege{column, entry.Privilege, entry.Grantor}]
+		if revocation.column != "" || entry.Column == "" || entry.Privilege != revocation.privilege ||
+			entry.Grantor != revocation.grantor || taken && loss == revokePrivilege {
+			continue
 		}
+		kind := grantPrivilege
+		if entry.Grantable && !taken {
+			kind = grantWithOption
+		}
+		p.edits = append(p.edits, edit{column, action{kind: kind}, entry.Privilege})
 	}
 }
 

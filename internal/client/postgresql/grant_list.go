@@ -26,7 +26,7 @@ func (c *Client) ListGrants(ctx context.Context, database string) client.Listing
 		return client.Concat(serverWide(ObjectDatabase, "o.name = "+quoteLiteral(database)), inside)
 	}
 	listings := []client.Listing[Rights]{
-		serverWide(ObjectDatabase, "o.name NOT IN ('template0', 'template1')"),
+		serverWide(ObjectDatabase, "o.name NOT IN ('template0', 'template1') AND o.name !~ "+quoteLiteral(cloudDatabases)),
 		serverWide(ObjectTablespace, "true"),
 	}
 	if c.atLeast(version15) {
@@ -51,8 +51,26 @@ func (c *Client) grantsIn(ctx context.Context, database string) client.Listing[R
 		for _, t := range []ObjectType{ObjectForeignDataWrapper, ObjectForeignServer, ObjectLanguage} {
 			listings = append(listings, c.grantsOn(ctx, database, t, "true", nil))
 		}
-		client.Concat(listings...)(yield)
+		client.Concat(append(listings, c.grantsOnCatalogs(ctx, database))...)(yield)
 	}
+}
+
+// grantsOnCatalogs lists what users' roles were given in the server's own schemas.
+func (c *Client) grantsOnCatalogs(ctx context.Context, database string) client.Listing[Rights] {
+	// The server records no dependency on its own roles.
+	const granted = " IN ('pg_catalog', 'information_schema') " +
+		"AND (o.catalog, o.oid) IN (SELECT classid, objid FROM pg_shdepend WHERE deptype = 'a' " +
+		"AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database()))"
+	listings := []client.Listing[Rights]{
+		omit[Rights](ctx, c, database, unmanagedGrants),
+		c.grantsOn(ctx, database, ObjectSchema, "o.name"+granted, nil),
+	}
+	for _, t := range []ObjectType{ObjectTable, ObjectColumn, ObjectFunction} {
+		listings = append(listings, c.grantsOn(ctx, database, t, "n.nspname"+granted, nil))
+	}
+	return client.Filter(client.Concat(listings...), func(rights Rights) bool {
+		return rights.Role != Public && !strings.HasPrefix(rights.Role, "pg_")
+	})
 }
 
 // grantsOn holds one schema's objects in memory at a time.
@@ -67,7 +85,10 @@ func (c *Client) grantsOn(
 		flush := func() bool {
 			defer func() { objects = nil }()
 			return !slices.ContainsFunc(c.summarize(database, t, objects, defaults),
-				func(rights Rights) bool { return !yield(rights) })
+				func(rights Rights) bool {
+					rights.noteMixedOptions(ctx)
+					return !yield(rights)
+				})
 		}
 		for object, err := range list(ctx, c, database, pgx.RowToStructByPos[securable], c.aclQuery(t, "", condition)) {
 			if err != nil {
@@ -84,6 +105,18 @@ func (c *Client) grantsOn(
 		flush()
 		return nil
 	})
+}
+
+// noteMixedOptions is for rights that are the same on all their cells.
+func (r Rights) noteMixedOptions(ctx context.Context) {
+	cells, _ := r.cells()
+	for _, cell := range cells {
+		if held, grantable := cell.held(r.Role); len(grantable) > 0 && len(grantable) < len(held) {
+			leaveOut(ctx, "the grant option of role %q for %s on %s %q%s: a grant has it for all its privileges or none",
+				r.Role, strings.Join(grantable, ", "), strings.ToLower(r.ObjectType.keyword()), cell.object.Name,
+				when(r.session() != "", " in "+describe("database", r.Database)))
+		}
+	}
 }
 
 // summarize groups the cells of some objects by grantee and privileges.

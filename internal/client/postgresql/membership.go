@@ -21,7 +21,7 @@ type Membership struct {
 	GrantedRole, Member string
 	// Grants has one element before PostgreSQL 16, and from then one per grantor, the client's own first.
 	Grants []MembershipGrant
-	// BuiltIn says that the member is one of the server's own roles.
+	// BuiltIn says that the member is one of the server's or a cloud service's own roles.
 	BuiltIn bool
 }
 
@@ -79,7 +79,7 @@ func (c *Client) memberships(ctx context.Context, condition string, args ...any)
 				'Inherit', `+inherit+`, 'Set', `+set+`, 'Revocable', `+revocable+`)
 				ORDER BY pg_has_role(m.grantor, 'USAGE') DESC, m.grantor <> `+bootstrapSuperuser+`,
 					pg_get_userbyid(m.grantor) <> current_user, m.grantor),
-			r.oid < `+firstUserOID+`
+			`+builtInRole+`
 		FROM pg_auth_members m JOIN pg_roles g ON g.oid = m.roleid JOIN pg_roles r ON r.oid = m.member
 		WHERE `+condition+`
 		GROUP BY g.rolname, r.rolname, r.oid ORDER BY g.rolname, r.rolname`, args...)

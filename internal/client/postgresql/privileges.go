@@ -139,6 +139,19 @@ func (c *Client) allPrivileges(t ObjectType) []string {
 	return client.Without(t.Privileges(), []string{privilegeMaintain})
 }
 
+// CheckPrivileges refuses a kind of object or a privilege that this server lacks.
+func (c *Client) CheckPrivileges(t ObjectType, privileges []string) error {
+	switch {
+	case t == ObjectParameter:
+		return c.require(version15, "a grant on a parameter")
+	case t == ObjectLargeObject:
+		return c.require(version18, "a default privilege on large objects")
+	case slices.ContainsFunc(privileges, func(p string) bool { return strings.EqualFold(p, privilegeMaintain) }):
+		return c.require(version17, "the MAINTAIN privilege")
+	}
+	return nil
+}
+
 // SamePrivileges reports whether two lists mean the same on this server.
 func (c *Client) SamePrivileges(t ObjectType, a, b []string) bool {
 	return t.samePrivileges(a, b, c.allPrivileges(t))

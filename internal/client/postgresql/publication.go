@@ -67,7 +67,8 @@ func (c *Client) FindPublication(ctx context.Context, database, name string) (Pu
 // ListPublications streams the publications of a database, or of all if its name is empty.
 func (c *Client) ListPublications(ctx context.Context, database string) client.Listing[Publication] {
 	return inDatabases(ctx, c, database, func(database string) client.Listing[Publication] {
-		return list(ctx, c, database, pgx.RowToStructByPos[Publication], c.selectPublications()+" ORDER BY pubname")
+		return client.Concat(omit[Publication](ctx, c, database, unmanagedPublicationOptions),
+			list(ctx, c, database, pgx.RowToStructByPos[Publication], c.selectPublications()+" ORDER BY pubname"))
 	})
 }
 
@@ -78,25 +79,6 @@ func (c *Client) CheckPublication(publication Publication) error {
 		return c.require(version15, "publishing whole schemas, or only some rows or columns,")
 	}
 	return nil
-}
-
-// ListTablesWithoutReplicaIdentity streams the tables whose updates and deletes
-// would fail because the publication carries them.
-func (c *Client) ListTablesWithoutReplicaIdentity(
-	ctx context.Context, publication Publication,
-) client.Listing[TableName] {
-	var schemas, tables []string
-	for _, table := range publication.Tables {
-		schemas, tables = append(schemas, table.Schema), append(tables, table.Name)
-	}
-	carried := slices.Contains(publication.Operations, "update") || slices.Contains(publication.Operations, "delete")
-	return list(ctx, c, publication.Database, pgx.RowToStructByPos[TableName], `
-		SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-		WHERE $1 AND relkind = 'r' AND relpersistence = 'p' AND relreplident <> 'f' AND `+userSchema("nspname")+`
-			AND ($2 OR nspname = ANY ($3::text[]) OR (nspname, relname) IN (SELECT * FROM unnest($4::text[], $5::text[])))
-			AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid
-				AND (relreplident = 'd' AND indisprimary OR relreplident = 'i' AND indisreplident))
-		ORDER BY 1, 2`, carried, publication.AllTables, publication.Schemas, schemas, tables)
 }
 
 // CreatePublication creates a publication.
@@ -143,12 +125,12 @@ func (c *Client) changePublication(ctx context.Context, publication Publication,
 	borrow := []roleSet{
 		currentDatabaseOwner, objectOwner("pg_publication", "pub", "", publication.Name), roleNamed(publication.Owner),
 	}
-	if len(publication.Tables) > 0 {
-		borrow = append(borrow,
-			roleSet(`SELECT unnest(ARRAY[relowner, nspowner]) FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
-			WHERE (nspname, relname) IN (VALUES `+joinMapped(publication.Tables, func(table PublishedTable) string {
-				return "(" + quoteLiterals([]string{table.Schema, table.Name}) + ")"
-			})+")"))
+	var tables []TableName
+	for _, table := range publication.Tables {
+		tables = append(tables, table.TableName)
+	}
+	if len(tables) > 0 {
+		borrow = append(borrow, tableOwners(tables))
 	}
 	return needs(c.apply(ctx, change{
 		database: publication.Database, borrow: borrow, userNames: true, statements: present(statements...),

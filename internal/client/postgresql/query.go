@@ -114,21 +114,6 @@ func one[T any](
 	return client.First(list(ctx, c, database, scan, sql, args...), sought)
 }
 
-// inDatabases lists what one database holds, or if the name is empty what every
-// database holds that is no template and that the client may connect to.
-func inDatabases[T any](
-	ctx context.Context, c *Client, database string, each func(database string) client.Listing[T],
-) client.Listing[T] {
-	if database != "" {
-		return each(database)
-	}
-	return client.Within(list(ctx, c, "", pgx.RowTo[string], `
-		SELECT datname FROM pg_database
-		WHERE datallowconn AND NOT datistemplate AND datconnlimit <> -2
-			AND has_database_privilege(session_user, oid, 'CONNECT')
-		ORDER BY datname`), each)
-}
-
 // userSchema is the condition that a schema's name is not one of the server's own.
 func userSchema(column string) string {
 	return "(" + column + " !~ '^pg_' AND " + column + " <> 'information_schema')"

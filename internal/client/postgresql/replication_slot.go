@@ -16,13 +16,14 @@ type ReplicationSlot struct {
 	// Database and Plugin are empty for a physical slot.
 	Database, Plugin string
 	TwoPhase         bool
-	// Active says that a consumer is connected. Only reads set it.
-	Active bool
+	// Active says that a consumer is connected, and Lost that the server has invalidated it. Only reads set them.
+	Active, Lost bool
 }
 
 const (
 	selectReplicationSlots = `
-		SELECT slot_name, coalesce(database, ''), coalesce(plugin, ''), two_phase, active
+		SELECT slot_name, coalesce(database, ''), coalesce(plugin, ''), two_phase, active,
+			wal_status IS NOT DISTINCT FROM 'lost'
 		FROM pg_replication_slots WHERE NOT temporary`
 
 	slotRemedy = "Replication slots take the REPLICATION attribute, or the role that a cloud service offers in its place."

@@ -202,9 +202,29 @@ func (c cell) held(role string) (privileges, grantable []string) {
 	return sortedSet(privileges), sortedSet(grantable)
 }
 
+// beyondTables returns the privileges that the role holds on a column and lacks on its table. It also
+// reports whether the role may pass on something on a column that it may not on the table.
+func (r Rights) beyondTables(tables []cell) (privileges []string, option bool) {
+	for _, table := range tables {
+		if r.ObjectType != ObjectTable || table.object.Owner == r.Role {
+			continue
+		}
+		held, grantable := table.held(r.Role)
+		for _, entry := range table.object.entriesOf(r.Role) {
+			if !slices.Contains(held, entry.Privilege) {
+				privileges = append(privileges, entry.Privilege)
+			} else if entry.Grantable && !slices.Contains(grantable, entry.Privilege) {
+				option = true
+			}
+		}
+	}
+	return sortedSet(privileges), option
+}
+
 // Holding is what a role holds, as far as one grant is concerned.
 type Holding struct {
-	// Privileges that it holds on only some of the objects are written as "SELECT (on 3 of 5)".
+	// Privileges that it holds on only some of the objects are written as "SELECT (on 3 of 5)",
+	// and on some columns as "UPDATE (on columns)".
 	Privileges []string
 	// WithGrantOption is nil if it may pass on only some of them.
 	WithGrantOption *bool
@@ -253,6 +273,13 @@ func (r Rights) Holding(grant Grant) Holding {
 			partial = append(partial, fmt.Sprintf("%s (on %d of %d)", privilege, counts[privilege], total))
 		}
 	}
+	if grant.Exclusive {
+		onColumns, option := r.beyondTables(cells)
+		withOption = withOption || option
+		for _, privilege := range onColumns {
+			partial = append(partial, privilege+" (on columns)")
+		}
+	}
 	holding := Holding{Privileges: slices.Concat(r.ObjectType.normalize(everywhere, grant.Privileges, r.all), partial)}
 	switch {
 	case !withOption && !withoutOption, !grant.Exclusive && !grant.WithGrantOption:
@@ -282,10 +309,12 @@ func (r Rights) Grant() Grant {
 		some, someGrantable = sortedSet(append(some, held...)), sortedSet(append(someGrantable, grantable...))
 	}
 	withOption := len(common) > 0 && len(commonGrantable) == len(common)
+	onColumns, columnOption := r.beyondTables(cells)
 	return Grant{
 		GrantTarget:     r.GrantTarget,
 		Privileges:      r.ObjectType.normalize(common, nil, r.all),
 		WithGrantOption: withOption,
-		Exclusive:       len(some) == len(common) && (withOption || len(someGrantable) == 0),
+		Exclusive: len(some) == len(common) && (withOption || len(someGrantable) == 0) &&
+			len(onColumns) == 0 && !columnOption,
 	}
 }

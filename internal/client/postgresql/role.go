@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -92,7 +93,7 @@ func (c *Client) roles(ctx context.Context, condition string, args ...any) clien
 			coalesce((SELECT description FROM pg_shdescription WHERE objoid = r.oid AND classoid = 'pg_authid'::regclass), ''),
 			ARRAY(SELECT DISTINCT pg_get_userbyid(m.roleid) FROM pg_auth_members m WHERE m.member = r.oid
 				AND `+c.deliberateMembership()+` ORDER BY 1),
-			r.rolconfig, `+hash+`, r.oid < `+firstUserOID+`
+			r.rolconfig, `+hash+`, `+builtInRole+`
 		FROM pg_roles r WHERE `+condition+` ORDER BY r.rolname`, args...)
 }
 
@@ -103,7 +104,7 @@ func (c *Client) CreateRole(ctx context.Context, role Role, password *Password) 
 	if err != nil {
 		return err
 	}
-	return c.changeRole(ctx, blank, role, "CREATE ROLE "+quoteIdentifier(role.Name)+options)
+	return c.changeRole(ctx, blank, role, "CREATE ROLE "+quoteIdentifier(role.Name)+options, password != nil)
 }
 
 // UpdateRole sends what differs: an administrator may not so much as repeat some
@@ -117,7 +118,8 @@ func (c *Client) UpdateRole(ctx context.Context, from, to Role, password *Passwo
 		return err
 	}
 	left := client.Without(from.Roles, to.Roles)
-	if err := c.changeRole(ctx, from, to, when(options != "", "ALTER ROLE "+quoteIdentifier(to.Name)+options)); err != nil {
+	alter := when(options != "", "ALTER ROLE "+quoteIdentifier(to.Name)+options)
+	if err := c.changeRole(ctx, from, to, alter, password != nil); err != nil {
 		return err
 	}
 	remaining, err := c.membershipsIn(ctx, to.Name, left)
@@ -149,9 +151,18 @@ func (c *Client) ResetRole(ctx context.Context, from, to Role, password *Passwor
 }
 
 // changeRole runs a statement that sets the role's options, if that is not empty, and then sends the rest.
-func (c *Client) changeRole(ctx context.Context, from, to Role, statement string) error {
+func (c *Client) changeRole(ctx context.Context, from, to Role, statement string, hasPassword bool) error {
+	if differs(from.Settings.AssumeRole, to.Settings.AssumeRole) && to.Settings.AssumeRole != to.Name &&
+		!slices.Contains(to.Roles, to.Settings.AssumeRole) {
+		if err := c.checkNamedObjects(ctx, Setting{Name: settingRole, Value: to.Settings.AssumeRole}); err != nil {
+			return err
+		}
+	}
 	name, left := quoteIdentifier(to.Name), client.Without(from.Roles, to.Roles)
 	alteration := change{member: to.Name, statements: present(statement)}
+	if hasPassword {
+		alteration.secret, alteration.statements = statement, nil
+	}
 	if joined := client.Without(to.Roles, from.Roles); len(joined) > 0 {
 		alteration.statements = append(alteration.statements, "GRANT "+quoteIdentifiers(joined)+" TO "+name)
 	}

@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strings"
+	"strconv"
 
 	"github.com/jackc/pgx/v5"
 
@@ -14,17 +13,10 @@ import (
 
 // DropRoleOptions say what happens to what depends on a role.
 type DropRoleOptions struct {
-	// ReassignTo, if not empty, gets all that the role owns, and the role's privileges are revoked.
+	// ReassignTo, if not empty, gets all that the role owns. The policies for that role alone are then dropped.
 	ReassignTo string
-}
-
-// roleDependents counts what refers to a role in one database, or in none.
-type roleDependents struct {
-	Database string
-	// Defaults are the role's own default privileges, which mean nothing without it.
-	Owned, Defaults, Other int
-	// Login and Sessions are about the role, and the same in every database.
-	Login, Sessions bool
+	// Revoked is optional. It is told what the role still held, as that goes.
+	Revoked func(holdings ...string)
 }
 
 // CheckRoleDrop refuses to drop the client's own role.
@@ -36,7 +28,7 @@ func (c *Client) CheckRoleDrop(name string) error {
 }
 
 // CheckRoleCanGiveWay refuses to replace a role under another name while it owns objects or policies name it.
-// Those pass to its successor only after the drop, which they prevent. User mappings and privileges go before it.
+// Whether the role of the new name should have those is for the user to say.
 func (c *Client) CheckRoleCanGiveWay(ctx context.Context, name string) error {
 	type ties struct{ Owned, Policies int }
 	found, err := one(ctx, c, "", describe("role", name), pgx.RowToStructByPos[ties], `
@@ -46,13 +38,37 @@ func (c *Client) CheckRoleCanGiveWay(ctx context.Context, name string) error {
 	if err != nil || found == (ties{}) {
 		return err
 	}
-	return client.Errorf(nil, "a new name replaces role %q, which cannot be dropped (objects that it owns: %d; "+
+	return client.Errorf(nil, "a new name replaces role %q, which objects depend on (objects that it owns: %d; "+
 		"policies that name it: %d)", name, found.Owned, found.Policies).WithRemedy(
 		"Put the old name back. Add the new role as another resource, point the owners and policies at it, set " +
 			"reassign_owned_to on the old role to the new one, and apply. Then remove the old role.")
 }
 
-// DropRole ends a role's sessions, which would otherwise go on working, and drops it.
+// CheckRoleHoldsNothing refuses to drop a role whose rights its successor would lack.
+func (c *Client) CheckRoleHoldsNothing(ctx context.Context, name string) error {
+	ties, err := c.findRoleTies(ctx, name)
+	var held []string
+	for _, place := range ties.places {
+		held = append(held, place.holdings(name)...)
+	}
+	if err != nil || len(held) == 0 {
+		return err
+	}
+	return client.Errorf(nil, "the role that replaces it would lack %s", abridge(held)).WithRemedy(
+		"Revoke that first. Or change nothing but the name in one apply, without adopt_existing, which keeps it.")
+}
+
+// ForeseeRoleDrop returns the error that DropRole will give, as far as what else is dropped has no bearing.
+func (c *Client) ForeseeRoleDrop(ctx context.Context, name string, options DropRoleOptions) error {
+	ties, err := c.findRoleTies(ctx, name)
+	if err = cmp.Or(err, blockedByObjects(name, ties.objectsInTheWay(true), options)); err != nil || !ties.Administered {
+		return err // What a login that only plans cannot do says nothing about the one that applies.
+	}
+	return blockedByPrivileges(name, c.privilegesInTheWay(name, ties))
+}
+
+// DropRole ends a role's sessions, which would otherwise go on working, revokes what it holds and drops it.
+// Those to whom it granted a privilege or a membership keep that.
 func (c *Client) DropRole(ctx context.Context, name string, options DropRoleOptions) error {
 	if err := c.CheckRoleDrop(name); err != nil {
 		return err
@@ -60,33 +76,48 @@ func (c *Client) DropRole(ctx context.Context, name string, options DropRoleOpti
 	if err := cmp.Or(ValidateHeir(name, options.ReassignTo), c.checkOwnMembership(ctx, name, "")); err != nil {
 		return err
 	}
-	dependents, err := c.findRoleDependents(ctx, name)
+	ties, err := c.findRoleTies(ctx, name)
 	if err != nil {
 		return err
 	}
-	if options.ReassignTo == "" {
-		err = blockedRole(name, dependents)
-	} else if _, err = c.FindRole(ctx, options.ReassignTo); err != nil {
-		// Without the cause's kind, which would say that the role to drop is gone.
-		err = keepOnlyTransient(fmt.Errorf("reassigning its objects: %w", err))
-	}
-	if err != nil {
+	if err := cmp.Or(blockedByObjects(name, ties.objectsInTheWay(false), options),
+		blockedByPrivileges(name, c.privilegesInTheWay(name, ties)), c.checkHeirExists(ctx, options.ReassignTo)); err != nil {
 		return err
 	}
 
-	heir := cmp.Or(options.ReassignTo, c.CurrentRole())
-	if !dependents[0].Login || !dependents[0].Sessions {
-		return c.removeRole(ctx, name, heir, dependents)
+	if !ties.Login || !ties.Sessions {
+		return c.removeRole(ctx, name, ties, options)
 	}
 	// An application would connect again as soon as its sessions end.
 	if err := c.changeRoleAlone(ctx, name, "ALTER ROLE "+quoteIdentifier(name)+" NOLOGIN"); err != nil {
 		return err
 	}
-	if err := c.removeRole(ctx, name, heir, dependents); err != nil {
-		return errors.Join(err,
-			c.changeRoleAlone(context.WithoutCancel(ctx), name, "ALTER ROLE "+quoteIdentifier(name)+" LOGIN"))
+	if err := c.removeRole(ctx, name, ties, options); err != nil {
+		return errors.Join(err, client.IgnoreNotFound(
+			c.changeRoleAlone(context.WithoutCancel(ctx), name, "ALTER ROLE "+quoteIdentifier(name)+" LOGIN")))
 	}
 	return nil
+}
+
+// RenameRole gives a role another name, under which it keeps its privileges and memberships.
+// What it owns goes to heir first, if that is not empty.
+func (c *Client) RenameRole(ctx context.Context, name, next, heir string) error {
+	if err := c.CheckRoleDrop(name); err != nil {
+		return err
+	}
+	if heir != "" && heir != next {
+		ties, err := c.findRoleTies(ctx, name)
+		if err != nil {
+			return err
+		}
+		if err := c.checkHeirExists(ctx, heir); err != nil {
+			return err
+		}
+		if err := c.reassignOwned(ctx, name, heir, ties); err != nil {
+			return err
+		}
+	}
+	return c.changeRoleAlone(ctx, name, "ALTER ROLE "+quoteIdentifier(name)+" RENAME TO "+quoteIdentifier(next))
 }
 
 // ValidateHeir refuses to reassign a role's objects to that role itself.
@@ -98,97 +129,59 @@ func ValidateHeir(name, heir string) error {
 	return nil
 }
 
-func (c *Client) removeRole(ctx context.Context, name, heir string, dependents []roleDependents) error {
-	if dependents[0].Sessions {
+func (c *Client) checkHeirExists(ctx context.Context, heir string) error {
+	if heir == "" {
+		return nil
+	}
+	_, err := c.FindRole(ctx, heir)
+	if errors.Is(err, client.ErrNotFound) {
+		// Without that kind, which would say that the role to drop is gone.
+		return client.Errorf(nil, "reassigning its objects: %v", err)
+	}
+	return err
+}
+
+func blockedByObjects(name string, obstacles []string, options DropRoleOptions) error {
+	if len(obstacles) == 0 || options.ReassignTo != "" {
+		return nil
+	}
+	return client.Errorf(nil, "role %q cannot be dropped while %s", name, abridge(obstacles)).
+		WithRemedy("Remove those objects, or give them to another role. Or set reassign_owned_to and apply that on its own, " +
+			"with the role otherwise as it was: the drop then hands them over, and removes such policies.")
+}
+
+func blockedByPrivileges(name string, obstacles []string) error {
+	if len(obstacles) == 0 {
+		return nil
+	}
+	return client.Errorf(client.ErrPermission, "role %q cannot be dropped while %s", name, abridge(obstacles)).
+		WithRemedy("The provider's role cannot act for that grantor or owner. Have it revoke what the role has, " +
+			"and grant again itself what the role gave.")
+}
+
+func (c *Client) removeRole(ctx context.Context, name string, ties roleTies, options DropRoleOptions) error {
+	if err := c.takeOverMemberships(ctx, name, ties); err != nil {
+		return err
+	}
+	if ties.Sessions {
 		if _, err := c.endSessions(ctx, "a.usename = "+quoteLiteral(name)); err != nil {
 			return err
 		}
 	}
-	for _, in := range dependents {
-		if in.Owned+in.Defaults+in.Other == 0 {
-			continue
-		}
-		if err := c.disown(ctx, in.Database, name, heir); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("in database %q: %w", cmp.Or(in.Database, c.database), err)
-		}
+	if err := c.reassignOwned(ctx, name, options.ReassignTo, ties); err != nil {
+		return err
 	}
-	return c.changeRoleAlone(ctx, name, "DROP ROLE "+quoteIdentifier(name))
+	if err := c.revokeHoldings(ctx, name, ties, options.Revoked); err != nil {
+		return err
+	}
+	if err := c.changeRoleAlone(ctx, name, "DROP ROLE "+quoteIdentifier(name)); err != nil || len(ties.MemberSessions) == 0 {
+		return err
+	}
+	return c.endSessionsShutOut(ctx,
+		"a.pid IN ("+joinMapped(ties.MemberSessions, func(pid int32) string { return strconv.Itoa(int(pid)) })+")")
 }
 
 func (c *Client) changeRoleAlone(ctx context.Context, name, statement string) error {
 	return needs(c.apply(ctx, change{locks: []string{describe("role", name)}, statements: []string{statement}}),
 		roleRemedy)
-}
-
-func keepOnlyTransient(err error) error {
-	if client.IsTransient(err) {
-		return err
-	}
-	return client.Errorf(nil, "%v", err)
-}
-
-// findRoleDependents returns at least one element.
-func (c *Client) findRoleDependents(ctx context.Context, name string) ([]roleDependents, error) {
-	dependents, err := client.Collect(list(ctx, c, "", pgx.RowToStructByPos[roleDependents], `
-		SELECT coalesce(d.datname, ''),
-			count(*) FILTER (WHERE s.deptype = 'o' AND s.classid <> 'pg_default_acl'::regclass),
-			count(*) FILTER (WHERE s.deptype = 'o' AND s.classid = 'pg_default_acl'::regclass),
-			count(*) FILTER (WHERE s.deptype <> 'o'),
-			bool_or(r.rolcanlogin), EXISTS (SELECT FROM pg_stat_activity WHERE usename = $1)
-		FROM pg_roles r
-			LEFT JOIN pg_shdepend s ON s.refclassid = 'pg_authid'::regclass AND s.refobjid = r.oid
-			LEFT JOIN pg_database d ON d.oid = s.dbid
-		WHERE r.rolname = $1 GROUP BY d.datname ORDER BY d.datname NULLS LAST`, name))
-	if err == nil && len(dependents) == 0 {
-		err = client.Errorf(client.ErrNotFound, "%s does not exist", describe("role", name))
-	}
-	return dependents, err
-}
-
-func blockedRole(name string, dependents []roleDependents) error {
-	var places []string
-	for _, in := range dependents {
-		place := "on the server as a whole, such as databases"
-		if in.Database != "" {
-			place = "in " + describe("database", in.Database)
-		}
-		if in.Owned+in.Other > 0 {
-			places = append(places,
-				fmt.Sprintf("%s (owns %d, named in the privileges or policies of %d)", place, in.Owned, in.Other))
-		}
-	}
-	if len(places) == 0 {
-		return nil
-	}
-	return client.Errorf(nil, "objects depend on role %q: %s", name, strings.Join(places, "; ")).
-		WithRemedy("Set reassign_owned_to and apply that on its own, with the role otherwise as it was, " +
-			"to hand its objects to another role and revoke its privileges when it is dropped. Or remove those objects first.")
-}
-
-// disown hands over what a role owns in one database, and revokes its privileges
-// there. DROP OWNED would destroy tables, so it runs only once the role owns none.
-func (c *Client) disown(ctx context.Context, database, name, heir string) error {
-	ownersOfWhatItUses := roleSet(`
-		SELECT owner.refobjid FROM pg_shdepend used JOIN pg_shdepend owner USING (dbid, classid, objid)
-		WHERE used.refobjid IN (` + string(roleNamed(name)) + `) AND owner.deptype = 'o'
-			AND dbid IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))`)
-	return c.apply(ctx, change{
-		database: database,
-		long:     true,
-		borrow:   []roleSet{roleNamed(name), roleNamed(heir), currentDatabaseOwner, ownersOfWhatItUses},
-		statements: []string{
-			"REASSIGN OWNED BY " + quoteIdentifier(name) + " TO " + quoteIdentifier(heir),
-			doBlock(`BEGIN
-				IF EXISTS (
-					SELECT FROM pg_shdepend
-					WHERE refobjid IN (` + string(roleNamed(name)) + `) AND deptype = 'o'
-						AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database())
-						AND classid NOT IN ('pg_default_acl'::regclass, 'pg_user_mapping'::regclass)
-				) THEN
-					RAISE serialization_failure USING MESSAGE = 'the role still owns objects after they were reassigned';
-				END IF;
-			END`),
-			"DROP OWNED BY " + quoteIdentifier(name),
-		},
-	})
 }

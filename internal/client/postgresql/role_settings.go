@@ -134,10 +134,9 @@ func parseNameList(value string) []string {
 }
 
 // ValidateTimeout refuses a duration that a parameter in milliseconds cannot hold.
-func ValidateTimeout(text string) error {
+func ValidateTimeout(timeout time.Duration) error {
 	const longest = math.MaxInt32 * time.Millisecond
-	if timeout, err := time.ParseDuration(text); err == nil &&
-		(timeout < 0 || timeout > longest || timeout%time.Millisecond != 0) {
+	if timeout < 0 || timeout > longest || timeout%time.Millisecond != 0 {
 		return fmt.Errorf("it must be whole milliseconds, from 0s to %s", longest)
 	}
 	return nil

@@ -145,7 +145,6 @@ func (c *Client) Query(ctx context.Context, database, query string) (rows []map[
 
 // NamesMissingObject reports whether a user's SQL failed because it names something that does not exist.
 func NamesMissingObject(err error) bool {
-	const codeUndefinedColumn = "42703"
 	return hasCode(err, codeUndefinedTable, codeUndefinedColumn, codeUndefinedFunction, codeUndefinedObject,
 		codeInvalidSchemaName)
 }

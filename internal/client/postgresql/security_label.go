@@ -115,9 +115,10 @@ func (c *Client) ListSharedSecurityLabels(ctx context.Context) client.Listing[Se
 // extensions' objects.
 func (c *Client) ListSecurityLabels(ctx context.Context, database string) client.Listing[SecurityLabel] {
 	return inDatabases(ctx, c, database, func(database string) client.Listing[SecurityLabel] {
-		return list(ctx, c, database, pgx.RowToStructByPos[SecurityLabel], selectSecurityLabels+`
+		return client.Concat(omit[SecurityLabel](ctx, c, database, unmanagedLabels),
+			list(ctx, c, database, pgx.RowToStructByPos[SecurityLabel], selectSecurityLabels+`
 			AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = classoid AND objid = objoid AND deptype = 'e')
-				ORDER BY 2, 3, 4, 5, 6`, false, true)
+				ORDER BY 2, 3, 4, 5, 6`, false, true))
 	})
 }
 

@@ -54,15 +54,19 @@ func (c *Client) endSessionsOfFormerMember(ctx context.Context, member string, l
 	if len(left) == 0 {
 		return nil
 	}
-	return c.endSessionsShutOut(ctx, member, "EXISTS (SELECT FROM pg_roles WHERE rolname IN ("+quoteLiterals(left)+
-		") AND has_database_privilege(oid, a.datid, 'CONNECT'))")
+	return c.endSessionsShutOut(ctx, sessionOfMember(member)+" AND EXISTS (SELECT FROM pg_roles WHERE rolname IN ("+
+		quoteLiterals(left)+") AND has_database_privilege(oid, a.datid, 'CONNECT'))")
 }
 
-// endSessionsShutOut ends the sessions of a role and its members that meet a condition and could not connect again.
+// sessionOfMember is the condition that a session is a role's, or that of one of its members.
+func sessionOfMember(role string) string {
+	return "pg_has_role(a.usesysid, (" + string(roleNamed(role)) + "), 'MEMBER')"
+}
+
+// endSessionsShutOut ends the sessions that meet a condition and could not connect again.
 // The server checks CONNECT only when a session starts.
-func (c *Client) endSessionsShutOut(ctx context.Context, role, condition string) error {
-	condition += " AND a.usename <> session_user AND pg_has_role(a.usesysid, (" + string(roleNamed(role)) + "), 'MEMBER')" +
-		" AND NOT has_database_privilege(a.usesysid, a.datid, 'CONNECT')"
+func (c *Client) endSessionsShutOut(ctx context.Context, condition string) error {
+	condition += " AND a.usename <> session_user AND NOT has_database_privilege(a.usesysid, a.datid, 'CONNECT')"
 	open, err := one(ctx, c, "", "sessions", pgx.RowTo[bool],
 		"SELECT EXISTS (SELECT FROM pg_stat_activity a WHERE "+condition+")")
 	if err == nil && open {

@@ -64,19 +64,30 @@ func (c *Client) FindSetting(ctx context.Context, sought Setting) (Setting, erro
 
 // ListSettings streams the settings of roles and databases, and then the server's if the login may read them.
 func (c *Client) ListSettings(ctx context.Context) client.Listing[Setting] {
-	return func(yield func(Setting, error) bool) {
-		for _, query := range []string{selectScopedSettings, selectSystemSettings} {
-			for setting, err := range list(ctx, c, "", pgx.RowToStructByPos[Setting], query+" ORDER BY 1, 2, 3") {
-				if query == selectSystemSettings && hasCode(err, codeInsufficientPrivilege) || !yield(setting, err) || err != nil {
-					return
-				}
+	const order = " ORDER BY 1, 2, 3"
+	system := func(yield func(Setting, error) bool) {
+		for setting, err := range list(ctx, c, "", pgx.RowToStructByPos[Setting], selectSystemSettings+order) {
+			if hasCode(err, codeInsufficientPrivilege) && c.managesSystem(ctx) {
+				leaveOut(ctx, "what ALTER SYSTEM has set: the login may not read pg_file_settings")
+			}
+			if hasCode(err, codeInsufficientPrivilege) || !yield(setting, err) {
+				return
 			}
 		}
 	}
+	return client.Concat(omit[Setting](ctx, c, "", unmanagedSettings),
+		list(ctx, c, "", pgx.RowToStructByPos[Setting], selectScopedSettings+order), system)
 }
 
-// Hampers reports whether a setting would keep the client from writing, in some database.
-func (c *Client) Hampers(setting Setting) bool {
+// managesSystem reports whether ALTER SYSTEM may be in use. On a cloud service it is not.
+func (c *Client) managesSystem(ctx context.Context) bool {
+	hosted, err := one(ctx, c, "", "roles", pgx.RowTo[bool],
+		"SELECT EXISTS (SELECT FROM pg_roles WHERE rolname ~ "+quoteLiteral(cloudRoles)+")")
+	return err != nil || !hosted
+}
+
+// hampers reports whether a setting would keep the client from writing, in some database.
+func (c *Client) hampers(setting Setting) bool {
 	if setting.Role != "" && setting.Role != c.known().login {
 		return false
 	}
@@ -90,19 +101,20 @@ func (c *Client) Hampers(setting Setting) bool {
 	return false
 }
 
-// CheckSetting refuses a setting under which the client's next session could not undo it.
-func (c *Client) CheckSetting(setting Setting) error {
-	if c.Hampers(setting) && (setting.Database == "" || setting.Database == c.database) {
+// CheckSetting refuses a setting that the server lacks or would not honour, or under which the client's next session
+// could not undo it.
+func (c *Client) CheckSetting(ctx context.Context, setting Setting) error {
+	if c.hampers(setting) && (setting.Database == "" || setting.Database == c.database) {
 		return client.Lockout("%s = %s would lock the provider out: its own sessions could not change it back",
 			setting.Name, setting.Value).
 			WithRemedy("Set it for another role, or for a database other than the one in the provider's URL.")
 	}
-	return nil
+	return c.checkHonoured(ctx, setting)
 }
 
 // SetSetting stores a value. Sessions that start later get it, and for a server-wide one so do those that are open.
 func (c *Client) SetSetting(ctx context.Context, setting Setting) error {
-	if err := c.CheckSetting(setting); err != nil {
+	if err := cmp.Or(c.CheckSetting(ctx, setting), c.checkNamedObjects(ctx, setting)); err != nil {
 		return err
 	}
 	return c.alterSetting(ctx, setting, "SET "+assignment(setting.Name, setting.Value))

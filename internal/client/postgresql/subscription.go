@@ -2,6 +2,7 @@ package postgresql
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 
@@ -58,8 +59,17 @@ func (c *Client) FindSubscription(ctx context.Context, database, name string) (S
 
 // ListSubscriptions streams the subscriptions of a database, or of all if its name is empty.
 func (c *Client) ListSubscriptions(ctx context.Context, database string) client.Listing[Subscription] {
-	return list(ctx, c, "", pgx.RowToStructByPos[Subscription],
-		c.selectSubscriptions()+" WHERE $1::text IN ('', datname::text) ORDER BY 1, 2", database)
+	return client.Concat(omit[Subscription](ctx, c, "", c.unmanagedSubscriptionOptions(database)),
+		list(ctx, c, "", pgx.RowToStructByPos[Subscription],
+			c.selectSubscriptions()+" WHERE $1::text IN ('', datname::text) ORDER BY 1, 2", database))
+}
+
+// FindStreamingWorker returns the process number of a subscription's worker once the publisher has answered it, or 0.
+func (c *Client) FindStreamingWorker(ctx context.Context, database, name string) (int32, error) {
+	return one(ctx, c, "", describe("subscription", name), pgx.RowTo[int32], `
+		SELECT coalesce((SELECT max(pid) FROM pg_stat_subscription
+			WHERE subid = s.oid AND relid IS NULL AND received_lsn IS NOT NULL), 0)
+		FROM pg_subscription s JOIN pg_database d ON d.oid = subdbid WHERE datname = $1 AND subname = $2`, database, name)
 }
 
 // FindCopyProgress says how far a subscription's first copy is.
@@ -86,25 +96,66 @@ func (c *Client) ListSubscribedTables(ctx context.Context, subscription Subscrip
 		subscription.Name)
 }
 
+// CheckSubscription refuses what the server lacks or could not parse.
+func (c *Client) CheckSubscription(subscription Subscription) error {
+	if subscription.Streaming == "parallel" {
+		if err := c.require(version16, `streaming = "parallel"`); err != nil {
+			return err
+		}
+	}
+	return c.CheckConninfo(subscription.Conninfo)
+}
+
 // CreateSubscription connects to the publisher and subscribes.
 func (c *Client) CreateSubscription(ctx context.Context, subscription Subscription, createSlot, copyData bool) error {
-	options := append(subscription.changedOptions(Subscription{}),
-		boolOption("enabled", subscription.Enabled), boolOption("create_slot", createSlot), boolOption("copy_data", copyData))
+	if err := c.CheckSubscription(subscription); err != nil {
+		return err
+	}
+	if createSlot {
+		return needs(c.subscribeWithSlot(ctx, subscription, copyData), subscriptionRemedy)
+	}
+	return needs(c.apply(ctx, subscription.concealed(subscription.create(false, copyData))), subscriptionRemedy)
+}
+
+// subscribeWithSlot must send the connection string in the open: the server makes a slot only for a statement
+// that stands alone. A client that cannot keep that out of the log first rehearses all but the slot.
+func (c *Client) subscribeWithSlot(ctx context.Context, subscription Subscription, copyData bool) error {
+	create := subscription.create(true, copyData)
+	if sent, err := c.applyUnlogged(ctx, subscription.Database, create); sent || err != nil {
+		return err
+	}
+	rehearsed := errors.New("rehearsed") // An error rolls it back.
+	err := c.transact(ctx, subscription.concealed(subscription.create(false, copyData)),
+		func(context.Context, *conn) error { return rehearsed })
+	if !errors.Is(err, rehearsed) {
+		return err
+	}
+	if err := c.applyAlone(ctx, subscription.Database, create); err != nil {
+		return withRemedy(err, "The server has logged the failed statement, with the connection string: change the "+
+			"password in it. To prevent that, make the slot first and set create_slot = false, or connect with no pooler "+
+			"as a role that has SET on the parameter log_min_error_statement.")
+	}
+	// Through a pooler it was created as the login.
 	return c.changeSubscription(ctx, subscription,
-		"CREATE SUBSCRIPTION "+quoteIdentifier(subscription.Name)+" CONNECTION "+quoteLiteral(subscription.Conninfo)+
-			" PUBLICATION "+quoteIdentifiers(subscription.Publications)+" WITH ("+strings.Join(options, ", ")+")",
-		// Through a pooler it was created as the login.
 		when(c.assumeRole != "" && c.known().pooled, subscription.alter("OWNER TO "+quoteIdentifier(c.assumeRole))))
 }
 
 // UpdateSubscription sends what differs. The publisher is asked for its tables when the
 // publications change, or when the subscription is enabled, as they may have changed meanwhile.
 func (c *Client) UpdateSubscription(ctx context.Context, prior, next Subscription, copyData bool) error {
+	if err := c.CheckSubscription(next); err != nil {
+		return err
+	}
+	if err := c.changeSubscription(ctx, next, when(prior.Enabled && !next.Enabled, next.alter("DISABLE"))); err != nil {
+		return err
+	}
+	reconnect := when(next.Conninfo != "", next.alter("CONNECTION "+quoteLiteral(next.Conninfo)))
+	if err := c.apply(ctx, next.concealed(reconnect)); err != nil {
+		return needs(err, subscriptionRemedy)
+	}
 	options := strings.Join(next.changedOptions(prior), ", ")
 	republished, resumed := !sameElements(prior.Publications, next.Publications), next.Enabled && !prior.Enabled
 	return c.changeSubscription(ctx, next,
-		when(prior.Enabled && !next.Enabled, next.alter("DISABLE")),
-		when(next.Conninfo != "", next.alter("CONNECTION "+quoteLiteral(next.Conninfo))),
 		when(options != "", next.alter("SET ("+options+")")),
 		when(resumed, next.alter("ENABLE")),
 		when(republished || resumed, next.alter("SET PUBLICATION "+quoteIdentifiers(next.Publications)+
@@ -132,6 +183,17 @@ func (c *Client) changeSubscription(ctx context.Context, subscription Subscripti
 		}
 	}
 	return nil
+}
+
+func (s Subscription) create(createSlot, copyData bool) string {
+	options := append(s.changedOptions(Subscription{}),
+		boolOption("enabled", s.Enabled), boolOption("create_slot", createSlot), boolOption("copy_data", copyData))
+	return "CREATE SUBSCRIPTION " + quoteIdentifier(s.Name) + " CONNECTION " + quoteLiteral(s.Conninfo) +
+		" PUBLICATION " + quoteIdentifiers(s.Publications) + " WITH (" + strings.Join(options, ", ") + ")"
+}
+
+func (s Subscription) concealed(statement string) change {
+	return change{database: s.Database, long: true, secret: statement}
 }
 
 func (s Subscription) alter(action string) string {

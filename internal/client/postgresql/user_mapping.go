@@ -61,13 +61,22 @@ func (c *Client) FindUserMapping(ctx context.Context, database, foreignServer, r
 // ListUserMappings streams the user mappings of a database, or of all if its name is empty.
 func (c *Client) ListUserMappings(ctx context.Context, database string) client.Listing[UserMapping] {
 	return inDatabases(ctx, c, database, func(database string) client.Listing[UserMapping] {
-		return list(ctx, c, database, pgx.RowToStructByPos[UserMapping], selectUserMappings+" ORDER BY 2, 3")
+		return client.Filter(list(ctx, c, database, pgx.RowToStructByPos[UserMapping], selectUserMappings+" ORDER BY 2, 3"),
+			func(mapping UserMapping) bool {
+				if mapping.Sight != SeesValues {
+					leaveOut(ctx, "the options of the user mapping of %q for %q in database %q: only a superuser can read them",
+						mapping.Role, mapping.ForeignServer, database)
+				}
+				return true
+			})
 	})
 }
 
 // CreateUserMapping creates a user mapping.
 func (c *Client) CreateUserMapping(ctx context.Context, mapping UserMapping) error {
-	return c.apply(ctx, mapping.change("CREATE "+mapping.target()+newOptions(mapping.Options)))
+	creation := mapping.change()
+	creation.secret = "CREATE " + mapping.target() + newOptions(mapping.Options)
+	return c.apply(ctx, creation)
 }
 
 // UpdateUserMapping sets next's options, and drops those that only prior has. It leaves any others alone.
@@ -87,7 +96,7 @@ func (c *Client) UpdateUserMapping(ctx context.Context, prior, next UserMapping)
 		if err != nil || options == "" {
 			return err
 		}
-		return conn.pipeline(ctx, []string{"ALTER " + next.target() + options})
+		return conn.pipelineConcealing(ctx, nil, "ALTER "+next.target()+options, nil)
 	})
 }
 

@@ -26,6 +26,13 @@ const whileSet = " While unset it is left alone, and removing it resets it."
 
 var (
 	validName = attribute.Check(postgresql.ValidateName)
+	// validNameOrEmpty is for where modules pass "" for none.
+	validNameOrEmpty = attribute.Check(func(name string) error {
+		if name == "" {
+			return nil
+		}
+		return postgresql.ValidateName(name)
+	})
 
 	databaseFilter = framework.ListFilter{
 		Name: names.AttrDatabase,
@@ -84,7 +91,8 @@ const tableNameForm = "as `schema.table`. " +
 func dropCascadeAttribute(dependents string) schema.BoolAttribute {
 	return attribute.Bool("Whether destroying or replacing it also drops what depends on it, such as "+dependents+". "+
 		"Otherwise the server refuses while there is any. Apply it before it is needed. To drop a restrictive policy, "+
-		"or a table, a column or a materialized view that has rows, set `allow_data_loss` as well.", false)
+		"or a table, a column or a materialized view that has rows, set `allow_data_loss` as well. "+
+		"A destroy acts as if both were set while the server's `force_destroy` lists the database.", false)
 }
 
 // keywordAttribute is a choice of SQL's words, the first being the default.
@@ -112,8 +120,13 @@ func inFilteredDatabase[O any](
 	list lister[O],
 ) func(context.Context, *postgresql.Client, framework.Filter) client.Listing[O] {
 	return func(ctx context.Context, c *postgresql.Client, filter framework.Filter) client.Listing[O] {
-		return list(c, ctx, filter[names.AttrDatabase])
+		return list(c, namingOmissions(ctx), filter[names.AttrDatabase])
 	}
+}
+
+// namingOmissions is the context for a listing that says what it leaves out.
+func namingOmissions(ctx context.Context) context.Context {
+	return postgresql.OnOmission(ctx, func(omission string) { report.LeaveOut(ctx, "%s", omission) })
 }
 
 const transactionDescription = "Whether the statements run in one transaction, which they may not end. " +

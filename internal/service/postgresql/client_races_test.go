@@ -79,7 +79,7 @@ func TestAccPostgreSQLClient_columnGrantSurvivesAConcurrentRevocation(t *testing
 		acctest.Must(t, c.ApplyGrant(t.Context(), nil, s.tableGrant("SELECT")))
 		var changes errgroup.Group
 		changes.Go(func() error { return c.ApplyGrant(t.Context(), nil, columns) })
-		changes.Go(func() error { return c.ApplyGrant(t.Context(), nil, s.tableGrant()) })
+		changes.Go(func() error { return c.RevokeGrant(t.Context(), s.tableGrant("SELECT")) })
 		acctest.Must(t, changes.Wait())
 		s.execAs(t, s.role, s.database, "SELECT total FROM app.orders")
 		acctest.Must(t, c.RevokeGrant(t.Context(), columns))

@@ -169,9 +169,10 @@ func TestAccPostgreSQLClient_revokingKeepsColumnsAndReachesOtherGrantors(t *test
 		SET ROLE %[1]s; GRANT DELETE ON app.items TO %[2]s`, deputy, s.role, s.admin(t))
 	c := s.client(t)
 
+	acctest.Must(t, c.RevokeGrant(t.Context(), s.tableGrant("UPDATE")))
+	s.execAs(t, s.role, s.database, "UPDATE app.orders SET total = 1")
 	acctest.Must(t, c.ApplyGrant(t.Context(), nil, s.tableGrant("SELECT")))
 	s.expectRights(t, "items|SELECT; orders|SELECT")
-	s.execAs(t, s.role, s.database, "UPDATE app.orders SET total = 1")
 
 	s.exec(t, s.database, "CREATE TABLE app.ledger (); GRANT SELECT ON app.ledger TO %s", s.role)
 	acctest.ExpectError(t, c.ApplyGrant(t.Context(), nil, s.tableGrant()),

@@ -42,6 +42,10 @@ func startCluster(t testing.TB, options pgsandbox.Options) *cluster {
 	box := acctest.Sandbox(t)
 	server, err := pgsandbox.Start(t.Context(), box, options)
 	acctest.Must(t, err)
+	return clusterOf(box, server)
+}
+
+func clusterOf(box *sandbox.Sandbox, server *pgsandbox.Server) *cluster {
 	address := server.SuperuserURL()
 	return &cluster{
 		superuser: superuserSuite.At(address), box: box, url: func(testing.TB) string { return address }, server: server,

@@ -51,7 +51,7 @@ func unrelatedAttributes() []conformance.Unrelated {
 		unrelated("policy", "database schema table name command permissive roles using with_check", access),
 		unrelated("access_policy", "database creators grant", access),
 		unrelated("role_members", "role members admins", access),
-		unrelated("row_security", "database schema table force", access),
+		unrelated("row_security", "database schema table force close_partitions", access),
 		unrelated("security_label", "database object_type schema object_name column label_provider label", access),
 		unrelated("user_mapping", "database foreign_server role options password", access),
 		unrelated("sql", "database create delete read role transaction",

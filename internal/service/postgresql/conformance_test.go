@@ -42,6 +42,8 @@ func conformanceService() conformance.Service {
 		Unrelated: unrelatedAttributes(),
 		Upgrade:   upgradeCase,
 		Lockout:   lockoutCase,
+		Secrets:   secretCases(),
+		Exports:   map[string]func(*testing.T) conformance.ExportCase{"messy": messyExport},
 		Model:     rolesAndGrantsModel,
 	}
 }

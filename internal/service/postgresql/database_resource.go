@@ -12,6 +12,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
 	"github.com/datatier/terraform-provider-datatier/names"
@@ -27,6 +28,7 @@ func newDatabaseResource() framework.Type[*postgresql.Client] {
 		StateOnly: []string{"alter_object_ownership"},
 		Opaque:    []string{names.AttrDescription},
 		Imported:  r.imported,
+		Needs:     r.needs,
 		Find:      r.find,
 		Flatten:   flattenDatabase,
 		Create:    r.create,
@@ -36,6 +38,7 @@ func newDatabaseResource() framework.Type[*postgresql.Client] {
 		Validate:  r.validate,
 		ReplaceIf: r.replaceIf,
 		Check:     r.check,
+		Container: r.container,
 		Contents:  r.contents,
 	}
 }
@@ -137,7 +140,15 @@ func (databaseResource) check(
 	if change.Action == framework.Deleting {
 		return c.CheckDatabaseDrop(change.Prior.Name.ValueString())
 	}
-	return nil
+	return report.AttributeError("locale_provider", c.CheckLocaleProvider(change.Planned.LocaleProvider.Canonical()))
+}
+
+func (databaseResource) container(model *databaseResourceModel) string {
+	return model.Name.ValueString()
+}
+
+func (databaseResource) needs(model *databaseResourceModel) []hold.Path {
+	return onRoles(model.Owner.ValueString())
 }
 
 func (databaseResource) find(
@@ -161,6 +172,7 @@ func (databaseResource) delete(ctx context.Context, c *postgresql.Client, state 
 func (databaseResource) list(
 	ctx context.Context, c *postgresql.Client, _ framework.Filter,
 ) client.Listing[postgresql.Database] {
+	ctx = namingOmissions(ctx)
 	return client.Filter(c.ListDatabases(ctx), func(database postgresql.Database) bool { return !database.BuiltIn })
 }
 

@@ -1,6 +1,7 @@
 package postgresql
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -27,6 +28,8 @@ func newDefaultPrivilegesResource() framework.Type[*postgresql.Client] {
 		Kind:             framework.Statement,
 		Key:              []string{names.AttrDatabase, attrOwner, attrRole, attrObjectType, attrSchema},
 		LivesOn:          r.livesOn,
+		Needs:            r.needs,
+		Check:            r.check,
 		Holds:            r.holds,
 		Find:             r.find,
 		Flatten:          flattenDefaultPrivileges,
@@ -76,7 +79,8 @@ func (defaultPrivilegesResource) schema() schema.Schema {
 			attrRole: granteeAttribute(),
 			attrObjectType: objectTypeAttribute("The kind of object. `function` and `routine` are the same, "+
 				"and take in procedures. `large_object` needs PostgreSQL 18.", defaultObjectTypes),
-			attrSchema:          attribute.OptionalString("The schema that they are created in. Unset, any.", validName),
+			attrSchema: attribute.OptionalString("The schema that they are created in. Unset or empty, any.",
+				validNameOrEmpty),
 			attrPrivileges:      privilegesAttribute(),
 			attrWithGrantOption: grantOptionAttribute(),
 		},
@@ -100,6 +104,27 @@ func (defaultPrivilegesResource) validate(_ context.Context, config *defaultPriv
 
 func (defaultPrivilegesResource) semanticEquality(c *postgresql.Client, prior, next *defaultPrivilegesResourceModel) {
 	next.Privileges = keepPrivileges(c, next.ObjectType, prior.Privileges, next.Privileges)
+}
+
+func (defaultPrivilegesResource) check(
+	_ context.Context, c *postgresql.Client, change framework.Change[defaultPrivilegesResourceModel],
+) error {
+	if plan := change.Planned; plan != nil {
+		return c.CheckPrivileges(expandDefaultPrivilegesKey(plan).ObjectType, convert.Strings(plan.Privileges))
+	}
+	return nil
+}
+
+// needs has what would get these privileges if it were made later. Its own are exported as grants.
+func (defaultPrivilegesResource) needs(model *defaultPrivilegesResourceModel) []hold.Path {
+	key := expandDefaultPrivilegesKey(model)
+	switch key.ObjectType {
+	case postgresql.ObjectFunction, postgresql.ObjectRoutine:
+		return []hold.Path{{typeFunction, key.Database, cmp.Or(key.Schema, hold.Any), hold.Any}}
+	case postgresql.ObjectSchema:
+		return []hold.Path{{typeSchema, key.Database, hold.Any}}
+	}
+	return nil
 }
 
 func (defaultPrivilegesResource) holds(model *defaultPrivilegesResourceModel) hold.Set {
@@ -153,9 +178,11 @@ func (defaultPrivilegesResource) remains(
 func (defaultPrivilegesResource) list(
 	ctx context.Context, c *postgresql.Client, filter framework.Filter,
 ) client.Listing[postgresql.DefaultPrivileges] {
+	ctx = namingOmissions(ctx)
 	return client.Filter(c.ListDefaultPrivileges(ctx, filter[names.AttrDatabase]),
 		func(found postgresql.DefaultPrivileges) bool {
-			return passes(filter, attrRole, found.Role)
+			return passes(filter, attrRole, found.Role) &&
+				!postgresql.IsCloudRole(found.Owner) && !postgresql.IsCloudRole(found.Role)
 		})
 }
 

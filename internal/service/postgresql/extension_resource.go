@@ -9,6 +9,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -21,6 +22,7 @@ func newExtensionResource() framework.Type[*postgresql.Client] {
 		Key:         []string{names.AttrDatabase, names.AttrName},
 		StateOnly:   []string{attrCreateCascade, attrDropCascade},
 		LivesOn:     r.livesOn,
+		Needs:       r.needs,
 		Find:        r.find,
 		Flatten:     flattenExtension,
 		Create:      r.create,
@@ -28,6 +30,8 @@ func newExtensionResource() framework.Type[*postgresql.Client] {
 		Delete:      r.delete,
 		List:        inFilteredDatabase((*postgresql.Client).ListExtensions),
 		ListFilters: []framework.ListFilter{databaseFilter},
+		Forced:      []string{attrDropCascade},
+		Container:   r.container,
 		Contents:    r.contents,
 		Discards:    r.discards,
 	}
@@ -42,6 +46,7 @@ type extensionResourceModel struct {
 	Version       types.String `tfsdk:"version"`
 	CreateCascade types.Bool   `tfsdk:"create_cascade"`
 	DropCascade   types.Bool   `tfsdk:"drop_cascade"`
+	Requires      types.Set    `tfsdk:"requires"`
 }
 
 func (extensionResource) schema() schema.Schema {
@@ -65,12 +70,29 @@ func (extensionResource) schema() schema.Schema {
 			attrCreateCascade: attribute.Bool("Whether to also install the extensions that it requires. "+
 				"They stay when it is destroyed.", false),
 			attrDropCascade: dropCascadeAttribute("the indexes, functions and columns that use its types"),
+			"requires": schema.SetAttribute{
+				MarkdownDescription: "The extensions that it requires.",
+				ElementType:         types.StringType,
+				Computed:            true,
+			},
 		},
 	}
 }
 
 func (extensionResource) livesOn(model *extensionResourceModel) []hold.Path {
 	return inSchema(model.Database, model.Schema)
+}
+
+func (extensionResource) container(model *extensionResourceModel) string {
+	return model.Database.ValueString()
+}
+
+func (extensionResource) needs(model *extensionResourceModel) []hold.Path {
+	var paths []hold.Path
+	for _, name := range convert.Strings(model.Requires) {
+		paths = append(paths, hold.Path{typeExtension, model.Database.ValueString(), name})
+	}
+	return paths
 }
 
 func (extensionResource) find(
@@ -120,5 +142,6 @@ func flattenExtension(_ context.Context, extension postgresql.Extension, model *
 	model.Name = types.StringValue(extension.Name)
 	model.Schema = types.StringValue(extension.Schema)
 	model.Version = types.StringValue(extension.Version)
+	model.Requires = convert.Set(extension.Requires)
 	return nil
 }

@@ -28,6 +28,7 @@ func newForeignServerResource() framework.Type[*postgresql.Client] {
 		StateOnly:   []string{attrDropCascade},
 		LivesOn:     r.livesOn,
 		Check:       r.check,
+		Needs:       r.needs,
 		Find:        r.find,
 		Flatten:     flattenForeignServer,
 		Create:      r.create,
@@ -35,6 +36,8 @@ func newForeignServerResource() framework.Type[*postgresql.Client] {
 		Delete:      r.delete,
 		List:        inFilteredDatabase((*postgresql.Client).ListForeignServers),
 		ListFilters: []framework.ListFilter{databaseFilter},
+		Forced:      []string{attrDropCascade},
+		Container:   r.container,
 		Discards:    r.discards,
 	}
 }
@@ -80,6 +83,14 @@ func (foreignServerResource) schema() schema.Schema {
 func (foreignServerResource) livesOn(model *foreignServerResourceModel) []hold.Path {
 	return append(inDatabase(model.Database),
 		parents(hold.Path{typeExtension, model.Database.ValueString(), model.FDWName.ValueString()})...)
+}
+
+func (foreignServerResource) container(model *foreignServerResourceModel) string {
+	return model.Database.ValueString()
+}
+
+func (foreignServerResource) needs(model *foreignServerResourceModel) []hold.Path {
+	return ownerWithRights(model.Owner, model.Database, "", postgresql.ObjectForeignDataWrapper)
 }
 
 func (foreignServerResource) find(

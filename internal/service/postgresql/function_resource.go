@@ -37,6 +37,7 @@ func newFunctionResource() framework.Type[*postgresql.Client] {
 		Opaque:           []string{attrBody},
 		LivesOn:          r.livesOn,
 		Holds:            r.holds,
+		Needs:            r.needs,
 		Find:             r.find,
 		Flatten:          flattenFunction,
 		Create:           r.create,
@@ -45,6 +46,8 @@ func newFunctionResource() framework.Type[*postgresql.Client] {
 		Swap:             r.swap,
 		List:             inFilteredDatabase((*postgresql.Client).ListFunctions),
 		ListFilters:      []framework.ListFilter{databaseFilter},
+		Forced:           []string{attrDropCascade},
+		Container:        r.container,
 		Discards:         r.discards,
 	}
 }
@@ -182,6 +185,17 @@ func (functionResource) holds(model *functionResourceModel) hold.Set {
 
 func (functionResource) livesOn(model *functionResourceModel) []hold.Path {
 	return inSchema(model.Database, model.Schema)
+}
+
+func (functionResource) container(model *functionResourceModel) string {
+	return model.Database.ValueString()
+}
+
+// needs has every extension, as any may bring its language or a type.
+func (functionResource) needs(model *functionResourceModel) []hold.Path {
+	database := model.Database.ValueString()
+	return slices.Concat(ownerWithRights(model.Owner, model.Database, model.Schema.ValueString(), postgresql.ObjectSchema),
+		calledFunctions(database, model.Body.ValueString()), []hold.Path{{typeExtension, database, hold.Any}})
 }
 
 func (functionResource) find(

@@ -74,7 +74,8 @@ var grantObjectTypes = []postgresql.ObjectType{
 func (grantResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The privileges of one role on some objects.\n\n" +
-			"A grant owns all its role's privileges on those objects: others are drift and are revoked, " +
+			"A grant owns all its role's privileges on those objects, and on a table's columns: " +
+			"others are drift and are revoked, " +
 			"and the plan warns before a new grant takes any away. " +
 			"Where two grants overlap, as in \"read all tables, write this one\", set `exclusive = false`: " +
 			"the plan refuses an exclusive grant that would revoke what another declares. " +
@@ -82,7 +83,8 @@ func (grantResource) schema() schema.Schema {
 			"merged and given new addresses in one apply. A privilege that stays in one grant is never missing. " +
 			"One that passes to another grant may be for a moment, and the plan then warns. " +
 			"One that only some of the objects have shows in a plan as `SELECT (on 3 of 5)`.\n\n" +
-			"Destroying a grant revokes what it lists. It never touches an owner's rights on its own objects, " +
+			"Destroying a grant revokes what it lists, and fails if a grantor that the provider cannot act for gave it too. " +
+			"It never touches an owner's rights on its own objects, " +
 			"and never gives `public` back what was taken from it. " +
 			"If a grant on a database would shut the provider out, the provider gives its own role `CONNECT`.\n\n" +
 			"It needs the right to act for the owner of each object, or the privileges with their grant option. " +
@@ -95,7 +97,7 @@ func (grantResource) schema() schema.Schema {
 			attrObjectType: objectTypeAttribute("The kind of object. `table` takes in views, "+
 				"materialized views and foreign tables, and `routine` both functions and procedures.", grantObjectTypes),
 			attrSchema: attribute.OptionalString("The schema, or the one that the objects are in. "+
-				"Only for schemas and what lives in one.", validName),
+				"Only for schemas and what lives in one. Empty is the same as unset.", validNameOrEmpty),
 			attrObjects: attribute.StringSet("The objects' names, unquoted and without the schema. "+
 				"A routine is `name(type, ...)`, or a bare name for all that have it. "+
 				"Unset, all in the schema, including those created since the last apply. "+
@@ -124,7 +126,7 @@ func (grantResource) validate(_ context.Context, config *grantResourceModel) err
 		unknown, set, required, allowed bool
 	}{
 		{names.AttrDatabase, config.Database.IsUnknown(), !config.Database.IsNull(), !objectType.ServerWide(), true},
-		{attrSchema, config.Schema.IsUnknown(), !config.Schema.IsNull(), hasSchema, hasSchema},
+		{attrSchema, config.Schema.IsUnknown(), config.Schema.ValueString() != "", hasSchema, hasSchema},
 		{attrObjects, config.Objects.IsUnknown(), len(config.Objects.Elements()) > 0, hasColumns ||
 			!single && !hasSchema, !single},
 		{attrColumns, config.Columns.IsUnknown(), len(config.Columns.Elements()) > 0, hasColumns, hasColumns},
@@ -156,6 +158,9 @@ func (grantResource) check(
 	if plan == nil {
 		return nil
 	}
+	if err := c.CheckPrivileges(expandGrant(plan).ObjectType, convert.Strings(plan.Privileges)); err != nil {
+		return err
+	}
 	var previous *postgresql.Grant
 	if prior != nil {
 		// The plan itself shows what goes from the objects that the grant owned already.
@@ -168,8 +173,8 @@ func (grantResource) check(
 		plan.Columns, plan.Privileges, plan.WithGrantOption) {
 		return nil
 	}
-	if !plan.Exclusive.ValueBool() {
-		return nil
+	if !plan.Exclusive.ValueBool() || len(plan.Privileges.Elements()) == 0 {
+		return nil // It takes nothing away, or is written for just that.
 	}
 	losses, err := c.FindLosses(ctx, previous, expandGrant(plan))
 	if losses != "" {
@@ -227,9 +232,6 @@ func (grantResource) update(ctx context.Context, c *postgresql.Client, prior, pl
 	case !written && !grant.Exclusive:
 		// An import has read all that the role holds, and the rest may be another grant's.
 		previous.Privileges = grant.Privileges
-		if err := warnOfUnwritten(ctx, c, prior.ObjectType, prior.Role, prior.Privileges, grant.Privileges); err != nil {
-			return err
-		}
 	case previous.Exclusive:
 		previous.Privileges = slices.Concat(previous.Privileges, grant.Privileges)
 	}
@@ -253,8 +255,9 @@ func (grantResource) remains(
 func (grantResource) list(
 	ctx context.Context, c *postgresql.Client, filter framework.Filter,
 ) client.Listing[postgresql.Rights] {
+	ctx = namingOmissions(ctx)
 	return client.Filter(c.ListGrants(ctx, filter[names.AttrDatabase]), func(rights postgresql.Rights) bool {
-		return passes(filter, attrRole, rights.Role)
+		return passes(filter, attrRole, rights.Role) && !postgresql.IsCloudRole(rights.Role)
 	})
 }
 

@@ -222,7 +222,7 @@ func TestAccPostgreSQLGrant_importedAdditiveGrantLeavesOthersAlone(t *testing.T)
 	s.execAs(t, s.owner, s.database, "GRANT SELECT, INSERT ON app.orders TO %s", s.role)
 	suite.Workspace(t).
 		Config(s.grant("test", "table", "objects = [\"orders\"]\nprivileges = [\"INSERT\"]\nexclusive = false") +
-			acctest.ImportBlock(grantAddress, s.database+","+s.role+",table,app,orders,")).Apply().Says(`keeps SELECT`)
+			acctest.ImportBlock(grantAddress, s.database+","+s.role+",table,app,orders,")).Apply().Omits("Warning: PostgreSQL")
 	s.expectRights(t, "orders|INSERT,SELECT")
 }
 
@@ -348,4 +348,26 @@ func TestAccPostgreSQLGrant_emptyObjectsNeverMeanAll(t *testing.T) {
 	workspace.Config(config("[]")).Fail("apply").Says(`is empty: leave it out`)
 	workspace.Fail("plan").Says(`is empty: leave it out`)
 	s.expectRights(t, "orders|SELECT")
+}
+
+func TestAccPostgreSQLGrant_exclusiveGrantOwnsTheColumnsToo(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, shared)
+	const columns = `SELECT attname, privilege_type, is_grantable FROM pg_attribute, aclexplode(attacl)
+		WHERE grantee = '%s'::regrole ORDER BY 1, 2`
+	s.execAs(t, s.owner, s.database, "GRANT SELECT, SELECT (total) ON app.orders TO %s", s.role)
+	workspace := suite.Workspace(t).Config(s.grant("test", "table", "privileges = []"))
+	workspace.Apply().Omits("Warning: PostgreSQL")
+	s.expect(t, "", s.database, columns, s.role)
+
+	read := s.grant("test", "table", `privileges = ["SELECT"]`)
+	workspace.Config(read).Apply()
+	s.execAs(t, s.owner, s.database, "GRANT SELECT (id), UPDATE (total) ON app.orders TO %s WITH GRANT OPTION", s.role)
+	workspace.Apply().Says(`UPDATE \(on columns\)`)
+	s.expect(t, "id|SELECT|f", s.database, columns, s.role)
+
+	write := s.grant("write", "column", "objects = [\"orders\"]\ncolumns = [\"total\"]\nprivileges = [\"UPDATE\"]")
+	workspace.Config(read + write).Fail("plan").Says(`exclusive = false`)
+	workspace.Config(s.grant("test", "table", "privileges = [\"SELECT\"]\nexclusive = false") + write).Apply()
+	s.expect(t, "id|SELECT|f; total|UPDATE|f", s.database, columns, s.role)
 }

@@ -2,6 +2,7 @@ package postgresql
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,6 +63,7 @@ func grantPaths(grant postgresql.Grant) hold.Set {
 			right := postgresql.Right{ObjectType: grant.ObjectType, Object: object, Column: column}
 			if grant.Exclusive {
 				held.Scopes = append(held.Scopes, rightPath(grant.GrantTarget, right))
+				held.Scopes = append(held.Scopes, columnScopes(grant, object)...)
 			}
 			for _, right.Privilege = range privileges {
 				for _, right.Option = range slices.Compact([]bool{false, grant.WithGrantOption}) {
@@ -73,12 +75,46 @@ func grantPaths(grant postgresql.Grant) hold.Set {
 	return held
 }
 
+// columnScopes are the rights on a table's columns that an exclusive grant on it revokes.
+func columnScopes(grant postgresql.Grant, table string) (scopes []hold.Path) {
+	if grant.ObjectType != postgresql.ObjectTable {
+		return nil
+	}
+	listed := grant.ExpandedPrivileges()
+	for _, privilege := range postgresql.ObjectColumn.Privileges() {
+		// Of a privilege that it lists, only the grant option can be too much.
+		option := slices.Contains(listed, privilege)
+		if !option || !grant.WithGrantOption {
+			scopes = append(scopes, rightPath(grant.GrantTarget, postgresql.Right{
+				ObjectType: postgresql.ObjectColumn, Object: table, Column: hold.Any, Privilege: privilege, Option: option,
+			}))
+		}
+	}
+	return scopes
+}
+
 // defaultPrivilegesPath has one kind for all routines, as the server has.
 func defaultPrivilegesPath(key postgresql.DefaultPrivilegesKey) hold.Path {
 	if key.ObjectType == postgresql.ObjectRoutine {
 		key.ObjectType = postgresql.ObjectFunction
 	}
 	return hold.Path{typeDefaultPrivileges, key.Database, key.Owner, key.Role, string(key.ObjectType), key.Schema}
+}
+
+// functionCall matches what may be one in SQL. A wrong guess at most has an object read once more, or made later.
+var functionCall = regexp.MustCompile(`(?:"([^"]+)"|([\pL_][\pL\pN_$]*))\(`)
+
+func calledFunctions(database, sql string) (paths []hold.Path) {
+	for _, call := range functionCall.FindAllStringSubmatch(sql, -1) {
+		paths = append(paths, functionPath(database, hold.Any, cmp.Or(call[1], strings.ToLower(call[2])), ""))
+	}
+	return paths
+}
+
+// ownerWithRights returns a role, and its grants on the kind of object that it needs a privilege on to own something.
+func ownerWithRights(owner, database types.String, schema string, on postgresql.ObjectType) []hold.Path {
+	target := postgresql.GrantTarget{Database: database.ValueString(), Role: owner.ValueString(), Schema: schema}
+	return append(onRoles(target.Role), rightPath(target, postgresql.Right{ObjectType: on, Object: hold.Any}))
 }
 
 // rightPath names a right of the target's role, or all on the object if it has no privilege.

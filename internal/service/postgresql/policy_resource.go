@@ -1,11 +1,8 @@
 package postgresql
 
 import (
-	"cmp"
 	"context"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -125,18 +122,10 @@ func (r policyResource) check(
 	return nil
 }
 
-// functionCall matches what may be one in an expression. A wrong guess at most has the policy read once more.
-var functionCall = regexp.MustCompile(`(?:"([^"]+)"|([\pL_][\pL\pN_$]*))\(`)
-
 // livesOn has the functions that it calls, whose drop_cascade takes it along.
 func (policyResource) livesOn(model *policyResourceModel) []hold.Path {
-	paths := append(inSchema(model.Database, model.Schema), onRoles(convert.Strings(model.Roles)...)...)
-	for _, call := range functionCall.FindAllStringSubmatch(model.Using.ValueString()+
-		" "+model.WithCheck.ValueString(), -1) {
-		paths = append(paths,
-			functionPath(model.Database.ValueString(), hold.Any, cmp.Or(call[1], strings.ToLower(call[2])), ""))
-	}
-	return paths
+	return slices.Concat(inSchema(model.Database, model.Schema), onRoles(convert.Strings(model.Roles)...),
+		calledFunctions(model.Database.ValueString(), model.Using.ValueString()+" "+model.WithCheck.ValueString()))
 }
 
 func (policyResource) find(

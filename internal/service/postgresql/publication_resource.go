@@ -38,6 +38,7 @@ func newPublicationResource() framework.Type[*postgresql.Client] {
 		SemanticEquality: r.semanticEquality,
 		Check:            r.check,
 		LivesOn:          r.livesOn,
+		Needs:            r.needs,
 		Find:             r.find,
 		Flatten:          flattenPublication,
 		Create:           r.create,
@@ -80,7 +81,8 @@ func (publicationResource) schema() schema.Schema {
 			"or a tool such as Debezium, can follow. The server needs `wal_level = logical`. " +
 			"A replacement under the same name is one transaction, so subscribers miss no change.\n\n" +
 			"Once it carries updates or deletes, the server refuses them on a table that has no primary " +
-			"key or other replica identity. The plan warns of such tables.",
+			"key or other replica identity, or whose row filter or columns do not fit that identity. " +
+			"The plan refuses a change that would do this to a table or to one of its partitions.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.RequiredString("The database that it is in.", validName),
 			names.AttrName:     attribute.RequiredString("The publication's name.", validName),
@@ -142,20 +144,37 @@ func (publicationResource) check(
 	if err := c.CheckPublication(publication); err != nil {
 		return err
 	}
-	tables, err := client.Collect(c.ListTablesWithoutReplicaIdentity(ctx, publication))
-	if len(tables) > 0 {
-		report.Warn(ctx, "PostgreSQL Tables Without Replica Identity",
-			"Publication %q carries updates or deletes, so the server will refuse those on %s%s. "+
-				"Give each a primary key or REPLICA IDENTITY FULL, or leave update and delete out of publish.",
-			publication.Name, report.Count(len(tables), "table", "tables"), firstFew(tables))
+	if !convert.Known(plan.Publish, plan.Columns) {
+		return nil
 	}
-	return err
+	blocked, err := c.ListBlockedTables(ctx, publication)
+	if old := cmp.Or(change.Prior, change.Counterpart); len(blocked) > 0 && old != nil && old.Database.Equal(plan.Database) {
+		// What a migration has blocked since is no reason to refuse another change.
+		var before []postgresql.BlockedTable
+		before, err = c.ListBlockedTables(ctx, expandPublication(old))
+		blocked = client.Without(blocked, before)
+	}
+	if err != nil || len(blocked) == 0 {
+		return err
+	}
+	var lines []string
+	for _, table := range blocked {
+		lines = append(lines, table.String()+" "+table.Reason)
+	}
+	return client.Errorf(nil, "it would make the application's updates or deletes fail on %s",
+		report.Count(len(blocked), "table", "tables")).WithRemedy("%s\n\nFirst give each a replica identity that fits: "+
+		"a primary key, REPLICA IDENTITY USING INDEX or REPLICA IDENTITY FULL. Or change row_filters or columns, "+
+		"or leave update and delete out of publish.", report.Lines(lines))
 }
 
 // livesOn names no one schema, so that a change of what it publishes never keeps a replacement from being one
 // transaction.
 func (publicationResource) livesOn(model *publicationResourceModel) []hold.Path {
 	return append(inDatabase(model.Database), hold.Path{typeSchema, model.Database.ValueString(), hold.Any})
+}
+
+func (publicationResource) needs(model *publicationResourceModel) []hold.Path {
+	return ownerWithRights(model.Owner, model.Database, "", postgresql.ObjectDatabase)
 }
 
 func (publicationResource) find(

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/resourcevalidator"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
@@ -27,13 +29,13 @@ func newReplicationSlotResource() framework.Type[*postgresql.Client] {
 	return framework.Resource[*postgresql.Client, replicationSlotResourceModel, postgresql.ReplicationSlot]{
 		Schema:    r.schema(),
 		Key:       []string{names.AttrName},
-		Replace:   []string{names.AttrDatabase, attrPlugin, attrTwoPhase},
+		Replace:   []string{names.AttrDatabase, attrPlugin, attrTwoPhase, attrLost},
 		StateOnly: []string{attrReserveWAL},
 		ConfigValidators: []resource.ConfigValidator{
 			resourcevalidator.RequiredTogether(path.MatchRoot(names.AttrDatabase), path.MatchRoot(attrPlugin)),
 		},
 		Validate:    r.validate,
-		Check:       r.check,
+		Container:   r.container,
 		Contents:    r.contents,
 		LivesOn:     r.livesOn,
 		Find:        r.find,
@@ -53,6 +55,7 @@ type replicationSlotResourceModel struct {
 	Plugin     types.String `tfsdk:"plugin"`
 	TwoPhase   types.Bool   `tfsdk:"two_phase"`
 	ReserveWAL types.Bool   `tfsdk:"reserve_wal"`
+	Lost       types.Bool   `tfsdk:"lost"`
 }
 
 func (replicationSlotResource) schema() schema.Schema {
@@ -61,7 +64,8 @@ func (replicationSlotResource) schema() schema.Schema {
 			"It takes the `REPLICATION` attribute.\n\n" +
 			"The server keeps its write-ahead log until the slot's consumer has read it, " +
 			"so one that nobody reads fills the disk, up to `max_slot_wal_keep_size`. " +
-			"Destroying or replacing it fails while the consumer stays connected.\n\n" +
+			"Destroying or replacing it fails while the consumer stays connected. " +
+			"A standby that is behind when its slot goes may have to start again from a full copy.\n\n" +
 			"Without `force_destroy`, a logical slot is not dropped while it holds changes, " +
 			"to any table of its database, that its consumer has not confirmed. " +
 			"The provider counts them in a temporary copy of the slot, " +
@@ -80,6 +84,12 @@ func (replicationSlotResource) schema() schema.Schema {
 			},
 			attrReserveWAL: attribute.Bool("Whether a new physical slot keeps the log from now, "+
 				"instead of from its first use. A logical one always does.", false),
+			attrLost: schema.BoolAttribute{
+				MarkdownDescription: "Whether the server has invalidated it, as when it fell behind `max_slot_wal_keep_size`. " +
+					"Such a slot serves nobody again, so the plan replaces it. Its consumer then needs a fresh copy.",
+				Computed: true,
+				Default:  booldefault.StaticBool(false),
+			},
 		},
 	}
 }
@@ -88,18 +98,6 @@ func (replicationSlotResource) validate(_ context.Context, config *replicationSl
 	if config.TwoPhase.ValueBool() && config.Plugin.IsNull() {
 		return report.AttributeErrorf(attrTwoPhase,
 			"the option two_phase is for a logical slot, which has a database and a plugin")
-	}
-	return nil
-}
-
-// check only warns of a physical slot, as the server still has all that a standby needs to start again.
-func (replicationSlotResource) check(
-	ctx context.Context, _ *postgresql.Client, change framework.Change[replicationSlotResourceModel],
-) error {
-	if change.Action == framework.Deleting && change.Prior.Plugin.IsNull() {
-		report.Warn(ctx, "PostgreSQL Replication Slot Will Be Dropped",
-			"A standby that uses slot %q and is behind may have to start again from a full copy.",
-			change.Prior.Name.ValueString())
 	}
 	return nil
 }
@@ -113,6 +111,10 @@ func (replicationSlotResource) contents(
 
 func (replicationSlotResource) livesOn(model *replicationSlotResourceModel) []hold.Path {
 	return inDatabase(model.Database)
+}
+
+func (replicationSlotResource) container(model *replicationSlotResourceModel) string {
+	return model.Database.ValueString()
 }
 
 func (replicationSlotResource) find(
@@ -137,7 +139,11 @@ func (replicationSlotResource) list(
 	ctx context.Context, c *postgresql.Client, filter framework.Filter,
 ) client.Listing[postgresql.ReplicationSlot] {
 	return client.Filter(c.ListReplicationSlots(ctx), func(slot postgresql.ReplicationSlot) bool {
-		return passes(filter, names.AttrDatabase, slot.Database)
+		wanted := passes(filter, names.AttrDatabase, slot.Database)
+		if wanted && slot.Lost && strings.HasPrefix(slot.Name, filter[names.AttrNamePrefix]) {
+			report.LeaveOut(ctx, "the replication slot %q: the server has invalidated it", slot.Name)
+		}
+		return wanted && !slot.Lost
 	})
 }
 
@@ -166,6 +172,7 @@ func flattenReplicationSlot(
 	model.Database = convert.OptionalString(model.Database, slot.Database)
 	model.Plugin = convert.OptionalString(model.Plugin, slot.Plugin)
 	model.TwoPhase = types.BoolValue(slot.TwoPhase)
+	model.Lost = types.BoolValue(slot.Lost)
 	return nil
 }
 

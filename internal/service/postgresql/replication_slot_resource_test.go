@@ -2,6 +2,9 @@ package postgresql_test
 
 import (
 	"testing"
+
+	"github.com/datatier/terraform-provider-datatier/internal/export"
+	pgsandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/postgresql"
 )
 
 func TestAccPostgreSQLReplicationSlot_basic(t *testing.T) {
@@ -37,7 +40,7 @@ func TestAccPostgreSQLReplicationSlot_physicalToLogical(t *testing.T) {
 	s.settlesForReader(workspace)
 	s.expect("physical|t|f", facts)
 	workspace.Config(s.resource("replication_slot.test", "name = \"$DB\"\nplugin = \"test_decoding\"\ntwo_phase = true")).
-		Apply().Says(`1 added, 0 changed, 1 destroyed`, `Slot Will Be Dropped`)
+		Apply().Says(`1 added, 0 changed, 1 destroyed`).Omits("Warning: PostgreSQL")
 	s.expect("logical|t|t", facts)
 	workspace.Config(s.resource("replication_slot.test", "name = \"$DB\"\nplugin = \"test_decoding\"")).Settled()
 
@@ -48,4 +51,24 @@ func TestAccPostgreSQLReplicationSlot_physicalToLogical(t *testing.T) {
 	s.exec("CREATE TABLE sales.later ()")
 	workspace.Destroy().Omits("Warning: PostgreSQL")
 	s.expect("", facts)
+}
+
+func TestAccPostgreSQLReplicationSlot_lostIsReplaced(t *testing.T) {
+	t.Parallel()
+	server := startCluster(t, pgsandbox.Options{Settings: []string{"max_slot_wal_keep_size=0"}})
+	const status = "SELECT wal_status FROM pg_replication_slots"
+	workspace := server.superuser.Workspace(t).Config(`resource "datatier_postgresql_replication_slot" "test" {
+		name     = "feed"
+		database = "postgres"
+		plugin   = "pgoutput"
+	}`)
+	workspace.Apply()
+	for i := range 2 {
+		server.exec(t, "", "CREATE TABLE filler_%d (); SELECT pg_switch_wal(); CHECKPOINT", i)
+	}
+	server.expect(t, "lost", "", status)
+	_, summary := server.superuser.Export(t, export.Options{})
+	summary.Says(`slot "feed": the server has invalidated it`)
+	workspace.Apply().Says(`lost = true -> false`, `1 added, 0 changed, 1 destroyed`)
+	server.expect(t, "reserved", "", status)
 }

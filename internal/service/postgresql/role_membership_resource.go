@@ -12,6 +12,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/login"
 )
 
 // @Resource("datatier_postgresql_role_membership")
@@ -146,8 +147,8 @@ func (roleMembershipResource) list(
 	ctx context.Context, c *postgresql.Client, filter framework.Filter,
 ) client.Listing[postgresql.Membership] {
 	return client.Filter(c.ListMemberships(ctx), func(m postgresql.Membership) bool {
-		return !m.BuiltIn && !c.IsOwnRole(m.Member) && passes(filter, attrGrantedRole, m.GrantedRole) &&
-			passes(filter, attrMember, m.Member)
+		return !m.BuiltIn && !c.IsOwnRole(m.Member) && !login.IsTemporary(m.Member) &&
+			passes(filter, attrGrantedRole, m.GrantedRole) && passes(filter, attrMember, m.Member)
 	})
 }
 

@@ -2,12 +2,14 @@ package postgresql_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	"github.com/datatier/terraform-provider-datatier/internal/client"
 	pgsandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/postgresql"
 	service "github.com/datatier/terraform-provider-datatier/internal/service/postgresql"
 )
@@ -60,10 +62,7 @@ func TestAccPostgreSQLRoleMembership_inheritAndSetOptions(t *testing.T) {
 
 func TestAccPostgreSQLRoleMembership_destroyNamesAGrantorThatItCannotActFor(t *testing.T) {
 	t.Parallel()
-	server := shared
-	if shared.major(t) < 16 {
-		server = startCluster(t, pgsandbox.Options{Version: "16"})
-	}
+	server := clusterSince16(t)
 	group, member := server.newRole(t), server.newRole(t)
 	server.exec(t, "", "GRANT %s TO %s WITH ADMIN OPTION", group, member)
 	const grants = "SELECT grantor = 10, admin_option FROM pg_auth_members WHERE member = '%s'::regrole ORDER BY 1"
@@ -100,4 +99,57 @@ resource "datatier_postgresql_role_membership" "test" {
   %[3]s
 }
 `, group, member, arguments)
+}
+
+func TestAccPostgreSQLRoleMembership_adminOptionAloneFromASuperuser(t *testing.T) {
+	t.Parallel()
+	server := clusterSince16(t)
+	group, plain, creator := server.newRole(t), server.newRole(t), server.newRole(t)
+	server.exec(t, "", "ALTER ROLE %s CREATEROLE", creator)
+	const (
+		options = "with_admin_option = true\nwith_inherit_option = false\nwith_set_option = false"
+		grants  = "SELECT count(*) FROM pg_auth_members WHERE member IN ('%s'::regrole, '%s'::regrole)"
+	)
+	workspace := server.superuser.Workspace(t).Config(testAccRoleMembershipConfig(group, plain, options) +
+		strings.Replace(testAccRoleMembershipConfig(group, creator, options), `"test"`, `"creator"`, 1))
+	workspace.Apply()
+	server.expect(t, "2", "", grants, plain, creator)
+	workspace.Settled()
+	workspace.Destroy()
+	server.expect(t, "0", "", grants, plain, creator)
+}
+
+func TestAccPostgreSQLRoleMembership_revokesEveryGrantorsAndExplainsOnePassedOn(t *testing.T) {
+	t.Parallel()
+	server := clusterSince16(t)
+	lead, member, group := server.newRole(t), server.newRole(t), server.newRole(t)
+	server.execAs(t, server.admin(t), "", "GRANT %s TO %s WITH ADMIN OPTION; GRANT %[1]s TO %[3]s", group, lead, member)
+	c := server.client(t)
+	revoke := func(member string) error {
+		membership, err := c.FindMembership(t.Context(), group, member)
+		acctest.Must(t, err)
+		return c.RevokeMembership(t.Context(), membership)
+	}
+	const isMember = "SELECT pg_has_role('%s', '%s', 'MEMBER')"
+
+	server.execAs(t, lead, "", "GRANT %s TO %s", group, member)
+	acctest.Must(t, revoke(member))
+	server.expect(t, "f", "", isMember, member, group)
+
+	server.execAs(t, lead, "", "GRANT %s TO %s", group, member)
+	err := revoke(lead)
+	acctest.ExpectError(t, err, "has passed the membership on")
+	_, advised, _ := strings.Cut(client.Remedy(err), "\n\n")
+	server.execAs(t, lead, "", "%s", advised)
+	acctest.Must(t, revoke(lead))
+	server.expect(t, "f", "", isMember, lead, group)
+}
+
+// clusterSince16 returns a server that records a membership once for each grantor.
+func clusterSince16(t *testing.T) *cluster {
+	t.Helper()
+	if shared.major(t) < 16 {
+		return startCluster(t, pgsandbox.Options{Version: "16"})
+	}
+	return shared
 }

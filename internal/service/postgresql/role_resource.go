@@ -3,6 +3,7 @@ package postgresql
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -17,6 +18,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/length"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/login"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/semantic"
@@ -36,6 +39,7 @@ func newRoleResource() framework.Type[*postgresql.Client] {
 		LivesOn:          r.livesOn,
 		HeldIfConfigured: []string{attrRoles},
 		Holds:            r.holds,
+		Needs:            r.needs,
 		Find:             r.find,
 		Flatten:          flattenRole,
 		Create:           r.create,
@@ -51,29 +55,46 @@ func newRoleResource() framework.Type[*postgresql.Client] {
 type roleResource struct{}
 
 type roleResourceModel struct {
-	Name                     types.String      `tfsdk:"name"`
-	Login                    types.Bool        `tfsdk:"login"`
-	Password                 types.String      `tfsdk:"password"`
-	SendPasswordAsText       types.Bool        `tfsdk:"send_password_as_text"`
-	ValidUntil               semantic.Instant  `tfsdk:"valid_until"`
-	ConnectionLimit          types.Int64       `tfsdk:"connection_limit"`
-	Superuser                types.Bool        `tfsdk:"superuser"`
-	CreateDatabase           types.Bool        `tfsdk:"create_database"`
-	CreateRole               types.Bool        `tfsdk:"create_role"`
-	Inherit                  types.Bool        `tfsdk:"inherit"`
-	Replication              types.Bool        `tfsdk:"replication"`
-	BypassRowLevelSecurity   types.Bool        `tfsdk:"bypass_row_level_security"`
-	Roles                    types.Set         `tfsdk:"roles"`
-	SearchPath               types.List        `tfsdk:"search_path"`
-	StatementTimeout         semantic.Duration `tfsdk:"statement_timeout"`
-	IdleInTransactionTimeout semantic.Duration `tfsdk:"idle_in_transaction_session_timeout"`
-	AssumeRole               types.String      `tfsdk:"assume_role"`
-	Description              types.String      `tfsdk:"description"`
-	ReassignOwnedTo          types.String      `tfsdk:"reassign_owned_to"`
+	Name                     types.String               `tfsdk:"name"`
+	Login                    types.Bool                 `tfsdk:"login"`
+	Password                 types.String               `tfsdk:"password"`
+	SendPasswordAsText       types.Bool                 `tfsdk:"send_password_as_text"`
+	ValidUntil               semantic.Value[expiryRule] `tfsdk:"valid_until"`
+	ConnectionLimit          types.Int64                `tfsdk:"connection_limit"`
+	Superuser                types.Bool                 `tfsdk:"superuser"`
+	CreateDatabase           types.Bool                 `tfsdk:"create_database"`
+	CreateRole               types.Bool                 `tfsdk:"create_role"`
+	Inherit                  types.Bool                 `tfsdk:"inherit"`
+	Replication              types.Bool                 `tfsdk:"replication"`
+	BypassRowLevelSecurity   types.Bool                 `tfsdk:"bypass_row_level_security"`
+	Roles                    types.Set                  `tfsdk:"roles"`
+	SearchPath               types.List                 `tfsdk:"search_path"`
+	StatementTimeout         semantic.Duration          `tfsdk:"statement_timeout"`
+	IdleInTransactionTimeout semantic.Duration          `tfsdk:"idle_in_transaction_session_timeout"`
+	AssumeRole               types.String               `tfsdk:"assume_role"`
+	Description              types.String               `tfsdk:"description"`
+	ReassignOwnedTo          types.String               `tfsdk:"reassign_owned_to"`
+}
+
+// expiryRule is that of an instant, or the server's word for none.
+type expiryRule struct{}
+
+const never = "infinity"
+
+func (expiryRule) Canonical(text string) (string, error) {
+	if strings.EqualFold(text, never) {
+		return never, nil
+	}
+	return semantic.Zoneless{}.Canonical(text)
 }
 
 func (roleResource) schema() schema.Schema {
-	validTimeout := attribute.Check(postgresql.ValidateTimeout)
+	validTimeout := attribute.Check(func(text string) error {
+		timeout, _ := length.Parse(text) // Its type reports what is no duration.
+		return postgresql.ValidateTimeout(timeout)
+	})
+	validUntil := attribute.OptionalString("When its password stops working, in RFC 3339. Unset or `\"infinity\"`, never.")
+	validUntil.CustomType = semantic.Type[expiryRule]{}
 	roles := attribute.StringSet("All the roles that it is a member of. "+
 		"Unset, its memberships are left alone, for `datatier_postgresql_role_membership`. "+
 		"While it is set, the plan refuses such a resource for a role that it does not list.", validName)
@@ -81,13 +102,14 @@ func (roleResource) schema() schema.Schema {
 
 	return schema.Schema{
 		MarkdownDescription: "A role: a user if it may log in, and otherwise a group or an owner.\n\n" +
-			"The password is hashed with SCRAM-SHA-256 before it is sent, so it reaches no server log; " +
+			"The password is hashed with SCRAM-SHA-256 before it is sent, so the server never sees it; " +
 			"one that is a SCRAM or MD5 hash already is stored as it is. " +
 			"Only a login that can read `pg_authid` sees that a password was changed by hand.\n\n" +
-			"Destroying a role ends its sessions. " +
-			"If it owns objects or holds privileges, the error names their databases, unless `reassign_owned_to` is set. " +
-			"`-replace` and taint reset it instead: its sessions end and it gets the configured password, or none, " +
-			"but it keeps its objects and privileges. " +
+			"Destroying a role ends its sessions, and revokes what it still holds in every database, which a warning names. " +
+			"Those to whom it granted a privilege or a membership keep that. " +
+			"It fails while the role owns objects or is a policy's only role, unless `reassign_owned_to` is set.\n\n" +
+			"A replacement resets it instead: its sessions end and it gets the configured password, or none, " +
+			"but it keeps its privileges and memberships, also under a new name. " +
 			"The provider refuses to drop its own role, or to change it so that it could not log in.\n\n" +
 			"It needs `CREATEROLE`, and from PostgreSQL 16 the `ADMIN` option on the role, which its creator has.",
 		Attributes: map[string]schema.Attribute{
@@ -95,8 +117,8 @@ func (roleResource) schema() schema.Schema {
 				attribute.Check(postgresql.ValidateRoleName)),
 			"login": attribute.Bool("Whether it may log in.", false),
 			"send_password_as_text": attribute.Bool("Whether to send the password unhashed, "+
-				"for a server whose password policy must see it. It may then appear in the server's log.", false),
-			"valid_until":       attribute.Instant("When its password stops working, in RFC 3339. Unset, never."),
+				"for a server whose password policy must see it.", false),
+			"valid_until":       validUntil,
 			attrConnectionLimit: connectionLimitAttribute("How many sessions it may have at once."),
 			"superuser":         attribute.Bool("Whether it passes every permission check.", false),
 			"create_database":   attribute.Bool("Whether it may create databases.", false),
@@ -118,11 +140,12 @@ func (roleResource) schema() schema.Schema {
 			"idle_in_transaction_session_timeout": attribute.Duration(
 				"How long one of its sessions may idle in a transaction. `\"0s\"` is no limit."+whileSet, validTimeout),
 			attrAssumeRole: attribute.OptionalString(
-				"One of its roles that its sessions start as, so that the other role owns what they create."+whileSet, validName),
+				"One of its roles that its sessions start as, so that the other role owns what they create."+whileSet,
+				validNameOrEmpty),
 			names.AttrDescription: commentAttribute(),
 			"reassign_owned_to": attribute.OptionalString(
-				"The role that gets all that this one owns, in every database, when this one is destroyed. Its privileges, "+
-					"its user mappings and the policies that name only it are then removed. Apply it before it is needed.", validName),
+				"The role that gets all that this one owns, in every database, when this one is destroyed or gets a new name. "+
+					"A destroy then also removes the policies that name only it. Apply it before it is needed.", validName),
 		},
 	}
 }
@@ -132,17 +155,36 @@ func (roleResource) validate(_ context.Context, config *roleResourceModel) error
 		postgresql.ValidateHeir(config.Name.ValueString(), config.ReassignOwnedTo.ValueString()))
 }
 
-func (roleResource) check(ctx context.Context, c *postgresql.Client, change framework.Change[roleResourceModel]) error {
+func (r roleResource) check(ctx context.Context, c *postgresql.Client, change framework.Change[roleResourceModel]) error {
 	old := cmp.Or(change.Prior, change.Counterpart)
 	if old == nil || change.Action == framework.Updating {
 		return nil
 	}
-	err := c.CheckRoleDrop(old.Name.ValueString())
-	renamed := change.Action == framework.Creating && !change.Planned.Name.Equal(old.Name)
-	if err == nil && renamed && old.ReassignOwnedTo.IsNull() {
-		err = report.AttributeError(names.AttrName, c.CheckRoleCanGiveWay(ctx, old.Name.ValueString()))
+	name, heirless := old.Name.ValueString(), old.ReassignOwnedTo.IsNull()
+	switch err := c.CheckRoleDrop(name); {
+	case err != nil:
+		return err
+	case change.Action == framework.Creating && heirless && !change.Planned.Name.Equal(old.Name):
+		return report.AttributeError(names.AttrName, c.CheckRoleCanGiveWay(ctx, name))
+	case change.Action == framework.Deleting && change.AtPlan:
+		return r.warnOfObstacles(ctx, c, old)
+	case change.Action == framework.Deleting && change.Replacing && heirless:
+		// swap could not take this over. Only now are the grants gone that will be made again.
+		return c.CheckRoleHoldsNothing(ctx, name)
 	}
-	return err
+	return nil
+}
+
+// warnOfObstacles cannot refuse, since the apply may first drop the database that they are in.
+func (roleResource) warnOfObstacles(ctx context.Context, c *postgresql.Client, state *roleResourceModel) error {
+	err := c.ForeseeRoleDrop(ctx, state.Name.ValueString(),
+		postgresql.DropRoleOptions{ReassignTo: state.ReassignOwnedTo.ValueString()})
+	if err == nil || client.IsTransient(err) || errors.Is(err, client.ErrNotFound) || ctx.Err() != nil {
+		return err
+	}
+	report.Warn(ctx, "PostgreSQL Role May Not Be Droppable", "%s", report.Detail("", report.Advise(err,
+		"The apply fails at this role, unless all that is in its way goes with a resource that depends on it.")))
+	return nil
 }
 
 // holds has the settings and the memberships too, which resources of their own could also declare.
@@ -165,6 +207,10 @@ func (roleResource) livesOn(model *roleResourceModel) []hold.Path {
 	return onRoles(convert.Strings(model.Roles)...)
 }
 
+func (roleResource) needs(model *roleResourceModel) []hold.Path {
+	return onRoles(model.AssumeRole.ValueString())
+}
+
 func (roleResource) find(ctx context.Context, c *postgresql.Client, model *roleResourceModel) (postgresql.Role, error) {
 	return findRole(ctx, c, model.Name.ValueString())
 }
@@ -174,26 +220,48 @@ func (roleResource) create(ctx context.Context, c *postgresql.Client, plan *role
 }
 
 func (roleResource) update(ctx context.Context, c *postgresql.Client, prior, plan *roleResourceModel) error {
-	from, to := expandRoleChange(prior, plan)
+	from, to := expandRole(prior), expandRole(plan)
+	if plan.Roles.IsNull() {
+		to.Roles = from.Roles
+	}
 	return c.UpdateRole(ctx, from, to, expandPassword(prior.Password, plan))
 }
 
-// swap resets a role that keeps its name. A drop would fail on all that it owns and was granted, or take that away.
+// swap resets a role, under its new name if it gets one. A drop would take away all that it was granted.
 func (r roleResource) swap(ctx context.Context, c *postgresql.Client, prior, plan *roleResourceModel) error {
-	if prior.Name.Equal(plan.Name) {
-		from, to := expandRoleChange(prior, plan)
-		return c.ResetRole(ctx, from, to, cmp.Or(expandPassword(types.StringNull(), plan), &postgresql.Password{}))
+	from, to := expandRole(prior), expandRole(plan)
+	if from.Name != to.Name {
+		// An earlier attempt may have renamed it.
+		err := c.RenameRole(ctx, from.Name, to.Name, prior.ReassignOwnedTo.ValueString())
+		if client.IgnoreNotFound(err) != nil {
+			return err
+		}
 	}
-	if err := client.IgnoreNotFound(r.delete(ctx, c, prior)); err != nil {
+	now, err := c.FindRole(ctx, to.Name)
+	if errors.Is(err, client.ErrNotFound) {
+		return r.create(ctx, c, plan)
+	}
+	if err != nil {
 		return err
 	}
-	return r.create(ctx, c, plan)
+	// The memberships that other resources declare have gone since prior was read.
+	if from.Name, from.Roles = to.Name, now.Roles; plan.Roles.IsNull() {
+		to.Roles = now.Roles
+	}
+	return c.ResetRole(ctx, from, to, cmp.Or(expandPassword(types.StringNull(), plan), &postgresql.Password{}))
 }
 
 func (roleResource) delete(ctx context.Context, c *postgresql.Client, state *roleResourceModel) error {
-	return c.DropRole(ctx, state.Name.ValueString(), postgresql.DropRoleOptions{
+	var revoked []string
+	err := c.DropRole(ctx, state.Name.ValueString(), postgresql.DropRoleOptions{
 		ReassignTo: state.ReassignOwnedTo.ValueString(),
+		Revoked:    func(holdings ...string) { revoked = append(revoked, holdings...) },
 	})
+	if len(revoked) > 0 {
+		report.Warn(ctx, "PostgreSQL Role Still Had Rights", "To drop role %s, the provider took away:\n%s",
+			state.Name, report.Lines(revoked))
+	}
+	return err
 }
 
 // list leaves memberships to their own type, which can be created once all roles exist.
@@ -202,7 +270,7 @@ func (roleResource) list(
 ) client.Listing[postgresql.Role] {
 	return func(yield func(postgresql.Role, error) bool) {
 		for role, err := range client.Filter(c.ListRoles(ctx), func(role postgresql.Role) bool {
-			return !role.BuiltIn && !c.IsOwnRole(role.Name)
+			return !role.BuiltIn && !c.IsOwnRole(role.Name) && !login.IsTemporary(role.Name)
 		}) {
 			if role.Roles = nil; !yield(role, err) {
 				return
@@ -223,14 +291,6 @@ func expandPassword(prior types.String, plan *roleResourceModel) *postgresql.Pas
 	})
 }
 
-func expandRoleChange(prior, plan *roleResourceModel) (from, to postgresql.Role) {
-	from, to = expandRole(prior), expandRole(plan)
-	if plan.Roles.IsNull() {
-		to.Roles = from.Roles
-	}
-	return from, to
-}
-
 func expandRole(model *roleResourceModel) postgresql.Role {
 	var unset semantic.Duration
 	role := postgresql.Role{
@@ -243,7 +303,7 @@ func expandRole(model *roleResourceModel) postgresql.Role {
 		Replication:            model.Replication.ValueBool(),
 		BypassRowLevelSecurity: model.BypassRowLevelSecurity.ValueBool(),
 		ConnectionLimit:        model.ConnectionLimit.ValueInt64(),
-		ValidUntil:             semantic.Time(model.ValidUntil),
+		ValidUntil:             semantic.Time(semantic.Instant(model.ValidUntil)),
 		Description:            model.Description.ValueString(),
 		Roles:                  convert.Strings(model.Roles),
 		Settings: postgresql.RoleSettings{
@@ -273,7 +333,9 @@ func flattenRole(_ context.Context, role postgresql.Role, model *roleResourceMod
 	model.Replication = types.BoolValue(role.Replication)
 	model.BypassRowLevelSecurity = types.BoolValue(role.BypassRowLevelSecurity)
 	model.ConnectionLimit = types.Int64Value(role.ConnectionLimit)
-	model.ValidUntil = semantic.NewInstant(role.ValidUntil)
+	if !role.ValidUntil.IsZero() || model.ValidUntil.Canonical() != never {
+		model.ValidUntil.StringValue = semantic.NewInstant(role.ValidUntil).StringValue
+	}
 	model.Description = flattenComment(model.Description, role.Description)
 	if role.Roles != nil {
 		model.Roles = convert.Set(role.Roles)

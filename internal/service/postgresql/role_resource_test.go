@@ -115,15 +115,18 @@ func TestAccPostgreSQLRole_passwordStaysOutOfLogAndState(t *testing.T) {
 	if run(server.loginURL(t, name, "first-"+acctest.Password, ""), "SELECT") == nil {
 		t.Error("the first password still works")
 	}
-	if log := server.server.Output(); !strings.Contains(log, "ALTER ROLE") ||
+
+	// Only a password that arrives as text is hashed by the server's own choice.
+	server.exec(t, "", "ALTER ROLE %s SET password_encryption = md5", server.admin(t))
+	workspace.Config(testAccRoleConfig(name, `password_wo = "pä-as-text"
+		password_wo_version   = 3
+		send_password_as_text = true`)).Apply()
+	if log := server.server.Output(); !strings.Contains(log, "EXECUTE") || strings.Contains(log, "SCRAM-SHA-256$") ||
 		strings.Contains(log+workspace.Read("terraform.tfstate"), "pä") {
 		t.Error("the log lacks the statements, or it or the state has a password")
 	}
-
-	apply("seen-by-the-policy", 3, "send_password_as_text = true")
-	if !strings.Contains(server.server.Output(), "seen-by-the-policy") {
-		t.Error("the server did not get the password as text")
-	}
+	server.expect(t, "t", "",
+		"SELECT rolpassword = 'md5' || md5('pä-as-text' || rolname) FROM pg_authid WHERE rolname = '%s'", name)
 }
 
 func TestAccPostgreSQLRole_superuserSeesPasswordDrift(t *testing.T) {
@@ -162,12 +165,14 @@ func TestAccPostgreSQLRole_dropNamesOrReassignsWhatItOwns(t *testing.T) {
 	shared.exec(t, databases[0], "CREATE TABLE app.findings AS SELECT 42 AS n; ALTER TABLE app.findings OWNER TO %s", name)
 	session := openSession(t, shared.loginURL(t, name, rolePassword, ""))
 
-	workspace.Fail("destroy").
-		Says(`database "`+databases[0]+`" \(owns 1,`, `database "`+databases[1]+`" \(owns 0,`, `reassign_owned_to`)
+	owns := `it owns table app.findings in database "` + databases[0] + `"`
+	workspace.Succeed("plan", "-destroy").Says(`Role May Not Be Droppable`, owns).Omits(databases[1])
+	workspace.Fail("destroy").Says(`Unable to Delete.*`+owns, `reassign_owned_to`)
 	acctest.Must(t, session.Ping(t.Context()))
 
 	workspace.Config(testAccRoleConfig(name, fmt.Sprintf("login = true\nreassign_owned_to = %q", heir))).Apply()
-	workspace.Destroy()
+	workspace.Destroy().Omits("May Not Be Droppable").Says(`CONNECT on database `+databases[1],
+		`SELECT on table app.orders in database "`+databases[1]+`"`, `default privileges on new relations`)
 	shared.expect(t, "", "", roleFlags, name)
 	shared.expect(t, "42|"+heir, databases[0],
 		"SELECT n, tableowner FROM app.findings, pg_tables WHERE tablename = 'findings'")

@@ -114,8 +114,16 @@ func TestAccPostgreSQL_roundTrip(t *testing.T) {
 // dump returns the statements of pg_dumpall, and what that leaves out.
 func dump(t *testing.T, server *cluster) []string {
 	t.Helper()
+	return slices.Concat(dumpAll(t, server),
+		server.rows(t, "", "SELECT slot_name, database, plugin FROM pg_replication_slots WHERE slot_name <> 'archive'"),
+		server.rows(t, "", "SELECT name, setting FROM pg_file_settings WHERE sourcefile LIKE '%%auto.conf'"),
+		server.rows(t, awkwardDatabase, "SELECT extname, extversion FROM pg_extension"))
+}
+
+func dumpAll(t testing.TB, server *cluster, options ...string) []string {
+	t.Helper()
 	command := exec.CommandContext(t.Context(), filepath.Join(server.server.Bin, "pg_dumpall"),
-		"--schema-only", "--no-role-passwords", "--dbname", server.url(t))
+		append(options, "--schema-only", "--no-role-passwords", "--dbname", server.url(t))...)
 	// It does not pass the password in a URL on to pg_dump.
 	command.Env = append(os.Environ(), "PGPASSWORD="+server.server.Password)
 	output, err := command.Output()
@@ -126,8 +134,5 @@ func dump(t *testing.T, server *cluster) []string {
 	for i, statement := range statements {
 		statements[i] = strings.TrimSpace(statement)
 	}
-	return slices.Concat(statements,
-		server.rows(t, "", "SELECT slot_name, database, plugin FROM pg_replication_slots WHERE slot_name <> 'archive'"),
-		server.rows(t, "", "SELECT name, setting FROM pg_file_settings WHERE sourcefile LIKE '%%auto.conf'"),
-		server.rows(t, awkwardDatabase, "SELECT extname, extversion FROM pg_extension"))
+	return statements
 }

@@ -2,6 +2,7 @@ package postgresql
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -12,6 +13,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -25,6 +27,7 @@ func newRowSecurityResource() framework.Type[*postgresql.Client] {
 		Key:         []string{names.AttrDatabase, attrSchema, attrTable},
 		Check:       r.check,
 		LivesOn:     r.livesOn,
+		Imported:    r.imported,
 		NoGap:       true,
 		Find:        r.find,
 		Flatten:     flattenRowSecurity,
@@ -39,10 +42,18 @@ func newRowSecurityResource() framework.Type[*postgresql.Client] {
 type rowSecurityResource struct{}
 
 type rowSecurityResourceModel struct {
-	Database types.String `tfsdk:"database"`
-	Schema   types.String `tfsdk:"schema"`
-	Table    types.String `tfsdk:"table"`
-	Force    types.Bool   `tfsdk:"force"`
+	Database        types.String `tfsdk:"database"`
+	Schema          types.String `tfsdk:"schema"`
+	Table           types.String `tfsdk:"table"`
+	Force           types.Bool   `tfsdk:"force"`
+	ClosePartitions types.Bool   `tfsdk:"close_partitions"`
+
+	private.Notes[rowSecurityNotes] `tfsdk:"-"`
+}
+
+type rowSecurityNotes struct {
+	// Closed are the partitions on which the resource turned row security on. The others' is not its own to turn off.
+	Closed []postgresql.TableName `json:"closed,omitempty"`
 }
 
 func (rowSecurityResource) schema() schema.Schema {
@@ -57,6 +68,10 @@ func (rowSecurityResource) schema() schema.Schema {
 			attrTable:          attribute.RequiredString("The table, which must exist.", validName),
 			"force": attribute.Bool("Whether the policies bind the table's owner too. "+
 				"They never bind a superuser or a role with `bypass_row_level_security`.", false),
+			attrClosePartitions: attribute.Bool("Whether to turn it on for the table's partitions and inheritance children "+
+				"too. A query that names one meets none of the table's policies, and would see all its rows. It then sees "+
+				"none, unless the partition has policies of its own. A new partition is drift, and is open until the next "+
+				"apply.", true),
 		},
 	}
 }
@@ -67,11 +82,15 @@ var errUnknownTable = client.Errorf(nil,
 	WithRemedy("First apply what its key depends on, with -target. " +
 		"Or apply skip_destroy = true, to leave the old one in force.")
 
-func (rowSecurityResource) check(
-	ctx context.Context, _ *postgresql.Client, change framework.Change[rowSecurityResourceModel],
+func (r rowSecurityResource) check(
+	ctx context.Context, c *postgresql.Client, change framework.Change[rowSecurityResourceModel],
 ) error {
-	if change.Action != framework.Deleting {
-		return nil
+	if plan := change.Planned; plan != nil {
+		if !convert.Known(plan.Database, plan.Schema, plan.Table) {
+			return nil
+		}
+		_, err := r.partitionsToClose(ctx, c, plan)
+		return err
 	}
 	if next := change.Counterpart; next != nil && !convert.Known(next.Database, next.Schema, next.Table) {
 		return errUnknownTable
@@ -94,8 +113,43 @@ func (rowSecurityResource) find(
 	return findRowSecurity(ctx, c, model.Database.ValueString(), model.Schema.ValueString(), model.Table.ValueString())
 }
 
-func (rowSecurityResource) create(ctx context.Context, c *postgresql.Client, plan *rowSecurityResourceModel) error {
-	return c.EnableRowSecurity(ctx, expandRowSecurity(plan))
+// partitionsToClose returns those that are open or less strict than the table, and those that the resource closed before.
+func (rowSecurityResource) partitionsToClose(
+	ctx context.Context, c *postgresql.Client, plan *rowSecurityResourceModel,
+) ([]postgresql.Partition, error) {
+	if !plan.ClosePartitions.ValueBool() {
+		return nil, nil
+	}
+	partitions, err := c.ListPartitions(ctx, expandRowSecurity(plan))
+	for _, partition := range partitions {
+		if partition.Foreign && partition.Granted {
+			return nil, report.AttributeError(attrClosePartitions, client.Errorf(nil,
+				"its partition %s is a foreign table, which cannot have row security, and roles have privileges on it",
+				partition.TableName).WithRemedy("Revoke those, or set close_partitions = false to leave it open."))
+		}
+	}
+	closed, force := plan.Notes.Get().Closed, plan.Force.ValueBool()
+	return slices.DeleteFunc(partitions, func(p postgresql.Partition) bool {
+		follows := !p.HasPolicies && p.Forced != force && (force || slices.Contains(closed, p.TableName))
+		return p.Foreign || p.Secured && !follows
+	}), err
+}
+
+func (r rowSecurityResource) create(ctx context.Context, c *postgresql.Client, plan *rowSecurityResourceModel) error {
+	partitions, err := r.partitionsToClose(ctx, c, plan)
+	if err != nil {
+		return err
+	}
+	var tables []postgresql.TableName
+	notes := plan.Notes.Get()
+	for _, partition := range partitions {
+		tables = append(tables, partition.TableName)
+		if !partition.Secured && !slices.Contains(notes.Closed, partition.TableName) {
+			notes.Closed = append(notes.Closed, partition.TableName)
+		}
+	}
+	plan.Notes.Set(notes)
+	return c.EnableRowSecurity(ctx, expandRowSecurity(plan), tables)
 }
 
 func (r rowSecurityResource) update(
@@ -105,7 +159,21 @@ func (r rowSecurityResource) update(
 }
 
 func (rowSecurityResource) delete(ctx context.Context, c *postgresql.Client, state *rowSecurityResourceModel) error {
-	return c.DisableRowSecurity(ctx, expandRowSecurity(state))
+	partitions, err := c.ListPartitions(ctx, expandRowSecurity(state))
+	if err != nil {
+		return err
+	}
+	var own []postgresql.TableName
+	for _, partition := range partitions {
+		if !partition.HasPolicies && slices.Contains(state.Notes.Get().Closed, partition.TableName) {
+			own = append(own, partition.TableName)
+		}
+	}
+	return c.DisableRowSecurity(ctx, expandRowSecurity(state), own)
+}
+
+func (rowSecurityResource) imported(found postgresql.RowSecurity, model *rowSecurityResourceModel) {
+	model.ClosePartitions = types.BoolValue(!found.Open)
 }
 
 func expandRowSecurity(model *rowSecurityResourceModel) postgresql.RowSecurity {
@@ -122,5 +190,6 @@ func flattenRowSecurity(_ context.Context, security postgresql.RowSecurity, mode
 	model.Schema = types.StringValue(security.Schema)
 	model.Table = types.StringValue(security.Table)
 	model.Force = types.BoolValue(security.Force)
+	model.ClosePartitions = types.BoolValue(model.ClosePartitions.ValueBool() && !security.Open)
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
 func TestAccPostgreSQLRowSecurity_basic(t *testing.T) {
@@ -85,4 +86,36 @@ func TestAccPostgreSQLRowSecurity_replacementsLeaveNoGap(t *testing.T) {
 		!strings.Contains(planned.Errors[0].Detail+planned.Errors[1].Detail, "leave the table open") {
 		t.Errorf("a table that is not known until apply was not refused twice:\n%s", planned)
 	}
+}
+
+func TestAccPostgreSQLRowSecurity_closesPartitions(t *testing.T) {
+	t.Parallel()
+	s := newStore(t, shared)
+	s.exec(`SET ROLE $OWNER; CREATE TABLE sales.events (id int) PARTITION BY RANGE (id);
+		CREATE TABLE sales.old PARTITION OF sales.events FOR VALUES FROM (0) TO (10) PARTITION BY LIST (id);
+		CREATE TABLE sales.oldest PARTITION OF sales.old DEFAULT;
+		CREATE TABLE sales.own PARTITION OF sales.events FOR VALUES FROM (10) TO (20);
+		ALTER TABLE sales.own ENABLE ROW LEVEL SECURITY;
+		CREATE POLICY few ON sales.events USING (id = 1); INSERT INTO sales.events VALUES (1), (2);
+		GRANT SELECT ON ALL TABLES IN SCHEMA sales TO $APP`)
+	const seen = "SET ROLE $APP; SELECT (SELECT count(*) FROM sales.events), (SELECT count(*) FROM sales.oldest)"
+	workspace := s.workspace().Config(s.resource("row_security.test", "schema = \"sales\"\ntable = \"events\""))
+	workspace.Apply()
+	s.expect("1|0", seen)
+
+	s.exec("SET ROLE $OWNER; CREATE TABLE sales.rest PARTITION OF sales.events DEFAULT")
+	workspace.Apply().Says(`close_partitions = false -> true`)
+	s.expect("events|f; old|f; oldest|f; own|f; rest|f", rowSecurityFacts+" ORDER BY 1")
+	listed, err := client.Collect(shared.client(t).ListRowSecurity(t.Context(), s.database))
+	if err != nil || len(listed) != 1 {
+		t.Errorf("got %v and %v, want only the table itself", listed, err)
+	}
+
+	s.exec(`CREATE FOREIGN DATA WRAPPER wrapper; CREATE SERVER archive FOREIGN DATA WRAPPER wrapper;
+		CREATE FOREIGN TABLE sales.remote PARTITION OF sales.old FOR VALUES IN (5) SERVER archive;
+		GRANT SELECT ON sales.remote TO $APP`)
+	workspace.Fail("plan").Says(`sales.remote is a foreign table`, `Revoke those`)
+	s.exec("REVOKE SELECT ON sales.remote FROM $APP")
+	workspace.Destroy()
+	s.expect("own|f", rowSecurityFacts)
 }

@@ -25,6 +25,7 @@ func newSchemaResource() framework.Type[*postgresql.Client] {
 		Exposed:     []string{names.AttrForceDestroy},
 		Imported:    r.imported,
 		LivesOn:     r.livesOn,
+		Needs:       r.needs,
 		Find:        r.find,
 		Flatten:     flattenSchema,
 		Create:      r.create,
@@ -32,6 +33,7 @@ func newSchemaResource() framework.Type[*postgresql.Client] {
 		Delete:      r.delete,
 		List:        r.list,
 		ListFilters: []framework.ListFilter{databaseFilter},
+		Container:   r.container,
 		Contents:    r.contents,
 		Discards:    r.discards,
 	}
@@ -72,6 +74,14 @@ func (schemaResource) livesOn(model *schemaResourceModel) []hold.Path {
 	return inDatabase(model.Database)
 }
 
+func (schemaResource) container(model *schemaResourceModel) string {
+	return model.Database.ValueString()
+}
+
+func (schemaResource) needs(model *schemaResourceModel) []hold.Path {
+	return onRoles(model.Owner.ValueString())
+}
+
 func (schemaResource) find(
 	ctx context.Context, c *postgresql.Client, model *schemaResourceModel,
 ) (postgresql.Schema, error) {
@@ -93,6 +103,7 @@ func (schemaResource) delete(ctx context.Context, c *postgresql.Client, state *s
 func (schemaResource) list(
 	ctx context.Context, c *postgresql.Client, filter framework.Filter,
 ) client.Listing[postgresql.Schema] {
+	ctx = namingOmissions(ctx)
 	return client.Filter(c.ListSchemas(ctx, filter[names.AttrDatabase]),
 		func(found postgresql.Schema) bool { return !found.BuiltIn })
 }

@@ -162,7 +162,7 @@ func (r securityLabelResource) delete(
 func (securityLabelResource) list(
 	ctx context.Context, c *postgresql.Client, filter framework.Filter,
 ) client.Listing[postgresql.SecurityLabel] {
-	database := filter[names.AttrDatabase]
+	ctx, database := namingOmissions(ctx), filter[names.AttrDatabase]
 	if database != "" {
 		return c.ListSecurityLabels(ctx, database)
 	}

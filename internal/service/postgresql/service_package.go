@@ -26,7 +26,9 @@ func newService() framework.Service[*postgresql.Client] {
 			},
 		},
 		NewClient: func(settings client.Settings, options framework.Options) (*postgresql.Client, error) {
-			return postgresql.New(settings, postgresql.Options{AssumeRole: options.String(attrAssumeRole)})
+			return postgresql.New(settings, postgresql.Options{
+				AssumeRole: options.String(attrAssumeRole), Disposable: options.Strings(names.AttrForceDestroy),
+			})
 		},
 		Sweepers: sweepers(),
 		Moves:    moves(),

@@ -28,6 +28,7 @@ func ServicePackage() *framework.ServicePackage {
 		framework.Register("datatier_postgresql_subscription", newSubscriptionResource()),
 		framework.Register("datatier_postgresql_user_mapping", newUserMappingResource()),
 		framework.Register("datatier_postgresql_login", newLoginEphemeral()),
+		framework.Register("datatier_postgresql_url", newURLEphemeral()),
 		framework.Register("datatier_postgresql_access", newAccessDataSource()),
 		framework.Register("datatier_postgresql_database", newDatabaseDataSource()),
 		framework.Register("datatier_postgresql_databases", newDatabasesDataSource()),

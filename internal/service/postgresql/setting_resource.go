@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -108,17 +109,10 @@ func (settingResource) check(
 	ctx context.Context, c *postgresql.Client, change framework.Change[settingResourceModel],
 ) error {
 	plan := change.Planned
-	if plan == nil || !convert.Known(plan.Database, plan.Role, plan.Value) {
+	if plan == nil || !convert.Known(plan.Database, plan.Role, plan.Name, plan.Value) {
 		return nil
 	}
-	setting := expandSetting(plan)
-	err := c.CheckSetting(setting)
-	if err == nil && c.Hampers(setting) {
-		report.Warn(ctx, "PostgreSQL Setting Applies to the Provider",
-			"While %s = %s, the provider may be unable to change anything inside database %q. It can still remove the setting.",
-			setting.Name, setting.Value, setting.Database)
-	}
-	return err
+	return c.CheckSetting(ctx, expandSetting(plan))
 }
 
 func (settingResource) discards(
@@ -193,12 +187,32 @@ func (settingResource) remains(
 func (settingResource) list(
 	ctx context.Context, c *postgresql.Client, filter framework.Filter,
 ) client.Listing[postgresql.Setting] {
+	ctx = namingOmissions(ctx)
 	return client.Filter(c.ListSettings(ctx), func(setting postgresql.Setting) bool {
 		listedWithRole := setting.Role != "" && setting.Database == "" &&
 			slices.Contains(postgresql.RoleSettingNames, setting.Name)
-		return !listedWithRole && passes(filter, names.AttrDatabase, setting.Database) &&
-			passes(filter, attrRole, setting.Role)
+		wanted := !listedWithRole && !postgresql.IsCloudRole(setting.Role) && !postgresql.IsCloudDatabase(setting.Database) &&
+			passes(filter, names.AttrDatabase, setting.Database) && passes(filter, attrRole, setting.Role)
+		if wanted && secretParameter.MatchString(setting.Name) {
+			report.LeaveOut(ctx, "the setting %s%s: its value may be a secret", setting.Name, describeScope(setting))
+			return false
+		}
+		return wanted
 	})
+}
+
+// secretParameter matches the server's parameters that can hold a password, and applications' that are named like one.
+var secretParameter = regexp.MustCompile(
+	`^(primary_conninfo|ssl_passphrase_command)$|\.(.*[._])?(password|passphrase|secret|token|(api|secret|private)_?key)$`)
+
+func describeScope(setting postgresql.Setting) (scope string) {
+	if setting.Role != "" {
+		scope = fmt.Sprintf(" of role %q", setting.Role)
+	}
+	if setting.Database != "" {
+		scope += fmt.Sprintf(" in database %q", setting.Database)
+	}
+	return scope
 }
 
 func expandSetting(model *settingResourceModel) postgresql.Setting {

@@ -49,8 +49,6 @@ func TestAccPostgreSQLSetting_scopes(t *testing.T) {
 	workspace.Apply().Says(`0 added, 2 changed, 0 destroyed`)
 	s.expect(want, settingFacts)
 
-	workspace.Config(config + s.resource("setting.frozen", "name = \"default_transaction_read_only\"\nvalue = \"on\"")).
-		Succeed("plan").Says(`Setting Applies to the Provider`)
 	workspace.Config(s.block("setting.system", "name = \"work_mem\"\nvalue = \"8MB\"")).Fail("apply").
 		Says(`server-wide setting takes a superuser`)
 	s.expect("", settingFacts)
@@ -110,4 +108,20 @@ func TestAccPostgreSQLSetting_resetOrTimeoutThatEndsASlotIsRefused(t *testing.T)
 		workspace.Config(config + setting("idle", timeout, "1")).Fail("plan").Says(`would discard 1 replication slot`)
 		workspace.Config(config + setting("idle", timeout, "1d")).Succeed("plan").Omits("discard")
 	}
+}
+
+func TestAccPostgreSQLSetting_valueThatWouldNotCountIsRefused(t *testing.T) {
+	t.Parallel()
+	c, role := shared.client(t), shared.newRole(t)
+	for setting, want := range map[postgresql.Setting]string{
+		{Role: role, Name: "statement_timeout", Value: "100us"}:       "round 100us to 0",
+		{Role: role, Name: "temp_tablespaces", Value: "pg_default,x"}: `tablespace "x" does not exist`,
+		{Role: role, Name: "role", Value: "nobody"}:                   `role "nobody" does not exist`,
+		{Role: role, Name: "work_memory", Value: "1MB"}:               `PostgreSQL [\d.]+ has no parameter work_memory`,
+		// The sandbox passes the port on the command line.
+		{Name: "port", Value: "5432"}: "wins over ALTER SYSTEM",
+	} {
+		acctest.ExpectError(t, c.SetSetting(t.Context(), setting), want)
+	}
+	shared.expect(t, "", "", roleConfig, role)
 }

@@ -10,10 +10,12 @@ import (
 )
 
 const (
-	stateCopying = "copying"
-	stateCopied  = "copied"
-	stateActive  = "in use"
-	stateIdle    = "idle"
+	stateCopying   = "copying"
+	stateCopied    = "copied"
+	stateSilent    = "silent"
+	stateStreaming = "streaming"
+	stateActive    = "in use"
+	stateIdle      = "idle"
 
 	// toleratedCopyFailures lets a copy ride out a broken connection, as the server starts it again.
 	toleratedCopyFailures = 2
@@ -33,6 +35,16 @@ func statusSubscriptionCopy(c *postgresql.Client, database, name string) wait.St
 					"a missing column, and a publisher's login without SELECT on the table.")
 		}
 		return stateCopying, nil
+	}
+}
+
+func statusSubscriptionWorker(c *postgresql.Client, database, name string, oldWorker int32) wait.StatusFunc {
+	return func(ctx context.Context) (string, error) {
+		worker, err := c.FindStreamingWorker(ctx, database, name)
+		if worker == 0 || worker == oldWorker {
+			return stateSilent, err
+		}
+		return stateStreaming, err
 	}
 }
 

@@ -1,7 +1,9 @@
 package postgresql
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -85,7 +87,8 @@ func (subscriptionResource) schema() schema.Schema {
 			names.AttrName:     attribute.RequiredString("The subscription's name.", validName),
 			"publications":     publications,
 			attrSlotName: chosenByServer(attribute.OptionalString("The replication slot on the publisher. "+
-				"Unset, it has the subscription's name.", attribute.Check(postgresql.ValidateSlotName))),
+				"Unset, it has the subscription's name. A change needs `create_slot = false` and a slot that exists, "+
+				"and is undone if nothing arrives from it.", attribute.Check(postgresql.ValidateSlotName))),
 			"enabled": attribute.Bool("Whether it is running. "+
 				"While it is not, the publisher keeps its write-ahead log for it, and can fill its disk.", true),
 			"binary": attribute.Bool(
@@ -94,7 +97,7 @@ func (subscriptionResource) schema() schema.Schema {
 				"`parallel` needs PostgreSQL 16. Unset, the server chooses.",
 				postgresql.StreamingModes...)),
 			attrCreateSlot: attribute.Bool("Whether the slot is the subscription's own, created and dropped with it. "+
-				"Otherwise it must exist, and is left on the publisher.", true),
+				"Otherwise it must exist, the apply waits until the publisher streams from it, and it is left there.", true),
 			attrCopyData: attribute.Bool("Whether to copy the rows that a table holds when it is first subscribed to.", true),
 			attrWaitForCopy: attribute.Bool("Whether the apply waits, up to `timeouts`, until every table is copied. "+
 				"From PostgreSQL 15, a copy that keeps failing ends the wait.", false),
@@ -112,8 +115,32 @@ func (subscriptionResource) validate(_ context.Context, config *subscriptionReso
 	return nil
 }
 
-// check refuses a replacement whose first copy would repeat the old subscription's rows.
-func (subscriptionResource) check(
+func (r subscriptionResource) check(
+	ctx context.Context, c *postgresql.Client, change framework.Change[subscriptionResourceModel],
+) error {
+	prior, plan := change.Prior, change.Planned
+	if plan == nil {
+		return nil
+	}
+	if prior != nil && movesSlot(prior, plan) && plan.CreateSlot.ValueBool() && !prior.SlotName.IsNull() {
+		return report.AttributeError(attrSlotName, client.Errorf(nil,
+			"the server makes a slot only for a new subscription, so slot %s would not exist", plan.SlotName).WithRemedy(
+			"Put slot_name back to %s. Or make the new slot on the publisher, as a copy of the old one with "+
+				"pg_copy_logical_replication_slot, and set create_slot = false: the old one is then yours to drop.",
+			prior.SlotName))
+	}
+	if err := c.CheckSubscription(expandSubscription(plan)); err != nil {
+		return err
+	}
+	return r.checkSecondCopy(ctx, c, change)
+}
+
+func movesSlot(prior, plan *subscriptionResourceModel) bool {
+	return plan.SlotName.ValueString() != "" && !plan.SlotName.Equal(prior.SlotName)
+}
+
+// checkSecondCopy refuses a replacement whose first copy would repeat the old subscription's rows.
+func (subscriptionResource) checkSecondCopy(
 	ctx context.Context, c *postgresql.Client, change framework.Change[subscriptionResourceModel],
 ) error {
 	if !resubscribes(change) || !change.Planned.CopyData.ValueBool() && !change.Planned.CopyData.IsUnknown() {
@@ -168,10 +195,15 @@ func (r subscriptionResource) create(ctx context.Context, c *postgresql.Client, 
 		plan.CopyData.ValueBool()); err != nil {
 		return err
 	}
-	err := r.wait(ctx, c, plan)
+	var err error
+	if plan.Enabled.ValueBool() && !plan.CreateSlot.ValueBool() {
+		err = r.confirmSlot(ctx, c, plan, 0)
+	}
+	if err == nil {
+		err = r.wait(ctx, c, plan)
+	}
 	if err != nil && !client.IsTransient(err) {
-		report.Warn(ctx, "PostgreSQL Subscription Still Copying", "Subscription %q exists and goes on trying, "+
-			"but is now tainted. Run terraform untaint on it to keep it.", plan.Name.ValueString())
+		return report.Advise(err, "The subscription exists and goes on trying. Run terraform untaint on it to keep it.")
 	}
 	return err
 }
@@ -179,11 +211,35 @@ func (r subscriptionResource) create(ctx context.Context, c *postgresql.Client, 
 func (r subscriptionResource) update(
 	ctx context.Context, c *postgresql.Client, prior, plan *subscriptionResourceModel,
 ) error {
-	if err := c.UpdateSubscription(ctx, expandSubscription(prior), expandSubscription(plan),
-		plan.CopyData.ValueBool()); err != nil {
+	from, to := expandSubscription(prior), expandSubscription(plan)
+	worker, err := c.FindStreamingWorker(ctx, to.Database, to.Name)
+	if err == nil {
+		err = c.UpdateSubscription(ctx, from, to, plan.CopyData.ValueBool())
+	}
+	if err != nil {
 		return err
 	}
+	if to.Enabled && movesSlot(prior, plan) {
+		if err := r.confirmSlot(ctx, c, plan, worker); err != nil {
+			back := to
+			back.SlotName, back.Conninfo = from.SlotName, ""
+			return errors.Join(err, c.UpdateSubscription(context.WithoutCancel(ctx), to, back, false))
+		}
+	}
 	return r.wait(ctx, c, plan)
+}
+
+// confirmSlot waits until the publisher answers a new worker. The server itself accepts any slot's name.
+func (subscriptionResource) confirmSlot(
+	ctx context.Context, c *postgresql.Client, plan *subscriptionResourceModel, oldWorker int32,
+) error {
+	err := waitSubscriptionStreaming(ctx, c, plan.Database.ValueString(), plan.Name.ValueString(), oldWorker)
+	if err != nil {
+		return client.Errorf(nil, "nothing arrives from slot %q: %v",
+			cmp.Or(plan.SlotName.ValueString(), plan.Name.ValueString()), err).
+			WithRemedy("That slot must exist on the publisher, and have no other consumer. The server's log has the cause.")
+	}
+	return nil
 }
 
 func (subscriptionResource) delete(ctx context.Context, c *postgresql.Client, state *subscriptionResourceModel) error {

@@ -138,3 +138,27 @@ func TestAccPostgreSQLSubscription_withSlotResource(t *testing.T) {
 	workspace.Destroy()
 	publisher.expect("", "SELECT slot_name FROM pg_replication_slots WHERE database = '$DB'")
 }
+
+func TestAccPostgreSQLSubscription_newSlotNameMustExist(t *testing.T) {
+	t.Parallel()
+	publisher, conninfo := newPublisher(t, shared)
+	s := newStore(t, startCluster(t, pgsandbox.Options{Settings: []string{"wal_retrieve_retry_interval=100ms"}}))
+	config := func(arguments string) string {
+		return s.resource("subscription.test",
+			fmt.Sprintf("name = \"$DB\"\nconninfo = %q\npublications = [\"orders\"]\ncopy_data = false\n%s", conninfo, arguments))
+	}
+	const moved = "slot_name = \"$DB_2\"\n"
+	workspace := s.server.superuser.Workspace(t).Config(config(""))
+	workspace.Apply()
+	workspace.Config(config(moved)).Fail("plan").Says(`would not exist`, `pg_copy_logical_replication_slot`)
+	workspace.Config(config(moved + "create_slot = false\ntimeouts { update = \"3s\" }")).Fail("apply").
+		Says(`nothing arrives from slot`)
+	s.expect("$DB", "SELECT subslotname FROM pg_subscription")
+
+	publisher.exec(s.fill("SELECT pg_copy_logical_replication_slot('$DB', '$DB_2')"))
+	workspace.Config(config(moved + "create_slot = false")).Apply()
+	publisher.exec("INSERT INTO sales.orders VALUES (2000)")
+	s.await("2000", "SELECT id FROM sales.orders")
+	workspace.Destroy()
+	publisher.await("0", "SELECT count(*) FROM pg_replication_slots WHERE database = '$DB' AND active")
+}

@@ -105,14 +105,11 @@ func expectNoTenants(t *testing.T, server *cluster, prefix string) {
 
 func TestAccPostgreSQLTenant_closedToPublicInOneApply(t *testing.T) {
 	t.Parallel()
-	server := shared
-	if shared.major(t) < 16 {
-		server = startCluster(t, pgsandbox.Options{Version: "16"})
-	}
+	server := clusterSince16(t)
 	prefix, stranger, reader := acctest.Identifier(), server.newRole(t), server.newRole(t)
 	database, owner, app := prefix+"_0", prefix+"_owner_0", prefix+"_app_0"
 	workspace := server.suite().Workspace(t).Config(tenantsConfig(prefix, 1))
-	workspace.Apply()
+	workspace.Apply().Omits("Warning: PostgreSQL")
 	workspace.Settled()
 	server.expect(t, "f", "", "SELECT pg_has_role('%s', '%s', 'USAGE')", server.admin(t), owner)
 
@@ -237,4 +234,27 @@ resource "datatier_postgresql_schema" "test" {
 	if strings.Contains(server.server.Output(), "too many connections") {
 		t.Error("the provider exceeded its limit")
 	}
+}
+
+func TestAccPostgreSQLTenant_serversForceDestroyRemovesItInOneApply(t *testing.T) {
+	t.Parallel()
+	server, prefix := clusterSince16(t), acctest.Identifier()
+	database, owner, app, other := prefix+"_0", prefix+"_owner_0", prefix+"_app_0", server.newDatabase(t)
+	config := tenantsConfig(prefix, 1) + `
+resource "datatier_postgresql_extension" "test" {
+  database = datatier_postgresql_database.test[0].name
+  name     = "hstore"
+}`
+	forced := fmt.Sprintf("provider \"datatier\" {\npostgresql {\nforce_destroy = [%q]\n}\n}\n", database)
+	workspace := server.suite().Workspace(t).Config(config)
+	workspace.Apply()
+	server.exec(t, database, `GRANT CONNECT ON DATABASE %[3]s TO %[2]s;
+		CREATE TABLE public.scratch (); ALTER TABLE public.scratch OWNER TO %[2]s;
+		SET ROLE %[1]s; CREATE TABLE app.orders AS SELECT 1; CREATE TABLE public.tags AS SELECT 'a=>1'::hstore`,
+		owner, app, other)
+
+	workspace.Config("").Fail("plan").Says(`force_destroy = \["` + database + `"\]`)
+	workspace.Config(forced+config).Fail("plan", "-replace=datatier_postgresql_database.test[0]").Says(`it holds 3 tables`)
+	workspace.Config(forced).Apply().Says(`CONNECT on database ` + other).Omits("May Not Be Droppable")
+	expectNoTenants(t, server, prefix)
 }

@@ -22,13 +22,9 @@ import (
 func newUserMappingResource() framework.Type[*postgresql.Client] {
 	var r userMappingResource
 	return framework.Resource[*postgresql.Client, userMappingResourceModel, postgresql.UserMapping]{
-		Schema: r.schema(),
-		Key:    []string{names.AttrDatabase, attrForeignServer, attrRole},
-		Secrets: secret.Set[postgresql.UserMapping]{secret.Password(func(mapping postgresql.UserMapping) secret.Stored {
-			return secret.Stored{
-				Hash: mapping.Options[postgresql.PasswordOption], Hidden: mapping.Sight != postgresql.SeesValues,
-			}
-		})},
+		Schema:      r.schema(),
+		Key:         []string{names.AttrDatabase, attrForeignServer, attrRole},
+		Secrets:     secret.Set[postgresql.UserMapping]{r.password()},
 		LivesOn:     r.livesOn,
 		Find:        r.find,
 		Flatten:     flattenUserMapping,
@@ -59,7 +55,7 @@ func (userMappingResource) schema() schema.Schema {
 	})
 	return schema.Schema{
 		MarkdownDescription: "A user mapping: what a role logs in to a foreign server with. " +
-			"The server needs the password as text, so it is sent and stored so, and shows in a log of statements.\n\n" +
+			"The server needs the password as text, so it is sent and stored so.\n\n" +
 			"Only a superuser and the mapped role can read the options. " +
 			"For another login their values are not drift and are not imported, but one that was removed is put back.",
 		Attributes: map[string]schema.Attribute{
@@ -71,6 +67,17 @@ func (userMappingResource) schema() schema.Schema {
 				validOptionName, notPassword),
 		},
 	}
+}
+
+func (userMappingResource) password() secret.Secret[postgresql.UserMapping] {
+	password := secret.Password(func(mapping postgresql.UserMapping) secret.Stored {
+		return secret.Stored{Hash: mapping.Options[postgresql.PasswordOption], Hidden: mapping.Sight != postgresql.SeesValues}
+	})
+	password.Needed = func(mapping postgresql.UserMapping) bool {
+		_, held := mapping.Options[postgresql.PasswordOption]
+		return held
+	}
+	return password
 }
 
 func (userMappingResource) livesOn(model *userMappingResourceModel) []hold.Path {

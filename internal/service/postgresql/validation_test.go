@@ -136,3 +136,21 @@ func TestValidationOfObjects(t *testing.T) {
 		})
 	}
 }
+
+func TestAccPostgreSQL_takesWhatPublicModulesPassForUnset(t *testing.T) {
+	t.Parallel()
+	s := newStore(t, shared)
+	const grantee = "role = datatier_postgresql_role.test.name\nschema = \"\"\n"
+	workspace := s.workspace().Config(s.block("role.test", `name = "$DB_role"
+			valid_until       = "infinity"
+			assume_role       = ""
+			statement_timeout = "7d"`) +
+		s.resource("grant.test", grantee+"object_type = \"database\"\nobjects = []\nprivileges = [\"CREATE\"]") +
+		s.resource("default_privileges.test", grantee+"owner = \"$OWNER\"\nobject_type = \"table\"\nprivileges = [\"SELECT\"]"))
+	workspace.Apply().Omits("Warning: PostgreSQL")
+	workspace.Settled()
+	s.expect("t|{statement_timeout=604800s}|t|0", `SELECT rolvaliduntil IS NULL, rolconfig,
+		has_database_privilege(oid, '$DB', 'CREATE'), (SELECT defaclnamespace FROM pg_default_acl)
+		FROM pg_roles WHERE rolname = '$DB_role'`)
+	workspace.Destroy().Omits("Warning: PostgreSQL")
+}

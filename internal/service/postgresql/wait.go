@@ -10,6 +10,8 @@ import (
 
 const (
 	copyPollInterval = 250 * time.Millisecond
+	// workerStartTimeout allows for the five seconds that the server waits before it starts a worker again.
+	workerStartTimeout = 30 * time.Second
 	// slotIdleTimeout is enough for a consumer that was just stopped to let go.
 	slotIdleTimeout = 30 * time.Second
 )
@@ -18,6 +20,11 @@ func waitSubscriptionCopied(ctx context.Context, c *postgresql.Client, database,
 	return wait.Waiter{
 		Pending: []string{stateCopying}, Target: []string{stateCopied}, Interval: copyPollInterval,
 	}.Wait(ctx, statusSubscriptionCopy(c, database, name))
+}
+
+func waitSubscriptionStreaming(ctx context.Context, c *postgresql.Client, database, name string, oldWorker int32) error {
+	return wait.Waiter{Pending: []string{stateSilent}, Target: []string{stateStreaming}, Timeout: workerStartTimeout}.
+		Wait(ctx, statusSubscriptionWorker(c, database, name, oldWorker))
 }
 
 func waitReplicationSlotIdle(ctx context.Context, c *postgresql.Client, name string) error {

@@ -1,0 +1,202 @@
+package postgresql
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/datatier/terraform-provider-datatier/internal/client"
+)
+
+// roleTies is all that refers to a role.
+type roleTies struct {
+	// Login says that it may log in, Sessions that it has, and Administered that the client may drop it.
+	Login, Sessions, Administered bool
+	// Databases are where objects refer to it. The empty name, which is last, stands for the server as a whole.
+	Databases []string
+	// MemberSessions are those of its members, in the databases that it may enter.
+	MemberSessions []int32
+
+	places []tiesInDatabase `db:"-"`
+}
+
+type tiesInDatabase struct {
+	database string
+	// heir is the owner of a database that is Disposable.
+	heir       string
+	objects    []tiedObject
+	privileges []tiedPrivileges
+}
+
+// tiedObject is what refers to a role other than by privileges on it.
+type tiedObject struct {
+	Description string
+	// Owned says that the role owns it, and SolePolicy that it is a policy for that role alone.
+	// Anything else means nothing without the role, as a user mapping does.
+	Owned, SolePolicy bool
+	// Passing says that the apply which drops the role may well drop this first: it is of a
+	// kind that has a resource, or is in a database or a schema that the role owns.
+	Passing bool
+}
+
+// tiedPrivileges are some that a role got from one grantor, or gave to one grantee, on another role's object.
+type tiedPrivileges struct {
+	// Privileges and Object are as GRANT takes them.
+	Privileges, Object, Description string
+	Grantor, Grantee, Owner, Schema string
+	Grantable                       bool
+	// These say whether the client can have the grantor's privileges, and run a statement as the grantor or the owner.
+	Revocable, AsGrantor, AsOwner bool
+}
+
+// findRoleTies reads each database in which something refers to the role.
+func (c *Client) findRoleTies(ctx context.Context, name string) (roleTies, error) {
+	ties, err := one(ctx, c, "", describe("role", name), pgx.RowToStructByPos[roleTies], `
+		SELECT r.rolcanlogin, EXISTS (SELECT FROM pg_stat_activity WHERE usesysid = r.oid), `+c.canAct("r.oid", "USAGE")+`,
+			ARRAY(SELECT coalesce(datname, '') FROM pg_shdepend s LEFT JOIN pg_database d ON d.oid = s.dbid
+				WHERE s.refclassid = 'pg_authid'::regclass AND s.refobjid = r.oid GROUP BY datname ORDER BY datname),
+			ARRAY(SELECT pid FROM pg_stat_activity
+				WHERE pg_has_role(usesysid, r.oid, 'MEMBER') AND has_database_privilege(r.oid, datid, 'CONNECT'))
+		FROM pg_roles r WHERE r.rolname = $1`, name)
+	if err != nil {
+		return ties, err
+	}
+	for _, database := range ties.Databases {
+		place, batch := tiesInDatabase{database: database}, c.newBatch()
+		tied := "s.refclassid = 'pg_authid'::regclass AND s.refobjid = (" + string(roleNamed(name)) + ") AND s.dbid = " +
+			cmp.Or(when(database == "", "0"), "(SELECT oid FROM pg_database WHERE datname = current_database())")
+		batch.Queue(selectTiedObjects(tied)).Query(func(rows pgx.Rows) (err error) {
+			place.objects, err = pgx.CollectRows(rows, pgx.RowToStructByPos[tiedObject])
+			return err
+		})
+		batch.Queue(c.selectTiedPrivileges(tied)).Query(func(rows pgx.Rows) (err error) {
+			place.privileges, err = pgx.CollectRows(rows, pgx.RowToStructByPos[tiedPrivileges])
+			return err
+		})
+		if slices.Contains(c.disposable, database) {
+			batch.Queue("SELECT pg_get_userbyid((" + string(currentDatabaseOwner) + "))").
+				QueryRow(func(row pgx.Row) error { return row.Scan(&place.heir) })
+		}
+		switch err := c.send(ctx, database, batch); {
+		case err == nil:
+			ties.places = append(ties.places, place)
+		case !errors.Is(err, client.ErrNotFound):
+			return ties, fmt.Errorf("objects%s refer to it, and cannot be read: %w", place.where(), err)
+		}
+	}
+	return ties, nil
+}
+
+func selectTiedObjects(tied string) string {
+	return `
+		SELECT pg_describe_object(s.classid, s.objid, 0),
+			s.deptype = 'o' AND s.classid NOT IN ('pg_default_acl'::regclass, 'pg_user_mapping'::regclass),
+			s.deptype = 'r' AND EXISTS (
+				SELECT FROM pg_policy WHERE (tableoid, oid) = (s.classid, s.objid) AND polroles <@ ARRAY[s.refobjid]),
+			s.classid = ANY ('{pg_database, pg_namespace, pg_extension, pg_proc, pg_policy, pg_publication,
+					pg_subscription, pg_foreign_server}'::regclass[])
+				OR EXISTS (SELECT FROM pg_database WHERE oid = s.dbid AND datdba = s.refobjid)
+				OR EXISTS (SELECT FROM pg_namespace WHERE nspowner = s.refobjid
+					AND quote_ident(nspname) = (pg_identify_object(s.classid, s.objid, 0)).schema)
+				OR NOT ` + outsideExtensionsOf("s.classid", "s.objid") + `
+		FROM pg_shdepend s
+		WHERE ` + tied + ` AND (s.deptype IN ('o', 'r') OR s.classid = 'pg_default_acl'::regclass)
+			AND pg_describe_object(s.classid, s.objid, 0) IS NOT NULL
+		ORDER BY 1`
+}
+
+func (c *Client) selectTiedPrivileges(tied string) string {
+	lists := []string{`SELECT CASE relkind WHEN 'S' THEN 'SEQUENCE' ELSE 'TABLE' END, relowner, relnamespace,
+			CASE s.objsubid WHEN 0 THEN relacl ELSE attacl END, attname
+		FROM pg_class x LEFT JOIN pg_attribute ON (attrelid, attnum) = (x.oid, s.objsubid)
+		WHERE (x.tableoid, x.oid) = (s.classid, s.objid)`,
+		`SELECT 'LARGE OBJECT', lomowner, NULL, lomacl, NULL FROM pg_largeobject_metadata
+		WHERE s.classid = 'pg_largeobject'::regclass AND oid = s.objid`,
+	}
+	add := func(t ObjectType, catalog, prefix, owner, namespace string) {
+		lists = append(lists, "SELECT "+quoteLiteral(t.keyword())+", "+owner+", "+namespace+", "+prefix+"acl, NULL FROM "+
+			catalog+" WHERE (tableoid, oid) = (s.classid, s.objid)")
+	}
+	add(ObjectRoutine, "pg_proc", "pro", "proowner", "pronamespace")
+	add(ObjectUserType, "pg_type", "typ", "typowner", "typnamespace")
+	add(ObjectSchema, "pg_namespace", "nsp", "nspowner", "NULL")
+	add(ObjectLanguage, "pg_language", "lan", "lanowner", "NULL")
+	add(ObjectForeignDataWrapper, "pg_foreign_data_wrapper", "fdw", "fdwowner", "NULL")
+	add(ObjectForeignServer, "pg_foreign_server", "srv", "srvowner", "NULL")
+	add(ObjectDatabase, "pg_database", "dat", "datdba", "NULL")
+	add(ObjectTablespace, "pg_tablespace", "spc", "spcowner", "NULL")
+	if c.atLeast(version15) {
+		add(ObjectParameter, "pg_parameter_acl", "par", bootstrapSuperuser, "NULL")
+	}
+	assumable := func(role string) string {
+		return c.canAct(role, c.setRoleRight()) +
+			" AND (o.namespace IS NULL OR has_schema_privilege(" + role + ", o.namespace, 'USAGE'))"
+	}
+	return `
+		SELECT string_agg(e.privilege_type || coalesce(' (' || quote_ident(o.attname) || ')', ''), ', '
+				ORDER BY e.privilege_type, o.attname),
+			o.keyword || ' ' || (pg_identify_object(s.classid, s.objid, 0)).identity, pg_describe_object(s.classid, s.objid, 0),
+			pg_get_userbyid(e.grantor), ` + granteeName("e.grantee") + `, pg_get_userbyid(o.owner),
+			coalesce((SELECT nspname FROM pg_namespace WHERE oid = o.namespace), ''), e.is_grantable,
+			` + c.canAct("e.grantor", "USAGE") + `, ` + assumable("e.grantor") + `, ` + assumable("o.owner") + `
+		FROM pg_shdepend s, LATERAL (` + strings.Join(lists, " UNION ALL ") + `) AS o (keyword, owner, namespace, acl, attname),
+			aclexplode(o.acl) e
+		WHERE ` + tied + ` AND s.deptype = 'a' AND o.owner <> s.refobjid AND s.refobjid IN (e.grantor, e.grantee)
+		GROUP BY s.classid, s.objid, o.keyword, o.owner, o.namespace, e.grantor, e.grantee, e.is_grantable
+		ORDER BY 3, 4, 5, 1`
+}
+
+func (t tiesInDatabase) where() string {
+	return when(t.database != "", " in "+describe("database", t.database))
+}
+
+// holdings describes what the role loses with its drop.
+func (t tiesInDatabase) holdings(role string) (held []string) {
+	for _, p := range t.privileges {
+		if p.Grantee == role {
+			held = append(held, p.Privileges+" on "+p.Description+t.where())
+		}
+	}
+	for _, object := range t.objects {
+		if !object.Owned || t.heir != "" {
+			held = append(held, when(object.Owned, "the ownership of ")+object.Description+t.where())
+		}
+	}
+	return held
+}
+
+// objectsInTheWay describes what only a heir can take over, or with lastingOnly what is not Passing.
+func (t roleTies) objectsInTheWay(lastingOnly bool) (obstacles []string) {
+	for _, place := range t.places {
+		for _, object := range place.objects {
+			switch {
+			case lastingOnly && object.Passing, place.heir != "":
+			case object.Owned:
+				obstacles = append(obstacles, "it owns "+object.Description+place.where())
+			case object.SolePolicy:
+				obstacles = append(obstacles, "it is the only role of "+object.Description+place.where())
+			}
+		}
+	}
+	return obstacles
+}
+
+// privilegesInTheWay describes those that the client could not revoke, or not keep for those who got them from the role.
+func (c *Client) privilegesInTheWay(role string, ties roleTies) (obstacles []string) {
+	for _, place := range ties.places {
+		for _, p := range place.privileges {
+			switch what := p.Privileges + " on " + p.Description + place.where(); {
+			case p.Grantee == role && !p.Revocable:
+				obstacles = append(obstacles, fmt.Sprintf("it has %s, granted by %q", what, p.Grantor))
+			case p.Grantee != role && !p.AsOwner && !c.known().superuser:
+				obstacles = append(obstacles, fmt.Sprintf("it gave %q %s, which %q owns", p.Grantee, what, p.Owner))
+			}
+		}
+	}
+	return obstacles
+}

@@ -1,0 +1,94 @@
+package postgresql_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	"github.com/datatier/terraform-provider-datatier/internal/acctest/conformance"
+	"github.com/datatier/terraform-provider-datatier/internal/export"
+	"github.com/datatier/terraform-provider-datatier/internal/sandbox"
+	pgsandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/postgresql"
+)
+
+// messyObjects have no tables, which no resource could make again.
+const messyObjects = `
+	CREATE SCHEMA "Sales 100%" AUTHORIZATION "shop owner"; GRANT USAGE, CREATE ON SCHEMA "Sales 100%" TO "-app's";
+	CREATE EXTENSION cube; CREATE EXTENSION postgres_fdw;
+	GRANT USAGE ON FOREIGN DATA WRAPPER postgres_fdw TO "shop owner";
+	GRANT EXECUTE ON FUNCTION pg_ls_waldir() TO readers; GRANT SELECT (rolname) ON pg_authid TO readers;
+	SET ROLE "shop owner";
+	CREATE SERVER "old, shop" FOREIGN DATA WRAPPER postgres_fdw OPTIONS (dbname 'it''s ${old}');
+	CREATE USER MAPPING FOR "-app's" SERVER "old, shop" OPTIONS (user 'reader', password 'mapped');
+	CREATE FUNCTION "Sales 100%".z_rate() RETURNS public.cube RETURN public.cube(1);
+	REVOKE EXECUTE ON FUNCTION "Sales 100%".z_rate FROM PUBLIC;
+	CREATE FUNCTION "Sales 100%".a_price() RETURNS text RETURN "Sales 100%".z_rate()::text;
+	ALTER DEFAULT PRIVILEGES IN SCHEMA "Sales 100%" GRANT EXECUTE ON FUNCTIONS TO readers;
+	CREATE PUBLICATION feed WITH (publish = 'insert');
+	RESET ROLE`
+
+// messyExport takes all of a server. What it cannot express is in databases that outlast the case.
+func messyExport(t *testing.T) conformance.ExportCase {
+	server := startCluster(t, pgsandbox.Options{HBA: []string{"host rdsadmin all " + sandbox.Host + "/32 reject"}})
+	for _, statement := range []string{
+		`CREATE ROLE rds_superuser; CREATE ROLE rdsadmin IN ROLE rds_superuser; ALTER ROLE rdsadmin SET work_mem = '1MB';
+		CREATE FUNCTION noop() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN END'; ALTER EXTENSION plpgsql ADD FUNCTION noop;
+		CREATE EVENT TRIGGER audit ON sql_drop EXECUTE FUNCTION noop(); CREATE PROCEDURE tidy() LANGUAGE sql AS 'SELECT';
+		REVOKE EXECUTE ON FUNCTION pg_sleep FROM PUBLIC; ALTER DATABASE postgres SET app.jwt_secret = 'example-only';
+		ALTER ROLE ALL SET lock_timeout = '1h'`,
+		`CREATE DATABASE rdsadmin OWNER rdsadmin`,
+		`CREATE ROLE "shop owner"; CREATE ROLE readers NOINHERIT; COMMENT ON ROLE readers IS '` + looseJSON + `';
+		CREATE ROLE "-app's" LOGIN PASSWORD 'example-only' VALID UNTIL '2099-01-01' IN ROLE readers, rds_superuser;
+		ALTER ROLE "-app's" SET role = readers; ALTER ROLE "-app's" SET work_mem = '8MB'`,
+		`CREATE DATABASE "Shop, ""EU""" OWNER "shop owner"`,
+		`REVOKE ALL ON DATABASE "Shop, ""EU""" FROM PUBLIC; GRANT CONNECT ON DATABASE "Shop, ""EU""" TO readers;
+		ALTER DATABASE "Shop, ""EU""" SET timezone = 'Europe/Berlin'`,
+	} {
+		server.exec(t, "", "%s", statement)
+	}
+	server.exec(t, awkwardDatabase, "%s", messyObjects)
+
+	return conformance.ExportCase{
+		Suite: server.superuser,
+		Dump: func(t testing.TB) string {
+			if server.rows(t, "", "SELECT count(*) FROM pg_roles WHERE oid >= 16384 AND rolname !~ '^rds'")[0] == "0" {
+				return ""
+			}
+			return strings.Join(slices.Sorted(slices.Values(dumpAll(t, server, "--exclude-database=rdsadmin"))), "\n")
+		},
+		Remove: func(t testing.TB) {
+			server.exec(t, "", `DROP DATABASE "Shop, ""EU""" WITH (FORCE)`)
+			server.exec(t, "", `DROP ROLE "shop owner", readers, "-app's"`)
+		},
+		Has: []string{
+			`owner = datatier_postgresql_role.shop_owner.name`, `objects = \["pg_ls_waldir\(\)"\]`, `password_wo = var\.`,
+		},
+		LeftOut: []string{
+			`event trigger "audit" in database "postgres"`, `procedure public.tidy\(\)`, `public on function pg_sleep`,
+			`app.jwt_secret in database "postgres"`, `lock_timeout for all roles`,
+		},
+		Variables: map[string]string{"password": "mapped"},
+	}
+}
+
+func TestAccPostgreSQL_listingsNameWhatTheyCannotReach(t *testing.T) {
+	t.Parallel()
+	server := startCluster(t,
+		pgsandbox.Options{HBA: []string{"host barred,cloudsqladmin all " + sandbox.Host + "/32 reject"}})
+	for _, database := range []string{"barred", "cloudsqladmin", "private", "shop"} {
+		server.exec(t, "", "CREATE DATABASE %s", database)
+	}
+	server.exec(t, "shop", `CREATE SCHEMA sales; REVOKE CONNECT ON DATABASE private FROM PUBLIC; CREATE ROLE cloudsqlagent;
+		CREATE ROLE lead; GRANT USAGE ON SCHEMA sales TO lead WITH GRANT OPTION; GRANT CREATE ON SCHEMA sales TO lead`)
+	files, summary := server.suite().Export(t, export.Options{})
+	acctest.NewOutput(t, files["postgresql.tf"]).Says(`name = "sales"`).Omits("cloudsql")
+	summary.Says(`inside database "barred": pg_hba.conf rejects`, `inside database "private": the login lacks CONNECT`,
+		`grant option of role "lead" for USAGE on schema "sales"`).Omits("cloudsql")
+
+	if !acctest.OnOpenTofu() {
+		workspace := server.suite().Workspace(t).Config("")
+		acctest.Must(t, workspace.Write("all.tfquery.hcl", `list "datatier_postgresql_schema" "all" { provider = datatier }`))
+		workspace.Succeed("query").Says(`shop,sales`, `inside database "barred"`).SaysOnce("Objects Left Out")
+	}
+}

@@ -1,0 +1,119 @@
+package postgresql_test
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	"github.com/datatier/terraform-provider-datatier/internal/client"
+	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
+)
+
+func TestAccPostgreSQLRole_dropKeepsWhatItPassedOn(t *testing.T) {
+	t.Parallel()
+	lead, deputy, group := shared.newRole(t), shared.newRole(t), shared.newRole(t)
+	s := newShop(t, shared)
+	s.execAs(t, s.admin(t), "", "GRANT %s TO %s WITH ADMIN OPTION", group, lead)
+	s.exec(t, s.database, `GRANT CREATE ON DATABASE %[5]s TO %[1]s WITH GRANT OPTION;
+		GRANT USAGE ON SCHEMA app TO %[1]s, %[2]s; GRANT SELECT, UPDATE ON app.orders TO %[1]s WITH GRANT OPTION;
+		GRANT DELETE ON app.items TO %[2]s WITH GRANT OPTION; SET ROLE %[2]s; GRANT DELETE ON app.items TO %[1]s;
+		SET ROLE %[1]s; GRANT %[3]s TO %[4]s; GRANT CREATE ON DATABASE %[5]s TO %[4]s;
+		GRANT SELECT ON app.orders TO %[4]s WITH GRANT OPTION; GRANT UPDATE (total) ON app.orders TO %[4]s`,
+		lead, deputy, group, s.role, s.database)
+
+	var revoked []string
+	acctest.Must(t, s.client(t).DropRole(t.Context(), lead, postgresql.DropRoleOptions{
+		Revoked: func(holdings ...string) { revoked = append(revoked, holdings...) },
+	}))
+	s.expect(t, "", "", roleFlags, lead)
+	s.expectRights(t, "orders|SELECT*")
+	s.expect(t, "t|t|t|f", s.database, `SELECT pg_has_role('%[1]s', '%[2]s', 'USAGE'),
+		has_database_privilege('%[1]s', current_database(), 'CREATE'),
+		has_column_privilege('%[1]s', 'app.orders', 'total', 'UPDATE'),
+		has_column_privilege('%[1]s', 'app.orders', 'id', 'UPDATE')`, s.role, group)
+	const want = `USAGE on schema app in database "D"; DELETE on table app.items in database "D"; ` +
+		`SELECT, UPDATE on table app.orders in database "D"; CREATE on database D`
+	if got := strings.ReplaceAll(strings.Join(revoked, "; "), s.database, "D"); got != want {
+		t.Errorf("it reported %s\nwant %s", got, want)
+	}
+}
+
+func TestAccPostgreSQLRole_dropNamesAPrivilegeThatItCannotRevoke(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, shared)
+	s.exec(t, s.database, "CREATE TABLE app.ledger (); GRANT SELECT ON app.ledger TO %s", s.role)
+	c, none := s.client(t), postgresql.DropRoleOptions{}
+	for _, err := range []error{c.ForeseeRoleDrop(t.Context(), s.role, none), c.DropRole(t.Context(), s.role, none)} {
+		acctest.ExpectError(t, err, `it has SELECT on table app.ledger in database "\w+", granted by "postgres"`)
+	}
+	acctest.ExpectError(t, c.CheckRoleHoldsNothing(t.Context(), s.role), "would lack USAGE on schema app")
+	s.expect(t, "t", s.database, "SELECT has_schema_privilege('%s', 'app', 'USAGE')", s.role)
+
+	s.exec(t, s.database, "REVOKE SELECT ON app.ledger FROM %s", s.role)
+	acctest.Must(t, c.DropRole(t.Context(), s.role, none))
+	s.expect(t, "", "", roleFlags, s.role)
+}
+
+func TestAccPostgreSQLRole_dropLeavesItsObjectsToTheOwnerOfADisposableDatabase(t *testing.T) {
+	t.Parallel()
+	s := newStore(t, shared)
+	s.exec("ALTER TABLE sales.orders OWNER TO $APP")
+	c := connect(t, client.NewSettings(shared.adminURL(t)), postgresql.Options{Disposable: []string{s.database}})
+	acctest.Must(t, c.DropRole(t.Context(), s.app, postgresql.DropRoleOptions{}))
+	s.expect("$OWNER", "SELECT tableowner FROM pg_tables WHERE tablename = 'orders'")
+}
+
+func TestAccPostgreSQLRole_newNameKeepsWhatOthersGranted(t *testing.T) {
+	t.Parallel()
+	name := acctest.Identifier()
+	s := newShop(t, shared)
+	config := func(name string) string {
+		return testAccRoleConfig(name, fmt.Sprintf("login = true\npassword = %q", rolePassword)) + strings.Replace(
+			s.grant("test", "schema", `privileges = ["USAGE"]`), strconv.Quote(s.role), roleAddress+".name", 1)
+	}
+	workspace := suite.Workspace(t).Config(config(name))
+	workspace.Apply()
+	s.execAs(t, s.owner, s.database, "GRANT SELECT ON app.orders TO %s", name)
+	session := openSession(t, s.loginURL(t, name, rolePassword, ""))
+
+	workspace.Config(config(name + "_2")).Apply()
+	s.execAs(t, name+"_2", s.database, "SELECT FROM app.orders")
+	s.expect(t, "", "", roleFlags, name)
+	if session.Ping(t.Context()) == nil {
+		t.Error("the session of the old name goes on")
+	}
+	workspace.Destroy().Says(`Role Still Had Rights`, `SELECT on table app.orders`)
+}
+
+func TestAccPostgreSQL_sessionEndsWithItsLastWayIntoADatabase(t *testing.T) {
+	t.Parallel()
+	group := shared.newRole(t)
+	s := newShop(t, shared)
+	c := s.client(t)
+	direct := postgresql.Grant{Privileges: []string{"CONNECT"}, GrantTarget: postgresql.GrantTarget{
+		Database: s.database, Role: s.role, ObjectType: postgresql.ObjectDatabase,
+	}}
+	revokeConnect := func() error { return c.RevokeGrant(t.Context(), direct) }
+	leave := func() error {
+		membership, err := c.FindMembership(t.Context(), group, s.role)
+		acctest.Must(t, err)
+		return c.RevokeMembership(t.Context(), membership)
+	}
+	dropGroup := func() error { return c.DropRole(t.Context(), group, postgresql.DropRoleOptions{}) }
+
+	elsewhere := openSession(t, s.loginURL(t, s.role, rolePassword, ""))
+	for i, steps := range [][2]func() error{{leave, revokeConnect}, {revokeConnect, leave}, {revokeConnect, dropGroup}} {
+		s.execAs(t, s.admin(t), "", `REVOKE CONNECT ON DATABASE %s FROM PUBLIC; GRANT CONNECT ON DATABASE %[1]s TO %s, %s;
+			GRANT %[2]s TO %[3]s`, s.database, group, s.role)
+		session := openSession(t, s.loginURL(t, s.role, rolePassword, s.database))
+		acctest.Must(t, steps[0]())
+		acctest.Must(t, session.Ping(t.Context()))
+		acctest.Must(t, steps[1]())
+		if session.Ping(t.Context()) == nil {
+			t.Errorf("order %d: the session goes on", i)
+		}
+	}
+	acctest.Must(t, elsewhere.Ping(t.Context()))
+}
