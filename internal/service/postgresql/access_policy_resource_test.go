@@ -213,6 +213,10 @@ resource "datatier_postgresql_access_policy" "test" {
 		workspace.Apply("-replace=datatier_postgresql_" + parent)
 		expect("a|t|f|t; b|t|f|t")
 	}
+
+	// Terraform drops the role before it updates the policy.
+	workspace.Config(config("b", "c")).Apply()
+	expect("b|t|f|t; c|t|f|t")
 	workspace.Destroy()
 	expectNoTenants(t, shared, name)
 }

@@ -43,8 +43,10 @@ func conformanceService() conformance.Service {
 		Upgrade:   upgradeCase,
 		Lockout:   lockoutCase,
 		Secrets:   secretCases(),
-		Exports:   map[string]func(*testing.T) conformance.ExportCase{"messy": messyExport},
-		Model:     rolesAndGrantsModel,
+		Exports: map[string]func(*testing.T) conformance.ExportCase{
+			"messy": messyExport, "accessPolicies": accessPoliciesExport,
+		},
+		Model: rolesAndGrantsModel,
 	}
 }
 

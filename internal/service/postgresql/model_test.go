@@ -33,13 +33,13 @@ func rolesAndGrantsModel(t *testing.T) model.Model {
 			shared.exec(t, database, "%s", strings.NewReplacer(replacements...).Replace(sql))
 		}
 	}
-	return model.Model{
+	return withAccessPolicies(t, prefix, model.Model{
 		Resources:     modelResources(prefix, database, byHand),
 		Facts:         modelFacts,
 		Observe:       func() []string { return shared.rows(t, database, observeModel, prefix) },
 		Data:          func() string { return fmt.Sprint(shared.rows(t, database, "SELECT * FROM app.a, app.b, app.c")) },
 		Contradictory: grantsContradict,
-	}
+	})
 }
 
 func modelResources(prefix, database string, byHand func(sql string) func(model.Instance)) []model.Resource {
