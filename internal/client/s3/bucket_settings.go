@@ -96,11 +96,11 @@ func (c *Client) SetVersioning(ctx context.Context, bucket string, enabled bool)
 }
 
 func (c *Client) findLock(ctx context.Context, bucket string) (Lock, error) {
-	result, err := c.call(ctx, request{right: "GetBucketObjectLockConfiguration", root: "ObjectLockConfiguration", raw: true},
-		func(ctx context.Context, api *minio.Core) error {
-			_, _, _, _, err := api.GetObjectLockConfig(ctx, bucket)
-			return err
-		})
+	r := request{right: "GetBucketObjectLockConfiguration", root: "ObjectLockConfiguration", raw: true}
+	result, err := c.call(ctx, r, func(ctx context.Context, api *minio.Core) error {
+		_, _, _, _, err := api.GetObjectLockConfig(ctx, bucket)
+		return err
+	})
 	if err != nil {
 		return Lock{}, err
 	}
@@ -132,7 +132,8 @@ func (c *Client) SetLock(ctx context.Context, bucket string, lock Lock) error {
 			return api.SetObjectLockConfig(ctx, bucket, nil, nil, nil)
 		})
 		if errors.Is(err, errBucketState) && !before.Enabled {
-			return client.Errorf(client.ErrUnsupported, "this server cannot turn on object lock for a bucket that exists: %v", err).
+			return client.Errorf(client.ErrUnsupported,
+				"this server cannot turn on object lock for a bucket that exists: %v", err).
 				WithRemedy("Make a new bucket with object_lock = true, and copy the objects into it.")
 		}
 		if err != nil {
@@ -141,7 +142,8 @@ func (c *Client) SetLock(ctx context.Context, bucket string, lock Lock) error {
 		if after, err := c.findLock(ctx, bucket); ignoreUnset(err) != nil || after == lock {
 			return err
 		}
-		return client.Errorf(client.ErrUnsupported, "this server accepts the object lock and its retention but does not keep them")
+		return client.Errorf(client.ErrUnsupported,
+			"this server accepts the object lock and its retention but does not keep them")
 	})
 }
 

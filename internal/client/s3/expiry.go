@@ -154,7 +154,8 @@ type expirySurvey struct {
 // mayExpire answers without a look at the objects: none is older than its bucket.
 func (s *expirySurvey) mayExpire(ctx context.Context, rule Rule) (bool, error) {
 	expiresSince := func(created time.Time) bool {
-		oldest := aged{Version: Version{Key: rule.Prefix, Size: rule.LargerThan + 1}, since: created, newer: rule.NoncurrentKept}
+		matching := Version{Key: rule.Prefix, Size: rule.LargerThan + 1}
+		oldest := aged{Version: matching, since: created, newer: rule.NoncurrentKept}
 		current := oldest
 		current.Latest = true
 		return rule.expires(oldest, s.now) || rule.expires(current, s.now)

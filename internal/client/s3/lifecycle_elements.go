@@ -11,7 +11,8 @@ import (
 var ruleElements = strings.Fields(`
 	ID Status Prefix
 	Filter/Prefix Filter/Tag/Key Filter/Tag/Value Filter/ObjectSizeGreaterThan Filter/ObjectSizeLessThan
-	Filter/And/Prefix Filter/And/Tag/Key Filter/And/Tag/Value Filter/And/ObjectSizeGreaterThan Filter/And/ObjectSizeLessThan
+	Filter/And/Prefix Filter/And/Tag/Key Filter/And/Tag/Value
+	Filter/And/ObjectSizeGreaterThan Filter/And/ObjectSizeLessThan
 	Expiration/Days Expiration/Date Expiration/ExpiredObjectDeleteMarker
 	NoncurrentVersionExpiration/NoncurrentDays NoncurrentVersionExpiration/NewerNoncurrentVersions
 	AbortIncompleteMultipartUpload/DaysAfterInitiation

@@ -159,7 +159,8 @@ func (c *Client) checkNesting(ctx context.Context, bucket, key string) error {
 	if !c.isMinIO() && !c.isSeaweedFS() {
 		return nil
 	}
-	for below, err := range c.entries(ctx, bucket, minio.ListObjectsOptions{Prefix: key + "/", Recursive: true, MaxKeys: 1}) {
+	first := minio.ListObjectsOptions{Prefix: key + "/", Recursive: true, MaxKeys: 1}
+	for below, err := range c.entries(ctx, bucket, first) {
 		if err != nil {
 			return err
 		}

@@ -42,8 +42,8 @@ func (c *Client) SetPolicy(ctx context.Context, wanted Policy) error {
 	wanted.Document = encode(document)
 	err = c.policy().set(ctx, c, wanted.Bucket, wanted)
 	if refusal, ok := errors.AsType[*client.Error](err); ok && errors.Is(err, errMalformedPolicy) {
-		return refusal.WithRemedy(`Each Resource must be in this bucket. As a Principal, SeaweedFS takes "*" or a bare ARN, ` +
-			`and MinIO "*" or {"AWS": ...}. SeaweedFS blames the resource for any fault.`)
+		return refusal.WithRemedy(`Each Resource must be in this bucket. As a Principal, SeaweedFS takes "*" ` +
+			`or a bare ARN, and MinIO "*" or {"AWS": ...}. SeaweedFS blames the resource for any fault.`)
 	}
 	return err
 }
@@ -81,7 +81,8 @@ func (c *Client) CheckAccess(policy Policy) error {
 	for _, action := range []string{"s3:PutBucketPolicy", "s3:DeleteBucketPolicy", "s3:GetBucketPolicy", "s3:ListBucket"} {
 		for _, s := range document.statements() {
 			if s.deniesAll(action, "arn:aws:s3:::"+policy.Bucket, c.secure()) {
-				return client.Lockout("the policy would lock the provider out: it denies %s to everyone, an administrator too", action).
+				return client.Lockout("the policy would lock the provider out: "+
+					"it denies %s to everyone, an administrator too", action).
 					WithRemedy("Narrow the statement's Principal, Action or Resource. If it demands TLS, connect with https first.")
 			}
 		}

@@ -100,7 +100,8 @@ func normalize(value any) any {
 // isBlank picks the elements that some servers write and others leave out.
 func isBlank(name string, value any) bool {
 	fields, isObject := value.(map[string]any)
-	return value == nil || value == "" && (name == "Sid" || name == "Version") || name == "Condition" && isObject && len(fields) == 0
+	return value == nil || value == "" && (name == "Sid" || name == "Version") ||
+		name == "Condition" && isObject && len(fields) == 0
 }
 
 func listOf(value any) []any {
@@ -127,7 +128,8 @@ func (d policyDocument) statements() []statement {
 func (s statement) deniesAll(action, resource string, secure bool) bool {
 	connection := map[string]any{"Bool": map[string]any{"aws:SecureTransport": strconv.FormatBool(secure)}}
 	applies := s["Condition"] == nil || strings.EqualFold(encode(s["Condition"]), encode(connection))
-	return s["Effect"] == "Deny" && s["Principal"] == "*" && applies && s.covers("Action", action) && s.covers("Resource", resource)
+	return s["Effect"] == "Deny" && s["Principal"] == "*" && applies &&
+		s.covers("Action", action) && s.covers("Resource", resource)
 }
 
 // covers evaluates an element, or its negated twin.

@@ -24,7 +24,9 @@ type setting[T any] struct {
 // set replaces the document. If the server drops a part, which can widen a policy or an expiry, it undoes that.
 func (s setting[T]) set(ctx context.Context, c *Client, bucket string, value T) error {
 	put := func(value T) error {
-		return c.send(ctx, s.right, func(ctx context.Context, api *minio.Core) error { return s.put(ctx, api, bucket, value) })
+		return c.send(ctx, s.right, func(ctx context.Context, api *minio.Core) error {
+			return s.put(ctx, api, bucket, value)
+		})
 	}
 	return c.change(ctx, bucket, func() error {
 		old, absent := s.get(ctx, bucket)

@@ -163,7 +163,8 @@ func (c *Client) lockOf(ctx context.Context, bucket string, version Version, byp
 	}
 	subject := fmt.Sprintf("version %s of %q", version.ID, version.Key)
 	mode := strings.ToLower(result.header.Get("X-Amz-Object-Lock-Mode"))
-	until, _ := time.Parse(time.RFC3339, result.header.Get("X-Amz-Object-Lock-Retain-Until-Date")) // Zero if there is none.
+	// This is zero if there is none.
+	until, _ := time.Parse(time.RFC3339, result.header.Get("X-Amz-Object-Lock-Retain-Until-Date"))
 	locked := client.Errorf(nil, "%s is locked in %s mode until %s", subject, mode, until.UTC().Format(time.RFC3339))
 	switch {
 	case result.header.Get("X-Amz-Object-Lock-Legal-Hold") == "ON":
@@ -173,7 +174,8 @@ func (c *Client) lockOf(ctx context.Context, bucket string, version Version, byp
 	case mode == "compliance":
 		return locked.WithRemedy("Nobody can delete it before then. To stop managing the bucket, apply skip_destroy = true.")
 	case !bypassGovernance:
-		return locked.WithRemedy("Only a delete that bypasses governance, by keys with s3:BypassGovernanceRetention, removes it.")
+		return locked.WithRemedy(
+			"Only a delete that bypasses governance, by keys with s3:BypassGovernanceRetention, removes it.")
 	}
 	return nil
 }

@@ -29,8 +29,8 @@ func keyAttribute() schema.StringAttribute {
 }
 
 func tagsAttribute(description string, most int) schema.MapAttribute {
-	tags := attribute.StringMap(fmt.Sprintf("%s Up to %d, of ASCII letters, digits, spaces and `+-=._:/@`.", description, most),
-		attribute.Check(s3.CheckTagKey))
+	description += fmt.Sprintf(" Up to %d, of ASCII letters, digits, spaces and `+-=._:/@`.", most)
+	tags := attribute.StringMap(description, attribute.Check(s3.CheckTagKey))
 	tags.Validators = append(tags.Validators,
 		mapvalidator.SizeAtMost(most), mapvalidator.ValueStringsAre(attribute.Check(s3.CheckTagValue)))
 	return tags

@@ -64,7 +64,8 @@ func (bucketLifecycleResource) schema() schema.Schema {
 				Default:     setdefault.StaticValue(convert.Set(nil)),
 			},
 		},
-		Blocks: ruleBlock("One rule. It needs at least one expiry, abort or transition.", maxRules, lifecycleRuleAttributes()),
+		Blocks: ruleBlock("One rule. It needs at least one expiry, abort or transition.",
+			maxRules, lifecycleRuleAttributes()),
 	}
 }
 
@@ -76,7 +77,9 @@ func (bucketLifecycleResource) validate(ctx context.Context, m *bucketLifecycleR
 	return report.AttributeError(attrRule, checkLifecycleRules(rules))
 }
 
-func (bucketLifecycleResource) find(ctx context.Context, c *s3.Client, m *bucketLifecycleResourceModel) (s3.Lifecycle, error) {
+func (bucketLifecycleResource) find(
+	ctx context.Context, c *s3.Client, m *bucketLifecycleResourceModel,
+) (s3.Lifecycle, error) {
 	return c.FindLifecycle(ctx, m.Bucket.ValueString())
 }
 
@@ -96,8 +99,9 @@ func (bucketLifecycleResource) check(
 	}
 	lasting, err := c.FindStillExpiring(ctx, wanted)
 	for _, rule := range lasting {
-		report.Warn(ctx, "S3 Objects May Still Expire", "SeaweedFS has given the objects under the rule %q of the bucket %q a "+
-			"time to live of %s, and this change does not lift that. To keep them, upload them again after the apply.",
+		report.Warn(ctx, "S3 Objects May Still Expire", "SeaweedFS has given the objects under the rule %q "+
+			"of the bucket %q a time to live of %s, and this change does not lift that. "+
+			"To keep them, upload them again after the apply.",
 			rule.ID, wanted.Bucket, report.Count(rule.ExpireDays, "day", "days"))
 	}
 	if s3.OutOfReach(err) {
@@ -127,8 +131,9 @@ func (bucketLifecycleResource) discards(
 	expiring, err := c.FindExpiring(ctx, wanted)
 	var losses []framework.Loss
 	for _, e := range expiring {
-		losses = append(losses, framework.Loss{Attribute: attrRule, What: fmt.Sprintf("at least %s, such as %q, by the rule %q",
-			report.Count(e.AtLeast, "object or old version", "objects or old versions"), e.Example, e.Rule)})
+		count := report.Count(e.AtLeast, "object or old version", "objects or old versions")
+		what := fmt.Sprintf("at least %s, such as %q, by the rule %q", count, e.Example, e.Rule)
+		losses = append(losses, framework.Loss{Attribute: attrRule, What: what})
 	}
 	return losses, err
 }
@@ -141,7 +146,9 @@ func (bucketLifecycleResource) create(ctx context.Context, c *s3.Client, plan *b
 	return c.SetLifecycle(ctx, wanted)
 }
 
-func (r bucketLifecycleResource) update(ctx context.Context, c *s3.Client, _, plan *bucketLifecycleResourceModel) error {
+func (r bucketLifecycleResource) update(
+	ctx context.Context, c *s3.Client, _, plan *bucketLifecycleResourceModel,
+) error {
 	return r.create(ctx, c, plan)
 }
 
@@ -149,7 +156,9 @@ func (bucketLifecycleResource) delete(ctx context.Context, c *s3.Client, state *
 	return c.DeleteLifecycle(ctx, state.Bucket.ValueString())
 }
 
-func (bucketLifecycleResource) list(ctx context.Context, c *s3.Client, filter framework.Filter) client.Listing[s3.Lifecycle] {
+func (bucketLifecycleResource) list(
+	ctx context.Context, c *s3.Client, filter framework.Filter,
+) client.Listing[s3.Lifecycle] {
 	return client.Filter(listFromBuckets(ctx, c, filter, c.FindLifecycle), func(lifecycle s3.Lifecycle) bool {
 		rules := make([]lifecycleRuleModel, len(lifecycle.Rules))
 		for i, rule := range lifecycle.Rules {

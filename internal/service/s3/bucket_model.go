@@ -97,7 +97,9 @@ func (m *bucketResourceModel) flatten(ctx context.Context, settings s3.Settings,
 	var retention *retentionModel
 	if lock := settings.Lock; lock.Mode != "" {
 		retention = &retentionModel{
-			Mode: semantic.NewKeyword(strings.ToLower(lock.Mode)), Days: optionalCount(lock.Days), Years: optionalCount(lock.Years),
+			Mode:  semantic.NewKeyword(strings.ToLower(lock.Mode)),
+			Days:  optionalCount(lock.Days),
+			Years: optionalCount(lock.Years),
 		}
 	}
 	return convert.SetObject(ctx, &m.Retention, retention)

@@ -48,8 +48,8 @@ type policyRule struct{}
 func (policyRule) Canonical(text string) (string, error) { return s3.CanonicalPolicy(text) }
 
 func (bucketPolicyResource) schema() schema.Schema {
-	policy := attribute.RequiredString("The policy, as JSON. It is compared as a policy: order and repeats do not count, " +
-		"a value equals a list of one, and `Id` is ignored.")
+	policy := attribute.RequiredString("The policy, as JSON. It is compared as a policy: " +
+		"order and repeats do not count, a value equals a list of one, and `Id` is ignored.")
 	policy.CustomType = semantic.Type[policyRule]{}
 	return schema.Schema{
 		MarkdownDescription: "The whole access policy of a bucket.\n\n" +
@@ -63,7 +63,9 @@ func (bucketPolicyResource) find(ctx context.Context, c *s3.Client, m *bucketPol
 	return c.FindPolicy(ctx, m.Bucket.ValueString())
 }
 
-func (bucketPolicyResource) check(_ context.Context, c *s3.Client, change framework.Change[bucketPolicyResourceModel]) error {
+func (bucketPolicyResource) check(
+	_ context.Context, c *s3.Client, change framework.Change[bucketPolicyResourceModel],
+) error {
 	if plan := change.Planned; plan != nil && convert.Known(plan.Bucket, plan.Policy) {
 		return report.AttributeError(attrPolicy, c.CheckAccess(expandBucketPolicy(plan)))
 	}

@@ -98,13 +98,15 @@ func (bucketResource) validate(ctx context.Context, m *bucketResourceModel) erro
 		return err
 	case m.ObjectLock.ValueBool() && isFalse(m.Versioning):
 		return report.AttributeErrorf(attrVersioning, "object_lock needs versioning")
-	case convert.Known(m.Encryption, m.KMSKeyID) && !m.KMSKeyID.IsNull() && !strings.HasPrefix(m.Encryption.ValueString(), "aws:kms"):
+	case convert.Known(m.Encryption, m.KMSKeyID) && !m.KMSKeyID.IsNull() &&
+		!strings.HasPrefix(m.Encryption.ValueString(), "aws:kms"):
 		return report.AttributeErrorf(attrKMSKeyID, `kms_key_id needs encryption = "aws:kms" or "aws:kms:dsse"`)
 	case retention == nil:
 		return nil
 	case m.ObjectLock.IsNull() || isFalse(m.ObjectLock):
 		return report.AttributeErrorf(attrRetention, "default_retention needs object_lock = true")
-	case retention.Mode.IsNull(), convert.Known(retention.Days, retention.Years) && retention.Days.IsNull() == retention.Years.IsNull():
+	case retention.Mode.IsNull(),
+		convert.Known(retention.Days, retention.Years) && retention.Days.IsNull() == retention.Years.IsNull():
 		return report.AttributeErrorf(attrRetention, "default_retention needs mode, and either days or years")
 	}
 	return nil

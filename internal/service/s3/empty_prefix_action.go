@@ -17,7 +17,9 @@ import (
 // @Action("datatier_s3_empty_prefix")
 func newEmptyPrefixAction() framework.Type[*s3.Client] {
 	var a emptyPrefixAction
-	return framework.Action[*s3.Client, emptyPrefixActionModel]{Verb: "Empty", Object: "Prefix", Schema: a.schema(), Invoke: a.invoke}
+	return framework.Action[*s3.Client, emptyPrefixActionModel]{
+		Verb: "Empty", Object: "Prefix", Schema: a.schema(), Invoke: a.invoke,
+	}
 }
 
 type emptyPrefixAction struct{}
@@ -51,7 +53,9 @@ func (emptyPrefixAction) schema() schema.Schema {
 	}
 }
 
-func (emptyPrefixAction) invoke(ctx context.Context, c *s3.Client, m *emptyPrefixActionModel, progress *framework.Progress) error {
+func (emptyPrefixAction) invoke(
+	ctx context.Context, c *s3.Client, m *emptyPrefixActionModel, progress *framework.Progress,
+) error {
 	name, prefix := m.Bucket.ValueString(), m.Prefix.ValueString()
 	if _, err := findBucketByName(ctx, c, name); err != nil {
 		return err

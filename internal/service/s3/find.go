@@ -70,7 +70,8 @@ func listBucketNames(ctx context.Context, c *s3.Client, filter framework.Filter)
 	})
 }
 
-// listFromBuckets reads one thing from each bucket. It passes over a bucket that has none, or whose server lacks the kind.
+// listFromBuckets reads one thing from each bucket. It passes over a bucket that has none,
+// or whose server lacks the kind.
 func listFromBuckets[T any](
 	ctx context.Context, c *s3.Client, filter framework.Filter, find func(context.Context, string) (T, error),
 ) client.Listing[T] {
@@ -79,7 +80,9 @@ func listFromBuckets[T any](
 }
 
 // keepRead lists what was found, and names what the keys may not read.
-func keepRead[K, T any](ctx context.Context, subject func(K) string, all client.Listing[s3.Reading[K, T]]) client.Listing[T] {
+func keepRead[K, T any](
+	ctx context.Context, subject func(K) string, all client.Listing[s3.Reading[K, T]],
+) client.Listing[T] {
 	return client.Stream(func(yield func(T) bool) error {
 		for reading, err := range all {
 			switch {
@@ -102,7 +105,9 @@ func keepRead[K, T any](ctx context.Context, subject func(K) string, all client.
 func listBuckets(ctx context.Context, c *s3.Client, filter framework.Filter) client.Listing[bucket] {
 	return listFromBuckets(ctx, c, filter, func(ctx context.Context, name string) (bucket, error) {
 		s, err := c.FindAllSettings(ctx, name)
-		s.Known = s3.Parts{Versioning: s.Versioning, Lock: s.Lock.Enabled, Encryption: s.Encryption.Algorithm != "", Tags: true}
+		s.Known = s3.Parts{
+			Versioning: s.Versioning, Lock: s.Lock.Enabled, Encryption: s.Encryption.Algorithm != "", Tags: true,
+		}
 		return bucket{name: name, Settings: s}, err
 	})
 }

@@ -52,7 +52,8 @@ func lifecycleRuleAttributes() map[string]schema.Attribute {
 			"It is written as `\"2030-01-31\"`, and means midnight in UTC.", attribute.Check(checkDate)),
 		"expire_delete_markers": attribute.Bool("Whether to remove a delete marker that has no version left behind it. "+
 			"It cannot go with `tags`, `expire_after_days` or `expire_on`.", false),
-		"noncurrent_expire_after_days": countAttribute("Deletes a version this many days after it was overwritten or deleted."),
+		"noncurrent_expire_after_days": countAttribute(
+			"Deletes a version this many days after it was overwritten or deleted."),
 		"noncurrent_versions_kept": countAttribute("Spares this many of each key's newest noncurrent versions. " +
 			"Without `noncurrent_expire_after_days`, which Amazon S3 demands, the others go at once."),
 		"abort_uploads_after_days": countAttribute("Aborts a multipart upload that is unfinished after this many days. " +
@@ -63,7 +64,8 @@ func lifecycleRuleAttributes() map[string]schema.Attribute {
 		"transition_storage_class": attribute.OptionalString("The storage class or tier that objects move to.", named),
 		"noncurrent_transition_after_days": countAttribute("Moves a version to `noncurrent_transition_storage_class` " +
 			"this many days after it was overwritten or deleted."),
-		"noncurrent_transition_storage_class": attribute.OptionalString("The storage class or tier that versions move to.", named),
+		"noncurrent_transition_storage_class": attribute.OptionalString(
+			"The storage class or tier that versions move to.", named),
 	}
 }
 
@@ -94,13 +96,15 @@ func (m lifecycleRuleModel) fault() string {
 	isSet := func(value attr.Value) bool { return !value.IsNull() && !value.IsUnknown() }
 	unpaired := func(a, b attr.Value) bool { return isSet(a) && b.IsNull() || a.IsNull() && isSet(b) }
 	actions := []attr.Value{
-		m.ExpireDays, m.ExpireOn, m.NoncurrentDays, m.NoncurrentKept, m.AbortUploadsDays, m.TransitionDays, m.NoncurrentTransitionDays,
+		m.ExpireDays, m.ExpireOn, m.NoncurrentDays, m.NoncurrentKept, m.AbortUploadsDays,
+		m.TransitionDays, m.NoncurrentTransitionDays,
 	}
 	markers := m.ExpireMarkers.ValueBool()
 	switch {
 	case unpaired(m.TransitionDays, m.TransitionClass), unpaired(m.NoncurrentTransitionDays, m.NoncurrentTransitionClass):
 		return "needs both the days and the storage class of a transition"
-	case !markers && !m.ExpireMarkers.IsUnknown() && !slices.ContainsFunc(actions, func(v attr.Value) bool { return !v.IsNull() }):
+	case !markers && !m.ExpireMarkers.IsUnknown() &&
+		!slices.ContainsFunc(actions, func(v attr.Value) bool { return !v.IsNull() }):
 		return "does nothing: give it an expiry, an abort or a transition"
 	case isSet(m.ExpireDays) && isSet(m.ExpireOn), markers && (isSet(m.ExpireDays) || isSet(m.ExpireOn)):
 		return "can have only one of expire_after_days, expire_on and expire_delete_markers"
@@ -147,7 +151,8 @@ func flattenLifecycleRule(rule s3.Rule, m *lifecycleRuleModel) {
 	m.ExpireMarkers = types.BoolValue(rule.ExpireMarkers)
 	m.NoncurrentDays, m.NoncurrentKept = optionalCount(rule.NoncurrentDays), optionalCount(rule.NoncurrentKept)
 	m.AbortUploadsDays = optionalCount(rule.AbortUploadsDays)
-	m.TransitionDays, m.TransitionClass = optionalCount(rule.Transition.Days), convert.StringOrNull(rule.Transition.StorageClass)
+	m.TransitionDays = optionalCount(rule.Transition.Days)
+	m.TransitionClass = convert.StringOrNull(rule.Transition.StorageClass)
 	m.NoncurrentTransitionDays = optionalCount(rule.NoncurrentTransition.Days)
 	m.NoncurrentTransitionClass = convert.StringOrNull(rule.NoncurrentTransition.StorageClass)
 }

@@ -35,7 +35,8 @@ func moves() []move.Move {
 		return move.Impossible(from, "That setting is an argument of "+typeBucket+". Declare it there, and forget this "+
 			"resource with a removed block that sets destroy = false.")
 	},
-		"aws_s3_bucket_versioning", "aws_s3_bucket_object_lock_configuration", "aws_s3_bucket_server_side_encryption_configuration",
+		"aws_s3_bucket_versioning", "aws_s3_bucket_object_lock_configuration",
+		"aws_s3_bucket_server_side_encryption_configuration",
 		"minio_s3_bucket_versioning", "minio_s3_bucket_object_lock_configuration", "minio_s3_bucket_retention",
 		"minio_s3_bucket_server_side_encryption", "minio_s3_bucket_tags")
 	return all

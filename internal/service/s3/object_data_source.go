@@ -39,8 +39,10 @@ func (objectDataSource) schema() schema.Schema {
 			attrKey:    keyAttribute(),
 			attrVersionID: attribute.LeftToServer(attribute.OptionalString(
 				"The version to read. Defaults to the current one, which is null in a bucket without versioning.")),
-			attrContent:           attribute.ComputedString("The content, or null if it is not text or is larger than " + maxContentText + "."),
-			attrContentBase64:     attribute.ComputedString("The content in base64, or null if it is larger than " + maxContentText + "."),
+			attrContent: attribute.ComputedString(
+				"The content, or null if it is not text or is larger than " + maxContentText + "."),
+			attrContentBase64: attribute.ComputedString(
+				"The content in base64, or null if it is larger than " + maxContentText + "."),
 			"size":                attribute.ComputedInt64("The content's size in bytes."),
 			"content_type":        attribute.ComputedString("Its `Content-Type`."),
 			"cache_control":       attribute.ComputedString("Its `Cache-Control`, or null."),

@@ -49,8 +49,8 @@ type objectResource struct{}
 func (objectResource) schema() schema.Schema {
 	header := attribute.Check(s3.CheckHeaderValue)
 	// It has no default, because SeaweedFS replaces the generic type with a guess.
-	contentType := attribute.LeftToServer(attribute.OptionalString("The `Content-Type` that it is served with. Unset, it is "+
-		"left as it is, and a new object gets `application/octet-stream` or the server's guess.", header))
+	contentType := attribute.LeftToServer(attribute.OptionalString("The `Content-Type` that it is served with. "+
+		"Unset, it is left as it is, and a new object gets `application/octet-stream` or the server's guess.", header))
 	contentType.PlanModifiers = []planmodifier.String{stringplanmodifier.UseStateForUnknown()}
 	metadata := attribute.StringMap("The `x-amz-meta-` headers, by the rest of their names, which are in lower case. "+
 		"The values are ASCII.", attribute.Check(s3.CheckMetadataName))
@@ -59,7 +59,8 @@ func (objectResource) schema() schema.Schema {
 		MarkdownDescription: "One small object, of up to " + maxContentText + ", such as a configuration file.\n\n" +
 			"Destroying it deletes the key. A versioned bucket keeps its versions, which then count as the bucket's data.\n\n" +
 			"An import reads the content into state, a secret one too; use `adopt_existing` with `content_wo` for those. " +
-			"It fills in `content_base64` for binary data. An adoption overwrites the content, and is refused if none is configured.",
+			"It fills in `content_base64` for binary data. " +
+			"An adoption overwrites the content, and is refused if none is configured.",
 		Attributes: map[string]schema.Attribute{
 			attrBucket: bucketAttribute("The bucket that holds it."),
 			attrKey:    keyAttribute(),
@@ -121,7 +122,8 @@ func (r objectResource) check(ctx context.Context, c *s3.Client, change framewor
 		return client.Errorf(nil, "it has content and none is configured, so adopting it would empty it").
 			WithRemedy(`Configure the content that it is to have. To empty it, set content = "".`)
 	}
-	report.Warn(ctx, "S3 Object Will Be Overwritten", "The object %s has other content, which adopting it replaces.", plan.Key)
+	report.Warn(ctx, "S3 Object Will Be Overwritten",
+		"The object %s has other content, which adopting it replaces.", plan.Key)
 	return nil
 }
 

@@ -71,7 +71,8 @@ func (objectsDataSource) read(ctx context.Context, c *s3.Client, m *objectsDataS
 	var objects []s3.Version
 	var prefixes []string
 	limit := cmp.Or(m.MaxKeys.ValueInt64(), defaultMaxKeys)
-	for entry, err := range c.ListObjects(ctx, m.Bucket.ValueString(), m.Prefix.ValueString(), convert.BoolOr(m.Recursive, true)) {
+	recursive := convert.BoolOr(m.Recursive, true)
+	for entry, err := range c.ListObjects(ctx, m.Bucket.ValueString(), m.Prefix.ValueString(), recursive) {
 		switch {
 		case err != nil:
 			return err
@@ -86,9 +87,13 @@ func (objectsDataSource) read(ctx context.Context, c *s3.Client, m *objectsDataS
 	}
 	m.Prefixes = convert.List(slices.Sorted(slices.Values(prefixes)))
 	listing := client.Fetch(func() ([]s3.Version, error) { return objects, nil })
-	return convert.SetResults(ctx, listing, func(v s3.Version) string { return v.Key }, func(v s3.Version) objectSummaryModel {
+	key := func(v s3.Version) string { return v.Key }
+	return convert.SetResults(ctx, listing, key, func(v s3.Version) objectSummaryModel {
 		return objectSummaryModel{
-			Key: types.StringValue(v.Key), Size: types.Int64Value(v.Size), ETag: types.StringValue(v.ETag), ModifiedAt: timeValue(v.Modified),
+			Key:        types.StringValue(v.Key),
+			Size:       types.Int64Value(v.Size),
+			ETag:       types.StringValue(v.ETag),
+			ModifiedAt: timeValue(v.Modified),
 		}
 	}, &m.Keys, &m.Objects)
 }

@@ -54,6 +54,7 @@ func checkPresignedLifetime(text string) error {
 func openPresignedURL(ctx context.Context, c *s3.Client, config framework.Arguments) (*presignedURLModel, error) {
 	lifetime := config.DurationOr("expires_in", time.Hour).Truncate(time.Second)
 	expiry := time.Now().Add(lifetime)
-	address, err := c.Presign(ctx, config.StringOr("method", http.MethodGet), config.String(attrBucket), config.String(attrKey), lifetime)
+	method := config.StringOr("method", http.MethodGet)
+	address, err := c.Presign(ctx, method, config.String(attrBucket), config.String(attrKey), lifetime)
 	return &presignedURLModel{URL: types.StringValue(address), ExpiresAt: timeValue(expiry)}, err
 }

@@ -32,7 +32,8 @@ func (serverDataSource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "The server. Reading it proves that it speaks S3 and accepts the provider's keys.",
 		Attributes: map[string]schema.Attribute{
-			"software":        attribute.ComputedString("What the server calls itself, such as `SeaweedFS` or `MinIO`, or null."),
+			"software": attribute.ComputedString(
+				"What the server calls itself, such as `SeaweedFS` or `MinIO`, or null."),
 			names.AttrVersion: attribute.ComputedString("Its version, or null if it gives none, as MinIO does not."),
 			"endpoint":        attribute.ComputedString("Its URL, without keys or parameters, as an application needs it."),
 			"region":          attribute.ComputedString("The region that requests are signed for."),
