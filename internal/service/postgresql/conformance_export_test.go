@@ -15,7 +15,7 @@ import (
 // messyObjects have no tables, which no resource could make again.
 const messyObjects = `
 	CREATE SCHEMA "Sales 100%" AUTHORIZATION "shop owner"; GRANT USAGE, CREATE ON SCHEMA "Sales 100%" TO "-app's";
-	CREATE EXTENSION cube; CREATE EXTENSION postgres_fdw;
+	CREATE EXTENSION earthdistance CASCADE; CREATE EXTENSION postgres_fdw;
 	GRANT USAGE ON FOREIGN DATA WRAPPER postgres_fdw TO "shop owner";
 	GRANT EXECUTE ON FUNCTION pg_ls_waldir() TO readers; GRANT SELECT (rolname) ON pg_authid TO readers;
 	SET ROLE "shop owner";
