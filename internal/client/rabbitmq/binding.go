@@ -86,7 +86,7 @@ func (c *Client) Bind(ctx context.Context, binding Binding) error {
 	return c.doInVhost(ctx, binding.Vhost, post(binding, binding.path()...))
 }
 
-// Unbind deletes a binding, and any twin whose arguments differ only in their AMQP types.
+// Unbind deletes a binding, and any twin whose arguments differ only in their AMQP types, or whose empty key is null.
 func (c *Client) Unbind(ctx context.Context, binding Binding) error {
 	fed := anyQueue
 	if binding.DestinationType == DestinationQueue {
@@ -94,9 +94,12 @@ func (c *Client) Unbind(ctx context.Context, binding Binding) error {
 	}
 	defer c.counts.noteChange(fed)
 
-	twins, err := client.Collect(c.matching(ctx, binding))
-	if err != nil {
-		return err
+	twins := []Binding{binding}
+	if binding.PropertiesKey == "" || binding.RoutingKey == "" || len(binding.Arguments) > 0 {
+		var err error
+		if twins, err = client.Collect(c.matching(ctx, binding)); err != nil {
+			return err
+		}
 	}
 	for _, twin := range twins {
 		if err := c.doInVhost(ctx, twin.Vhost, remove(twin.path(twin.pathKey())...)); client.IgnoreNotFound(err) != nil {

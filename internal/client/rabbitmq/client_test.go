@@ -174,3 +174,19 @@ func TestPathKeepsEachName(t *testing.T) {
 		}
 	}
 }
+
+func TestVersion3LosesItsShovelsBeforeTheirVhost(t *testing.T) {
+	var deleted []string
+	c := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodDelete {
+			deleted = append(deleted, r.URL.Path)
+		}
+		answer(http.StatusOK, `[{"vhost": "v", "name": "s", "value": {"src-uri": "amqp://", "dest-uri": "amqp://"}}]`)(w, r)
+	})
+	product, _ := client.NewProduct("RabbitMQ", "3.13.7")
+	c.abilities.Store(&abilities{product: product})
+	err := c.DeleteVhost(t.Context(), "v")
+	if want := []string{"/api/parameters/shovel/v/s", "/api/vhosts/v"}; err != nil || !slices.Equal(deleted, want) {
+		t.Errorf("got %q and %v, want %q", deleted, err, want)
+	}
+}

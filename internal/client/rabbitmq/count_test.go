@@ -33,8 +33,9 @@ func TestUnbindingRenewsOnlyThatQueuesWait(t *testing.T) {
 		return c.counts.due(time.Now(), []report{{Vhost: "v", Name: queue}}).Sub(before) >= reportLag
 	}
 
-	err := c.Unbind(t.Context(),
-		Binding{Vhost: "v", Source: "e", DestinationType: DestinationQueue, Destination: "bound", PropertiesKey: "~"})
+	err := c.Unbind(t.Context(), Binding{
+		Vhost: "v", Source: "e", DestinationType: DestinationQueue, Destination: "bound", RoutingKey: "a", PropertiesKey: "a",
+	})
 	if err != nil || !waits("bound") || waits("other") {
 		t.Errorf("after unbinding (%v), the bound queue waits: %t; the other: %t", err, waits("bound"), waits("other"))
 	}

@@ -98,6 +98,16 @@ func (c *Client) SetVhostProtection(ctx context.Context, name string, protected 
 
 // DeleteVhost deletes a vhost and all that is in it.
 func (c *Client) DeleteVhost(ctx context.Context, name string) error {
+	if !c.Product().AtLeast("4.0") {
+		// Or a shovel would start once more, and declare its queues in a new vhost of that name.
+		shovels, err := client.Collect(c.ListShovels(ctx, name))
+		for i := 0; i < len(shovels) && err == nil; i++ {
+			err = client.IgnoreNotFound(c.DeleteShovel(ctx, name, shovels[i].Name))
+		}
+		if err != nil {
+			return err
+		}
+	}
 	deletion := remove("vhosts", name)
 	deletion.long = true
 	return c.do(ctx, deletion)

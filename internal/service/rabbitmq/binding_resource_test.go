@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -72,12 +73,13 @@ func TestAccRabbitMQBinding_loadedWithoutAKey(t *testing.T) {
 	b, w := parallelWorkspace(t)
 	vhost := b.newVhost()
 	b.newQueue(vhost, "jobs", "classic")
-	const ends = `"source": "amq.topic", "destination": "jobs", "destination_type": "queue", "arguments": {}`
+	const ends = `"source": "amq.direct", "destination": "jobs", "destination_type": "queue", "arguments": {}`
 	b.must(http.MethodPost, `{"bindings": [{`+ends+`}, {`+ends+`, "routing_key": ""}]}`, "definitions", vhost)
-	pair := segments{"bindings", vhost, "e", "amq.topic", "q", "jobs"}
+	pair := segments{"bindings", vhost, "e", "amq.direct", "q", "jobs"}
 	queue := testAccQueueConfig_basic(vhost, "jobs", "adopt_existing = true")
-	both := queue + testAccBindingConfig_basic(vhost, "destination = \"jobs\"\nrouting_key = \"undefined\"")
-	w.Config(both + acctest.ImportBlock(bindingAddress, vhost+",amq.topic,queue,jobs,undefined,")).Apply()
+	binding := testAccBindingConfig_basic(vhost, "destination = \"jobs\"\nrouting_key = \"undefined\"")
+	both := queue + strings.Replace(binding, "amq.topic", "amq.direct", 1)
+	w.Config(both + acctest.ImportBlock(bindingAddress, vhost+",amq.direct,queue,jobs,undefined,")).Apply()
 
 	w.Config(queue).Fail("apply").Says("no routing_key", "Replace or delete its queue first")
 	if got := b.objects(pair...); len(got) != 2 {

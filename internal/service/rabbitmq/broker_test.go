@@ -71,6 +71,7 @@ func (b broker) sendWith(query, method, body string, path segments) (status int,
 	acctest.Must(b.t, err)
 	request.Header.Set("Content-Type", "application/json")
 	request.URL.RawQuery = query
+	request.Close = true // The server may close an idle connection just as a write is sent on it.
 	response, err := http.DefaultClient.Do(request)
 	acctest.Must(b.t, err)
 	defer response.Body.Close()

@@ -36,7 +36,7 @@ var exportCases = map[string]func(*testing.T) conformance.ExportCase{
 		c.Variables = map[string]string{"uris": fmt.Sprintf("[%q]", local)}
 		c.Has = []string{
 			`source_queue = datatier_rabbitmq_queue\.\w*outbox\.name`, `user = datatier_rabbitmq_user\.`,
-			`depends_on = \[ ?datatier_rabbitmq_topic_permission\.`,
+			`depends_on = \[ ?datatier_rabbitmq_topic_permission\.`, `definition = jsonencode\(`,
 		}
 		return c
 	},
@@ -70,7 +70,8 @@ func exportedAccess(t *testing.T) (c conformance.ExportCase, b broker, vhost str
 	c.Dump = func(testing.TB) string { return strings.Join(b.definitions(vhost), "\n") }
 	c.Remove = func(testing.TB) {
 		for _, path := range []segments{
-			{"vhosts", vhost}, {"users", app}, {"users", idle}, {"users", later}, {"global-parameters", vhost},
+			{"parameters", "shovel", vhost, "drain"}, {"vhosts", vhost}, {"global-parameters", vhost},
+			{"users", app}, {"users", idle}, {"users", later},
 		} {
 			b.send(http.MethodDelete, "", path)
 		}

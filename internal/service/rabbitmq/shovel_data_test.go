@@ -14,7 +14,7 @@ import (
 func shovelDataCase() conformance.DataCase {
 	const (
 		ownQueue = "5 messages in the queue that shovel"
-		table    = "jsonencode({ x-priority = 1 })"
+		table    = "jsonencode({ x-max-length = 100 })"
 	)
 	fromQueue := func(kind string) string {
 		return "source_exchange = null\nsource_exchange_key = null\nsource_queue = \"<name>." + kind + `"`
@@ -25,7 +25,7 @@ func shovelDataCase() conformance.DataCase {
 		{"source_prefetch_count", "10"},
 		{"source_delete_after", "100"},
 		{"source_queue_arguments", table},
-		{"source_consumer_arguments", table},
+		{"source_consumer_arguments", "jsonencode({ x-priority = 1 })"},
 		{"destination_exchange_key", `"a"`},
 		{"destination_queue_arguments", table},
 		{"destination_publish_properties", "jsonencode({ delivery_mode = 2 })"},
