@@ -50,7 +50,10 @@ func (r importableResource[C, M, O]) ImportState(
 		err = server.Usable()
 	}
 	if err == nil && r.definition.ValidateImport != nil {
-		err = r.validate(ctx, state, r.definition.ValidateImport)
+		var key *M
+		if key, err = r.decode(ctx, private.New(), state); err == nil {
+			err = r.definition.ValidateImport(ctx, key)
+		}
 	}
 	r.fail(&resp.Diagnostics, "Import", err, state)
 

@@ -63,7 +63,10 @@ func (r *managedResource[C, M, O]) ValidateConfig(
 	ctx, config := report.To(ctx, &resp.Diagnostics), object.From(req.Config.Raw)
 	err := r.definition.Secrets.Validate(config)
 	if err == nil && r.definition.Validate != nil {
-		err = r.validate(ctx, r.withWriteOnly(config, config), r.definition.Validate)
+		// What does not decode is an invalid value, which its own type reports.
+		if model, invalid := r.decode(ctx, private.New(), r.withWriteOnly(config, config)); invalid == nil {
+			err = r.definition.Validate(ctx, model)
+		}
 	}
 	report.Error(&resp.Diagnostics, r.Summary("Validate"), "", err, r.definition.Secrets.Texts(config)...)
 }
@@ -161,16 +164,6 @@ func (r *managedResource[C, M, O]) apply(
 		err = write(ctx, instance[C, M, O]{resourceType: r.resourceType, server: server, private: saved})
 	}
 	r.fail(diags, verb, report.Stopped(ctx, err, names.AttrTimeouts+"."+operation), o, config)
-}
-
-func (r *managedResource[C, M, O]) validate(
-	ctx context.Context, o object.Object, check func(context.Context, *M) error,
-) error {
-	model, err := r.decode(ctx, private.New(), o)
-	if err != nil {
-		return err
-	}
-	return check(ctx, model)
 }
 
 // store leaves the response as it is for nil.

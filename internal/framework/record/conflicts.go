@@ -122,7 +122,7 @@ func contradictionError(d, other *Declaration) error {
 
 func ownershipError(owner, other *Declaration) error {
 	if len(other.Holds.Owns) > 0 && owner.Subject == other.Subject {
-		return client.Errorf(nil, "two resources declare %s, and each would undo the other", owner.Subject).
+		return client.Errorf(nil, "two resources declare %s, and cannot both be true", owner.Subject).
 			WithRemedy("Merge them into one.")
 	}
 	return client.Errorf(nil, "%s states all such access, so it and %s cannot both be true", owner.Subject, other.Subject).
