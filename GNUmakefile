@@ -5,6 +5,7 @@ CLI ?= terraform
 VERSION ?=
 SWEEPERS ?=
 PARTS ?= cycle|crowd
+BENCH ?= Workload/($(PARTS))|AccessPolicy|Export
 DURATION ?= 3m
 SEED ?= 0
 
@@ -55,9 +56,9 @@ sandbox: ## Keep servers up, and print the variables that point tests at them [P
 sweep: ## Remove leaked test objects from those servers [PKG= SWEEPERS=]
 	go test -count=1 ./internal/sweep -v -sweep=$(or $(PKG),all) -sweep-run='$(SWEEPERS)'
 
-bench: build ## Time apply, plan and destroy against Terraform alone [PKG= PARTS=large]
+bench: build ## Time apply, plan and destroy against the last release [PKG= PARTS=large BENCH=]
 	TF_ACC=1 $(SERVER_VERSION) DATATIER_TEST_PROVIDER=$(CURDIR)/$(BINARY) go test -p=1 -timeout=2h -run '^$$' -benchtime=1x \
-		-bench 'Workload/($(PARTS))' ./internal/service/$(or $(PKG),...)
+		-bench '$(BENCH)' ./internal/service/$(or $(PKG),...)
 
 fmt: ## Format Go code and examples
 	$(TOOL) golangci-lint fmt
