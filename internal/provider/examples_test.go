@@ -1,11 +1,13 @@
 package provider_test
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -30,6 +32,9 @@ var (
 		binary := filepath.Join(dir, cli.BinaryName)
 		return binary, sandbox.Run(exec.Command("go", "build", "-o", binary, root))
 	})
+
+	// servers are shared by the tests that apply to several services, each under names of its own.
+	servers = sync.OnceValue(func() []fleet.Server { return fleet.Start(context.Background(), box, fleet.Services()) })
 )
 
 func TestMain(m *testing.M) { acctest.Main(m, box) }
@@ -40,6 +45,14 @@ func newWorkspace(t *testing.T, program sandbox.Program) *acctest.Workspace {
 	binary, err := built()
 	acctest.Must(t, err)
 	return acctest.NewWorkspace(t, program, binary)
+}
+
+func useFleet(t *testing.T, workspace *acctest.Workspace) {
+	t.Helper()
+	for _, server := range servers() {
+		acctest.Must(t, server.Err)
+		workspace.Env[server.Variable(names.DefaultServer, names.SettingURL)] = server.URL
+	}
 }
 
 func copyFiles(t *testing.T, pattern, into string) {
@@ -101,14 +114,12 @@ func variablesOf(t *testing.T, module string) string {
 // The demo is applied to all services in one run. On OpenTofu, PostgreSQL is reached through OpenSSH's own sshd.
 func TestAccExamples_demoAppliesOnBothCLIs(t *testing.T) {
 	t.Parallel()
-	servers := fleet.Start(t.Context(), acctest.Sandbox(t), fleet.Services())
 	for _, program := range []sandbox.Program{cli.Terraform, cli.OpenTofu} {
 		workspace := newWorkspace(t, program)
 		copyFiles(t, "examples/demo/*.tf", workspace.Dir)
 		workspace.Env["TF_VAR_password"] = acctest.Password
-		for _, server := range servers {
-			acctest.Must(t, server.Err)
-			workspace.Env[server.Variable(names.DefaultServer, names.SettingURL)] = server.URL
+		useFleet(t, workspace)
+		for _, server := range servers() {
 			if server.Service.Service == names.PostgreSQL && program.Name == cli.OpenTofu.Name {
 				workspace.Config(throughOpenSSH(t, server))
 			}
@@ -119,9 +130,28 @@ func TestAccExamples_demoAppliesOnBothCLIs(t *testing.T) {
 		if strings.Contains(workspace.Read("terraform.tfstate"), "it's a") {
 			t.Errorf("%s: the password is in the state", program.Name)
 		}
+		expectExport(t, workspace, program)
 		// Were anything left behind, the next CLI's apply would find that it already exists.
 		workspace.Destroy()
 	}
+}
+
+// expectExport runs the binary's export on all the services at once, and plans what it wrote.
+func expectExport(t *testing.T, applied *acctest.Workspace, program sandbox.Program) {
+	t.Helper()
+	binary, err := built()
+	acctest.Must(t, err)
+	workspace := newWorkspace(t, program)
+	useFleet(t, workspace)
+	acctest.Must(t, os.Remove(filepath.Join(workspace.Dir, "versions.tf")))
+	export := exec.Command(binary, "export", "-out", workspace.Dir, "-prefix", "shop")
+	export.Env = applied.Command(t.Context()).Env
+	acctest.Must(t, sandbox.Run(export))
+
+	for _, declared := range regexp.MustCompile(`variable "(\w+)"`).FindAllStringSubmatch(workspace.Read("mongodb.tf"), -1) {
+		workspace.Env["TF_VAR_"+declared[1]] = acctest.Password
+	}
+	workspace.Succeed("plan").Says(`Plan: \d\d+ to import, 0 to add, \d to change, 0 to destroy`)
 }
 
 func throughOpenSSH(t *testing.T, server fleet.Server) string {
