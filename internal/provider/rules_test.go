@@ -90,7 +90,9 @@ func (r rules) describes(subject string, schema *tfprotov6.Schema) {
 func (r rules) resource(service *framework.ServicePackage, name string, schemas map[string]*tfprotov6.Schema) {
 	subject := "resource/" + name
 	r.demand(exists("examples", "resources", name, "import.sh"), subject, "import")
-	queried := contains(`list "`+name+`"`, "examples", "query", service.Name, "adopt.tfquery.hcl")
+	queried := slices.ContainsFunc([]string{"adopt.tfquery.hcl", "policies.tfquery.hcl"}, func(file string) bool {
+		return contains(`list "`+name+`"`, "examples", "query", service.Name, file)
+	})
 	r.demand(schemas["list-resource/"+name] != nil && queried, subject, "list resource")
 	swept := slices.ContainsFunc(service.Sweepers(""), func(task sweep.Task) bool { return task.Type == name })
 	r.demand(swept, subject, "sweeper")

@@ -36,15 +36,3 @@ list "datatier_mysql_setting" "all" {
   provider = datatier
   limit    = 10000
 }
-
-# To state all access to each database and role, list these in place of the grants on them and the memberships.
-#
-# list "datatier_mysql_access_policy" "all" {
-#   provider = datatier
-#   limit    = 10000
-# }
-#
-# list "datatier_mysql_role_members" "all" {
-#   provider = datatier
-#   limit    = 10000
-# }

@@ -82,15 +82,3 @@ list "datatier_postgresql_setting" "all" {
   provider = datatier
   limit    = 10000
 }
-
-# These two say what the grants, default privileges and memberships above say, so use them in place of those.
-#
-# list "datatier_postgresql_access_policy" "all" {
-#   provider = datatier
-#   limit    = 10000
-# }
-#
-# list "datatier_postgresql_role_members" "all" {
-#   provider = datatier
-#   limit    = 10000
-# }

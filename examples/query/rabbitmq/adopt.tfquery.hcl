@@ -18,12 +18,6 @@ list "datatier_rabbitmq_topic_permission" "all" {
   limit    = 10000
 }
 
-# To adopt each vhost's access as one policy, use this in place of the two lists above.
-# list "datatier_rabbitmq_access_policy" "all" {
-#   provider = datatier
-#   limit    = 10000
-# }
-
 list "datatier_rabbitmq_exchange" "all" {
   provider = datatier
   limit    = 10000
