@@ -6,7 +6,7 @@ import (
 )
 
 // initialisms are the words of type names that prose writes in capitals.
-var initialisms = []string{"kv", "sql"}
+var initialisms = []string{"cors", "kv", "sql", "url"}
 
 // Noun is a type's name as prose: "role membership", "KV bucket".
 func (s Service) Noun(typeName string) string {

@@ -18,7 +18,6 @@ jobs:
           - { package: postgresql, version: "16" }
           - { package: mysql, version: "8.0" }
           - { package: mysql, version: "9.6" }
-          - { package: mongodb, version: "6.0" }
           - { package: mongodb, version: "7.0" }
           - { package: rabbitmq, version: "3.13" }
           - { package: valkey, version: redis-7.2 }
