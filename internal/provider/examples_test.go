@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -94,21 +93,27 @@ func TestAccExamples_validate(t *testing.T) {
 }
 
 // variablesOf gives each of a module's variables an unknown value, as validation does for a root module's.
-func variablesOf(t *testing.T, module string) string {
+func variablesOf(t *testing.T, module string) (arguments string) {
+	for _, name := range variableNames(t, module) {
+		arguments += " " + name + " = terraform_data.unknown.output\n"
+	}
+	return arguments
+}
+
+func variableNames(t *testing.T, module string) (declared []string) {
 	paths, err := filepath.Glob(filepath.Join(module, "*.tf"))
 	acctest.Must(t, err)
-	var arguments strings.Builder
 	for _, path := range paths {
 		content, err := os.ReadFile(path)
 		acctest.Must(t, err)
 		for line := range strings.Lines(string(content)) {
 			var name string
 			if _, err := fmt.Sscanf(line, "variable %q", &name); err == nil {
-				fmt.Fprintf(&arguments, " %s = terraform_data.unknown.output\n", name)
+				declared = append(declared, name)
 			}
 		}
 	}
-	return arguments.String()
+	return declared
 }
 
 // The demo is applied to all services in one run. On OpenTofu, PostgreSQL is reached through OpenSSH's own sshd.
@@ -148,8 +153,8 @@ func expectExport(t *testing.T, applied *acctest.Workspace, program sandbox.Prog
 	export.Env = applied.Command(t.Context()).Env
 	acctest.Must(t, sandbox.Run(export))
 
-	for _, declared := range regexp.MustCompile(`variable "(\w+)"`).FindAllStringSubmatch(workspace.Read("mongodb.tf"), -1) {
-		workspace.Env["TF_VAR_"+declared[1]] = acctest.Password
+	for _, name := range variableNames(t, workspace.Dir) {
+		workspace.Env["TF_VAR_"+name] = acctest.Password
 	}
 	workspace.Succeed("plan").Says(`Plan: \d\d+ to import, 0 to add, \d to change, 0 to destroy`)
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	"github.com/datatier/terraform-provider-datatier/internal/provider"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/cli"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/postgresql"
 	"github.com/datatier/terraform-provider-datatier/names"
@@ -44,8 +45,14 @@ func firstConfiguration(t *testing.T, page string) string {
 // The test of the module applies that of services.md, and etcd's tests that of secrets.md.
 func TestAccGuides_startWithAValidConfiguration(t *testing.T) {
 	t.Parallel()
-	for _, page := range []string{"adopting.md", "auditing.md", "ci.md", "protecting-data.md", "refactoring.md"} {
-		newWorkspace(t, cli.Terraform).Config(firstConfiguration(t, page)).Succeed("validate")
+	pages := []string{"adopting.md", "auditing.md", "ci.md", "protecting-data.md", "refactoring.md"}
+	for _, service := range provider.ServicePackages() {
+		pages = append(pages, service.Name+".md")
+	}
+	for _, page := range pages {
+		t.Run(page, func(t *testing.T) {
+			newWorkspace(t, cli.Terraform).Config(firstConfiguration(t, page)).Succeed("validate")
+		})
 	}
 }
 
@@ -69,7 +76,9 @@ func TestAccTutorial(t *testing.T) {
 			configuration += b.text
 			workspace.Config(configuration)
 		case b.language == "text":
-			acctest.NewOutput(t, printed).SaysOnce(strings.Join(strings.Fields(b.text), " "))
+			for paragraph := range strings.SplitSeq(b.text, "\n\n") {
+				acctest.NewOutput(t, printed).SaysOnce(strings.Join(strings.Fields(paragraph), " "))
+			}
 		case strings.HasPrefix(b.text, "export "):
 			preamble += b.text
 		default:
