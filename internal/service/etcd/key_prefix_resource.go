@@ -77,6 +77,7 @@ type keyPrefixNotes struct {
 	// Declared are the keys that it was last written with. It is nil until the resource is created or imported.
 	Declared keySet `json:"declared,omitzero"`
 	// Imported are the keys that an import found, until the first write shows which of them are declared.
+	// An apply that changes nothing cannot show that, as Terraform keeps no private state from its plan.
 	Imported keySet `json:"imported,omitempty"`
 	// Newest is the revision at which the latest key that a refresh has seen was created.
 	Newest int64 `json:"newest,omitempty"`
@@ -89,7 +90,7 @@ func (m *keyPrefixResourceModel) isImport() bool {
 	return !m.isManaged() && m.Keys.IsNull() && m.KeysBase64.IsNull()
 }
 
-// ownKeys are those that go with the resource.
+// ownKeys are those that go with the resource. The imported ones go only by force: see contents.
 func (m *keyPrefixResourceModel) ownKeys() keySet {
 	notes := m.Notes.Get()
 	return notes.Declared.with(notes.Imported)
@@ -102,7 +103,8 @@ func (keyPrefixResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Keys under a prefix. Unless it is `exclusive`, " +
 			"keys that others write there are left alone and are no drift, " +
-			"and a destroy deletes only the keys that it was last written or imported with. " +
+			"and a destroy deletes only the keys that it was last written with. " +
+			"After an import, a destroy needs `force_destroy` until an apply has changed the keys. " +
 			"Declaring a key that others have written with another value needs `adopt_existing`.\n\n" +
 			"Only keys that differ are written, and their leases are kept. " +
 			"A change is one transaction if the server takes it: " +
@@ -166,14 +168,17 @@ func (keyPrefixResource) check(ctx context.Context, c *etcd.Client, change frame
 func (keyPrefixResource) contents(
 	ctx context.Context, c *etcd.Client, change framework.Change[keyPrefixResourceModel],
 ) (framework.Contents, error) {
-	state := change.Prior
-	if !state.Exclusive.ValueBool() {
+	state, notes := change.Prior, change.Prior.Notes.Get()
+	exclusive := state.Exclusive.ValueBool()
+	if !exclusive && len(notes.Imported) == 0 {
 		return framework.Contents{}, nil
 	}
 	prefix, err := c.FindPrefix(ctx, state.Prefix.ValueString())
-	others := keysIn(prefix.Name, prefix.Values).without(state.ownKeys())
-	// Another resource of this apply may have written some already, and those stay.
-	maps.DeleteFunc(others, func(name string, _ bool) bool { return state.StillDeclared(keyPath(name)) })
+	others := keysIn(prefix.Name, prefix.Values).without(notes.Declared)
+	maps.DeleteFunc(others, func(name string, _ bool) bool {
+		// Another resource of this apply may have written some already, and those stay.
+		return !exclusive && !notes.Imported[name] || state.StillDeclared(keyPath(name))
+	})
 	if len(others) > 0 {
 		return framework.Contents{Held: others.describe()}, err
 	}

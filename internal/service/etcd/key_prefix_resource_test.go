@@ -191,15 +191,40 @@ func TestAccEtcdKeyPrefix_keyWrittenMeanwhileIsSeen(t *testing.T) {
 	}
 }
 
-func TestAccEtcdKeyPrefix_ownsWhatItImported(t *testing.T) {
+func TestAccEtcdKeyPrefix_ownsImportedKeysOnceDeclared(t *testing.T) {
+	t.Parallel()
+	prefix, raw := "/"+acctest.Name()+"/", shared(t)
+	found := map[string]string{"a": "1", "theirs": "x"}
+	raw.put(map[string]string{prefix + "a": "1", prefix + "theirs": "x"})
+	workspace := suite.Workspace(t).Config(testAccKeyPrefixConfig(prefix, `keys = { a = "1" }`))
+	workspace.Succeed("import", keyPrefixAddress, prefix)
+
+	workspace.Fail("destroy").Says(`holds 2 keys that this resource did not write.*theirs.*force_destroy`)
+	workspace.Config(testAccKeyPrefixConfig(prefix+"new/", `keys = { a = "1" }`)).
+		Fail("apply").Says("replaces it, and it holds 2 keys")
+	expect(t, "keys after the refusals", raw.values(prefix), found)
+
+	workspace.Config(testAccKeyPrefixConfig(prefix, `keys = { a = "1" }`)).Apply().Says(`Keys of Others Stay.*theirs`)
+	expect(t, "keys after the apply", raw.values(prefix), found)
+	workspace.Destroy()
+	expect(t, "keys after the destroy", raw.values(prefix), map[string]string{"theirs": "x"})
+	raw.must(raw.Delete(t.Context(), prefix+"theirs"))
+}
+
+func TestAccEtcdKeyPrefix_unchangedImportGoesOnlyByForce(t *testing.T) {
 	t.Parallel()
 	prefix, raw := "/"+acctest.Name()+"/", shared(t)
 	raw.put(map[string]string{prefix + "a": "1"})
 	workspace := suite.Workspace(t).
 		Config(testAccKeyPrefixConfig(prefix, `keys = { a = "1" }`) + acctest.ImportBlock(keyPrefixAddress, prefix))
 	workspace.Apply().Says("1 imported, 0 added, 0 changed")
-	workspace.Destroy()
-	expect(t, "keys", len(raw.get(prefix)), 0)
+	raw.put(map[string]string{prefix + "later": "x"})
+
+	line := fmt.Sprintf("force_destroy = [%q]", prefix)
+	workspace.Config("").Fail("plan").Says("holds 1 key").SaysOnce(line)
+	workspace.Config("provider \"datatier\" {\netcd {\n" + line + "\n}\n}\n").Apply()
+	expect(t, "keys", raw.values(prefix), map[string]string{"later": "x"})
+	raw.must(raw.Delete(t.Context(), prefix+"later"))
 }
 
 func TestAccEtcdKeyPrefix_withoutKeys(t *testing.T) {
