@@ -96,15 +96,25 @@ func (c *Client) SetPassword(ctx context.Context, name, password string) error {
 }
 
 // checkTakesPassword finds the user for whom etcd accepts a new password and drops it.
-// Only a login tells, and only while authentication is on.
 func (c *Client) checkTakesPassword(ctx context.Context, name, password string) error {
 	err := c.route.send(ctx, pb.Auth_Authenticate_FullMethodName, &pb.AuthenticateRequest{Name: name, Password: password},
 		&pb.AuthenticateResponse{})
-	if errors.Is(err, errPasswordless) {
+	passwordless := errors.Is(err, errPasswordless)
+	if errors.Is(err, rpctypes.ErrAuthNotEnabled) {
+		passwordless, err = c.ignoresPasswords(ctx, name)
+	}
+	if passwordless {
 		return client.Errorf(client.ErrUnsupported, "user %q was created with --no-password, so etcd gives it none", name).
 			WithRemedy("Replace the user, or leave its password out.")
 	}
-	return ignore(err, rpctypes.ErrAuthNotEnabled)
+	return err
+}
+
+// ignoresPasswords asks without a login, by offering a hash that does not decode. etcd accepts it only for a user whose
+// password it never reads. For any other it changes nothing, and refuses with the error that a login has for the opposite.
+func (c *Client) ignoresPasswords(ctx context.Context, name string) (bool, error) {
+	_, err := c.auth.UserChangePassword(ctx, &pb.AuthUserChangePasswordRequest{Name: name, HashedPassword: "not base64"})
+	return err == nil, ignore(err, errPasswordless)
 }
 
 // DeleteUser removes a user.

@@ -78,8 +78,15 @@ func TestAccEtcdUser_createdNeverToHaveAPassword(t *testing.T) {
 	t.Parallel()
 	_, raw, cluster := own(t, etcdsandbox.Options{RootPassword: rootPassword})
 	raw.must(raw.UserAddWithOptions(t.Context(), "app", "", &clientv3.UserAddOptions{NoPassword: true}))
-	acctest.ExpectError(t, newClient(t, client.NewSettings(cluster.URL)).SetPassword(t.Context(), "app", "secret"),
-		"created with --no-password")
+	raw.addUser("ordinary")
+	c := newClient(t, client.NewSettings(cluster.URL))
+	acctest.ExpectError(t, c.SetPassword(t.Context(), "app", "secret"), "created with --no-password")
+
+	raw.must(raw.AuthDisable(t.Context()))
+	acctest.ExpectError(t, c.SetPassword(t.Context(), "app", "secret"), "created with --no-password")
+	acctest.Must(t, c.SetPassword(t.Context(), "ordinary", "secret"))
+	raw.must(raw.AuthEnable(t.Context()))
+	raw.must(raw.Authenticate(t.Context(), "ordinary", "secret"))
 }
 
 func TestAccEtcdUser_keepsTheProvidersLogin(t *testing.T) {
