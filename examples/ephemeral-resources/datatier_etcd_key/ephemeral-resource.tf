@@ -15,8 +15,13 @@ ephemeral "datatier_etcd_key" "password" {
   revision = datatier_etcd_key.password.revision
 }
 
+# The revision alone would not do as a version: it starts again in a rebuilt cluster.
+locals {
+  last_write = jsonencode([datatier_etcd_key.password.revision, datatier_etcd_key.password.value_set_at])
+}
+
 resource "datatier_etcd_user" "app" {
   name                = "shop-app"
   password_wo         = ephemeral.datatier_etcd_key.password.value
-  password_wo_version = datatier_etcd_key.password.revision
+  password_wo_version = parseint(substr(sha256(local.last_write), 0, 12), 16)
 }

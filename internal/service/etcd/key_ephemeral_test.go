@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	etcdsandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/etcd"
@@ -65,7 +66,18 @@ func TestAccEtcdKeyEphemeral_storeAndAccountStayTogether(t *testing.T) {
 
 	rotation(1).Apply().Omits("random-")
 	together("the first apply", true)
+	written := time.Now()
 	rotation(1).Settled()
+
+	// The store is rebuilt and the account survives, so the next password gets the revision of the last.
+	revision := raw.get(key)[key].ModRevision
+	_, raw, cluster = own(t, etcdsandbox.Options{RootPassword: rootPassword})
+	raw.must(raw.UserAdd(t.Context(), "shop-app", last))
+	workspace.Env["DATATIER_ETCD_URL"] = cluster.URL
+	time.Sleep(time.Until(written.Add(time.Second))) // value_set_at counts seconds. As a rule, one has passed.
+	rotation(1).Apply()
+	expect(t, "the revision in the rebuilt store", raw.get(key)[key].ModRevision, revision)
+	together("a rebuild of the store", true)
 
 	raw.put(map[string]string{key: "by hand"})
 	rotation(1).Apply()
