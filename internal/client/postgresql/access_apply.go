@@ -34,7 +34,16 @@ func (c *Client) ApplyAccess(ctx context.Context, previous, policy AccessPolicy)
 	if missing := access.missing(policy, rules); len(missing) > 0 {
 		return missingObjects(missing)
 	}
-	return c.writeAccess(ctx, policy.Database, access.changesFor(policy, rules, previousRules))
+	changes := access.changesFor(policy, rules, previousRules)
+	if err := c.writeAccess(ctx, policy.Database, changes); err != nil {
+		return err
+	}
+	former := losingConnect(changes)
+	if previous.Database == "" {
+		// Those who came in as Public may be about to join a role that the first policy admits.
+		former = client.Without(former, []string{Public})
+	}
+	return c.endSessionsOfFormerGrantees(ctx, policy.Database, former...)
 }
 
 // RevokeAccess takes away what a policy gives, and what was passed on from that. It gives nothing back to Public.
@@ -47,7 +56,22 @@ func (c *Client) RevokeAccess(ctx context.Context, policy AccessPolicy, spares S
 	if err != nil {
 		return err
 	}
-	return c.writeAccess(ctx, policy.Database, changes)
+	if err := c.writeAccess(ctx, policy.Database, changes); err != nil {
+		return err
+	}
+	return c.endSessionsOfFormerGrantees(ctx, policy.Database, losingConnect(changes)...)
+}
+
+// losingConnect returns the roles from which the changes revoke CONNECT.
+func losingConnect(changes []objectChange) (roles []string) {
+	for _, change := range changes {
+		for _, edit := range change.edits {
+			if edit.step == stepRevoke && edit.privilege == privilegeConnect {
+				roles = append(roles, edit.role)
+			}
+		}
+	}
+	return roles
 }
 
 func (c *Client) writeAccess(ctx context.Context, database string, changes []objectChange) error {

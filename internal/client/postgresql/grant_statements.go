@@ -51,7 +51,7 @@ func (c *Client) carryOut(ctx context.Context, plan grantPlan) error {
 	if plan.Role != Public && slices.ContainsFunc(plan.edits, func(e edit) bool {
 		return e.kind == revokePrivilege && e.privilege == privilegeConnect
 	}) {
-		return c.endSessionsShutOut(ctx, sessionOfMember(plan.Role)+" AND a.datname = "+quoteLiteral(plan.Database))
+		return c.endSessionsOfFormerGrantees(ctx, plan.Database, plan.Role)
 	}
 	return nil
 }

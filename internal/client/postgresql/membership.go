@@ -156,7 +156,7 @@ func (c *Client) RevokeMembership(ctx context.Context, membership Membership) er
 	if err := c.changeMemberships(ctx, revocation, membership.GrantedRole); err != nil {
 		return err
 	}
-	return c.endSessionsOfFormerMember(ctx, membership.Member, membership.GrantedRole)
+	return c.endSessionsOfFormerMembers(ctx, []string{membership.Member}, membership.GrantedRole)
 }
 
 func (c *Client) addRevocations(to *change, membership Membership) {

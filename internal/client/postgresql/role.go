@@ -129,7 +129,7 @@ func (c *Client) UpdateRole(ctx context.Context, from, to Role, password *Passwo
 	if len(remaining) > 0 {
 		return remaining[0].Remains().WithRemedy("Have that grantor revoke it, or add it to roles.")
 	}
-	return c.endSessionsOfFormerMember(ctx, to.Name, left...)
+	return c.endSessionsOfFormerMembers(ctx, []string{to.Name}, left...)
 }
 
 // membershipsIn returns those of a role's memberships that are in some roles.

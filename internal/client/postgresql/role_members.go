@@ -229,7 +229,14 @@ func (c *Client) changeMembers(ctx context.Context, role string, decide func(Rol
 				RAISE 'this would lock the provider out: it would cut the login off from role "%"', current_user;
 			END IF; END`))
 	}
-	return needs(c.apply(ctx, transaction), roleRemedy)
+	if err := c.apply(ctx, transaction); err != nil {
+		return needs(err, roleRemedy)
+	}
+	var former []string
+	for _, member := range slices.Concat(edits.remove, client.Without(found.Members, lasting.Members)) {
+		former = append(former, member.Name)
+	}
+	return c.endSessionsOfFormerMembers(ctx, former, role)
 }
 
 // deposed returns the members that lose the ADMIN option, also because their own grantor does.

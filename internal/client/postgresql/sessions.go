@@ -2,6 +2,7 @@ package postgresql
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
@@ -49,18 +50,29 @@ func (c *Client) endSessions(ctx context.Context, condition string) (ended int, 
 		"Only a superuser can end a superuser's.")
 }
 
-// endSessionsOfFormerMember ends the sessions, of a role and its members, that only the roles it has left admitted.
-func (c *Client) endSessionsOfFormerMember(ctx context.Context, member string, left ...string) error {
-	if len(left) == 0 {
+// endSessionsOfFormerMembers ends the sessions, of some roles and their members, that only the roles they have left
+// admitted.
+func (c *Client) endSessionsOfFormerMembers(ctx context.Context, members []string, left ...string) error {
+	if len(members) == 0 || len(left) == 0 {
 		return nil
 	}
-	return c.endSessionsShutOut(ctx, sessionOfMember(member)+" AND EXISTS (SELECT FROM pg_roles WHERE rolname IN ("+
+	return c.endSessionsShutOut(ctx, sessionOfMember(members...)+" AND EXISTS (SELECT FROM pg_roles WHERE rolname IN ("+
 		quoteLiterals(left)+") AND has_database_privilege(oid, a.datid, 'CONNECT'))")
 }
 
-// sessionOfMember is the condition that a session is a role's, or that of one of its members.
-func sessionOfMember(role string) string {
-	return "pg_has_role(a.usesysid, (" + string(roleNamed(role)) + "), 'MEMBER')"
+// endSessionsOfFormerGrantees ends the sessions in a database that only the CONNECT of some roles admitted.
+func (c *Client) endSessionsOfFormerGrantees(ctx context.Context, database string, roles ...string) error {
+	if len(roles) == 0 {
+		return nil
+	}
+	return c.endSessionsShutOut(ctx,
+		"a.datname = "+quoteLiteral(database)+when(!slices.Contains(roles, Public), " AND "+sessionOfMember(roles...)))
+}
+
+// sessionOfMember is the condition that a session is that of one of the roles, or of one of their members.
+func sessionOfMember(roles ...string) string {
+	return "EXISTS (SELECT FROM pg_roles WHERE rolname IN (" + quoteLiterals(roles) +
+		") AND pg_has_role(a.usesysid, oid, 'MEMBER'))"
 }
 
 // endSessionsShutOut ends the sessions that meet a condition and could not connect again.

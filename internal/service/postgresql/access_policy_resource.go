@@ -62,7 +62,8 @@ func (accessPolicyResource) schema() schema.Schema {
 		MarkdownDescription: "All access to one database: the privileges on the database, its schemas, tables, columns, " +
 			"sequences and routines, and the default privileges for those. Any other is drift, whoever holds or gave it, " +
 			"`public` included. The plan lists it in `drift`, and the apply revokes it. " +
-			"The apply sends only the difference, and a privilege that stays is never missing.\n\n" +
+			"The apply sends only the difference, and a privilege that stays is never missing. " +
+			"A role that can no longer connect loses its sessions in the database.\n\n" +
 			"It leaves alone an owner's rights, the system schemas, the provider's own `CONNECT`, and what an extension " +
 			"installed, on which it manages only what a block names. " +
 			"Privileges on types, languages and foreign servers are for `datatier_postgresql_grant`. " +
@@ -190,6 +191,7 @@ func (accessPolicyResource) remains(
 func (accessPolicyResource) list(
 	ctx context.Context, c *postgresql.Client, filter framework.Filter,
 ) client.Listing[*postgresql.DatabaseAccess] {
+	ctx = namingOmissions(ctx)
 	return client.Filter(c.ListAccess(ctx, filter[names.AttrDatabase]), func(found *postgresql.DatabaseAccess) bool {
 		_, difference := found.Describe()
 		for _, line := range difference.Drift() {

@@ -86,9 +86,19 @@ func TestAccPostgreSQL_listingsNameWhatTheyCannotReach(t *testing.T) {
 	summary.Says(`inside database "barred": pg_hba.conf rejects`, `inside database "private": the login lacks CONNECT`,
 		`grant option of role "lead" for USAGE on schema "sales"`).Omits("cloudsql")
 
+	server.exec(t, "", `CREATE ROLE cloudsqlsuperuser ROLE cloudsqlagent; CREATE ROLE watchers ROLE cloudsqlagent;
+		CREATE ROLE staff ROLE lead; CREATE ROLE mixed ROLE lead, cloudsqlagent; GRANT pg_monitor TO cloudsqlsuperuser`)
+	files, summary = server.suite().Export(t, export.Options{AccessPolicies: true})
+	acctest.NewOutput(t, files["postgresql.tf"]).Says(`role_members" "staff"`, `role_membership" "mixed_lead"`).
+		SaysOnce("datatier_postgresql_role_members\"").Omits("cloudsql")
+	summary.Says(`member list of the role "mixed": a cloud service's own role is a member`).Omits("cloudsql", "watchers")
+
 	if !acctest.OnOpenTofu() {
 		workspace := server.suite().Workspace(t).Config("")
 		acctest.Must(t, workspace.Write("all.tfquery.hcl", `list "datatier_postgresql_schema" "all" { provider = datatier }`))
 		workspace.Succeed("query").Says(`shop,sales`, `inside database "barred"`).SaysOnce("Objects Left Out")
+		acctest.Must(t,
+			workspace.Write("all.tfquery.hcl", `list "datatier_postgresql_access_policy" "all" { provider = datatier }`))
+		workspace.Succeed("query").Says(`database=shop`, `inside database "barred"`, `inside database "private"`)
 	}
 }

@@ -117,3 +117,56 @@ func TestAccPostgreSQL_sessionEndsWithItsLastWayIntoADatabase(t *testing.T) {
 	}
 	acctest.Must(t, elsewhere.Ping(t.Context()))
 }
+
+func TestAccPostgreSQL_policyAndMemberListEndOnlySessionsThatTheyShutOut(t *testing.T) {
+	t.Parallel()
+	v, c, ctx := newVault(t, shared), shared.client(t), t.Context()
+	var applied postgresql.AccessPolicy
+	admit := func(roles ...string) {
+		t.Helper()
+		policy := postgresql.AccessPolicy{Database: v.database}
+		for _, role := range roles {
+			policy.Grants = append(policy.Grants, postgresql.AccessGrant{
+				Role: role, Privileges: map[postgresql.ObjectType][]string{postgresql.ObjectDatabase: {"CONNECT"}},
+			})
+		}
+		acctest.Must(t, c.ApplyAccess(ctx, applied, policy))
+		applied = policy
+	}
+	setMembers := func(members ...string) {
+		t.Helper()
+		_, err := c.SetMembers(ctx, postgresql.MemberList{}, postgresql.MemberList{Role: v.readers, Members: members})
+		acctest.Must(t, err)
+	}
+	ends := func(cause, role string, change func()) {
+		t.Helper()
+		session := v.session(role)
+		if change(); session("SELECT") == nil {
+			t.Errorf("the session goes on after %s", cause)
+		}
+	}
+
+	// The application goes from public to a group, to a grant of its own, and back to the group.
+	app, elsewhere := v.session(v.app), openSession(t, shared.loginURL(t, v.stranger, rolePassword, ""))
+	admit(v.readers)
+	setMembers(v.app)
+	admit(v.readers, v.app)
+	setMembers()
+	setMembers(v.app, v.stranger)
+	admit(v.readers)
+
+	ends("leaving the list", v.stranger, func() { setMembers(v.app) })
+	for _, grantee := range []string{"$STRANGER", "public"} {
+		v.exec("GRANT CONNECT ON DATABASE $DB TO " + grantee)
+		ends("mending a grant to "+grantee, v.stranger, func() { admit(v.readers) })
+	}
+	acctest.Must(t, app("SELECT"))
+
+	ends("destroying the list", v.app, func() {
+		list := postgresql.MemberList{Role: v.readers, Members: []string{v.app}}
+		acctest.Must(t, c.RevokeMembers(ctx, list, func(string) bool { return false }))
+	})
+	setMembers(v.app)
+	ends("destroying the policy", v.app, func() { acctest.Must(t, c.RevokeAccess(ctx, applied, nil)) })
+	acctest.Must(t, elsewhere.Ping(ctx))
+}

@@ -60,7 +60,8 @@ type roleMembersResourceModel struct {
 func (roleMembersResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "All the members of one role. Any other member is drift, and so is an `ADMIN` option that " +
-			"`admins` does not give. The plan lists it in `drift`, and the apply revokes it.\n\n" +
+			"`admins` does not give. The plan lists it in `drift`, and the apply revokes it. " +
+			"A former member loses its sessions in the databases that it can no longer connect to.\n\n" +
 			"It leaves alone the provider's own memberships, the role through which the provider administers this one, " +
 			"the short-lived roles of `datatier_postgresql_login`, and each member's `INHERIT` and `SET` options. " +
 			"A `datatier_postgresql_role_membership` in the same role fails the plan, and so does a role whose `roles` " +
@@ -151,19 +152,25 @@ func (roleMembersResource) remains(
 	return stillThere(lines)
 }
 
-// list passes over the roles with no members, and leaves to single memberships those that have options.
+// list passes over the roles with no members. It leaves to single memberships a cloud service's own roles, the roles
+// that those are members of, and the roles whose members have options.
 func (roleMembersResource) list(
 	ctx context.Context, c *postgresql.Client, filter framework.Filter,
 ) client.Listing[postgresql.RoleMembers] {
 	return client.Filter(c.ListRoleMembers(ctx), func(found postgresql.RoleMembers) bool {
 		list, exact := found.List(isShortLived)
-		if len(list.All()) == 0 || !passes(filter, attrRole, found.Role) {
-			return false
+		members := slices.DeleteFunc(list.All(), postgresql.IsCloudRole)
+		switch {
+		case len(members) == 0 || postgresql.IsCloudRole(found.Role) || !passes(filter, attrRole, found.Role):
+		case len(members) < len(list.All()):
+			report.LeaveOut(ctx, "the member list of the role %q: a cloud service's own role is a member", found.Role)
+		case !exact:
+			report.LeaveOut(ctx, "the member list of the role %q: a member has INHERIT or SET options that no list can say",
+				found.Role)
+		default:
+			return true
 		}
-		if !exact {
-			report.LeaveOut(ctx, "the member list of the role %q: a member has INHERIT or SET options that no list can say", found.Role)
-		}
-		return exact
+		return false
 	})
 }
 
