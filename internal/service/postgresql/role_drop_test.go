@@ -65,6 +65,17 @@ func TestAccPostgreSQLRole_dropLeavesItsObjectsToTheOwnerOfADisposableDatabase(t
 	s.expect("$OWNER", "SELECT tableowner FROM pg_tables WHERE tablename = 'orders'")
 }
 
+func TestAccPostgreSQLRole_destroyGoesThroughWhenAnotherResourceRemovesItsTable(t *testing.T) {
+	t.Parallel()
+	name, s := acctest.Identifier(), newStore(t, shared)
+	workspace := s.workspace().Config(testAccRoleConfig(name, "") +
+		testAccSQLConfig(s, "role = \"$OWNER\"\ndepends_on = ["+roleAddress+"]"))
+	workspace.Apply()
+	s.exec("ALTER TABLE sales.rates OWNER TO " + name)
+	workspace.Destroy().Says(`Role May Not Be Droppable`, `owns table sales.rates`)
+	shared.expect(t, "", "", roleFlags, name)
+}
+
 func TestAccPostgreSQLRole_newNameKeepsWhatOthersGranted(t *testing.T) {
 	t.Parallel()
 	name := acctest.Identifier()

@@ -175,7 +175,8 @@ func (r roleResource) check(ctx context.Context, c *postgresql.Client, change fr
 	return nil
 }
 
-// warnOfObstacles cannot refuse, since the apply may first drop the database that they are in.
+// warnOfObstacles cannot refuse. The apply may first destroy a database, a schema or an sql resource that takes the
+// obstacles along, and a provider is not shown the rest of the plan.
 func (roleResource) warnOfObstacles(ctx context.Context, c *postgresql.Client, state *roleResourceModel) error {
 	err := c.ForeseeRoleDrop(ctx, state.Name.ValueString(),
 		postgresql.DropRoleOptions{ReassignTo: state.ReassignOwnedTo.ValueString()})
