@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"slices"
 	"strings"
 
@@ -57,22 +58,32 @@ func drain(pipeline *pgconn.Pipeline) error {
 	}
 }
 
-// applyUnlogged is applyAlone for a statement with a secret, which then cannot be run by name. It turns the
-// logging of failed statements off, and sends nothing if the client may not.
-func (c *Client) applyUnlogged(ctx context.Context, database, secret string) (sent bool, err error) {
-	if c.known().pooled {
-		return false, nil
-	}
-	err = c.withSession(ctx, database, func(conn *conn) error {
-		conn.spoiled = true
-		err := conn.pipeline(ctx, []string{"SET log_min_error_statement = panic"})
-		if hasCode(err, codeInsufficientPrivilege) {
-			return nil
+// errFailuresLogged says that the client cannot keep the server from logging a statement that fails.
+var errFailuresLogged = errors.New("the server logs failed statements")
+
+// withUnloggedSession is withSession for a statement with a secret, which then cannot be run by name. It calls use
+// only if the server will not log the session's failed statements.
+func (c *Client) withUnloggedSession(ctx context.Context, database string, use func(*conn) error) error {
+	// A pooler may send each statement to another session, so only what holds for the whole server counts.
+	pooled := c.known().pooled
+	return classifyChange(c.withSession(ctx, database, func(conn *conn) error {
+		var unlogged bool
+		err := conn.QueryRow(ctx, "SELECT setting = 'panic'"+
+			when(pooled, " AND source IN ('configuration file', 'command line')")+
+			" FROM pg_catalog.pg_settings WHERE name = 'log_min_error_statement'").Scan(&unlogged)
+		if err == nil && !unlogged {
+			if pooled {
+				return errFailuresLogged
+			}
+			conn.spoiled = true
+			err = conn.pipeline(ctx, []string{"SET log_min_error_statement = panic"})
 		}
-		if sent = err == nil; sent {
-			err = conn.PgConn().ExecParams(ctx, secret, nil, nil, nil, nil).Read().Err
+		switch {
+		case hasCode(err, codeInsufficientPrivilege):
+			return errFailuresLogged
+		case err != nil:
+			return err
 		}
-		return err
-	})
-	return sent, classifyChange(err)
+		return use(conn)
+	}))
 }

@@ -19,8 +19,12 @@ var connectionOptions = strings.Fields(`
 	sslkeylogfile sslmode sslnegotiation sslpassword sslrootcert sslsni target_session_attrs tcp_user_timeout user
 	requiressl ssl`)
 
+// secretOptions are the connectionOptions whose values are secret.
+var secretOptions = []string{"password", "sslpassword", "oauth_client_secret", "scram_client_key", "scram_server_key"}
+
 var (
-	conninfoPair = regexp.MustCompile(`(?s)^\s*([^\s=]+)\s*=\s*(?:'(?:[^'\\]|\\.)*'|(?:[^\s'\\]|\\.)(?:[^\s\\]|\\.)*|$)`)
+	urlPassword  = regexp.MustCompile(`^postgres(?:ql)?://[^:@/]*:[^@/]+@`)
+	conninfoPair = regexp.MustCompile(`(?s)^\s*([^\s=]+)\s*=\s*('(?:[^'\\]|\\.)*'|(?:[^\s'\\]|\\.)(?:[^\s\\]|\\.)*|$)`)
 	conninfoURL  = regexp.MustCompile(`(?s)^postgres(?:ql)?://(?:[^@/]*@)?([^/?]*)([^?]*)(?:\?(.*))?$`)
 	hostAndPort  = regexp.MustCompile(`^(?:\[[^\]]+\]|[^:@\[\]]*)(?::\d*)?$`)
 )
@@ -66,4 +70,27 @@ func wellFormedURL(hosts, path, query string) bool {
 		}
 	}
 	return !strings.Contains(path, "@")
+}
+
+// holdsSecret reports whether a connection string has a password or a key in it, or cannot be parsed.
+func holdsSecret(conninfo string) bool {
+	if validateConninfo(conninfo, true) != nil {
+		return true
+	}
+	if parts := conninfoURL.FindStringSubmatch(conninfo); parts != nil {
+		for parameter := range strings.SplitSeq(parts[3], "&") {
+			if name, value, _ := strings.Cut(parameter, "="); value != "" && slices.Contains(secretOptions, name) {
+				return true
+			}
+		}
+		return urlPassword.MatchString(conninfo)
+	}
+	for rest := conninfo; strings.TrimSpace(rest) != ""; {
+		pair := conninfoPair.FindStringSubmatch(rest)
+		if pair[2] != "" && pair[2] != "''" && slices.Contains(secretOptions, pair[1]) {
+			return true
+		}
+		rest = rest[len(pair[0]):]
+	}
+	return false
 }

@@ -42,6 +42,28 @@ func TestValidateConninfo_takesAnyPasswordThatIsEscaped(t *testing.T) {
 			if err := validateConninfo(conninfo, false); err != nil {
 				t.Fatalf("%s: %v", conninfo, err)
 			}
+			if holdsSecret(conninfo) != (password != "") {
+				t.Fatalf("%s: wrong about its password", conninfo)
+			}
 		}
 	})
+}
+
+func TestHoldsSecret(t *testing.T) {
+	t.Parallel()
+	for conninfo, want := range map[string]bool{
+		"": false,
+		"host=db passfile=/etc/pgpass sslkey=client.key": false,
+		"application_name='password=none' password=":     false,
+		"postgres://ann@db:5432/shop?sslmode=require":    false,
+		"host=db password = secret":                      true,
+		"sslkey=client.key sslpassword=secret":           true,
+		"postgres://:secret@db/shop":                     true,
+		"postgres://db/shop?user=ann&password=secret":    true,
+		"postgres://db/shop?pass%77ord=secret":           true,
+	} {
+		if got := holdsSecret(conninfo); got != want {
+			t.Errorf("%s: got %t", conninfo, got)
+		}
+	}
 }

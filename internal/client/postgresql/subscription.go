@@ -117,27 +117,58 @@ func (c *Client) CreateSubscription(ctx context.Context, subscription Subscripti
 	return needs(c.apply(ctx, subscription.concealed(subscription.create(false, copyData))), subscriptionRemedy)
 }
 
+// CheckSubscriptionCanMakeSlot gives the refusal that CreateSubscription would, for the sake of a password.
+// A login that may not subscribe at all is taken to only plan, which says nothing about the one that applies.
+func (c *Client) CheckSubscriptionCanMakeSlot(ctx context.Context, subscription Subscription) error {
+	if !holdsSecret(subscription.Conninfo) {
+		return nil
+	}
+	subscribes, err := one(ctx, c, "", "the login", pgx.RowTo[bool],
+		"SELECT EXISTS (SELECT FROM pg_roles WHERE rolname = 'pg_create_subscription' AND pg_has_role(oid, 'USAGE'))")
+	if err != nil || !subscribes && !c.known().superuser {
+		return err
+	}
+	nothing := func(*conn) error { return nil }
+	if err = c.withUnloggedSession(ctx, subscription.Database, nothing); errors.Is(err, client.ErrNotFound) {
+		err = c.withUnloggedSession(ctx, "", nothing)
+	}
+	return c.explainLogging(err)
+}
+
 // subscribeWithSlot must send the connection string in the open: the server makes a slot only for a statement
-// that stands alone. A client that cannot keep that out of the log first rehearses all but the slot.
-func (c *Client) subscribeWithSlot(ctx context.Context, subscription Subscription, copyData bool) error {
+// that stands alone.
+func (c *Client) subscribeWithSlot(ctx context.Context, subscription Subscription, copyData bool) (err error) {
 	create := subscription.create(true, copyData)
-	if sent, err := c.applyUnlogged(ctx, subscription.Database, create); sent || err != nil {
-		return err
+	if holdsSecret(subscription.Conninfo) {
+		err = c.withUnloggedSession(ctx, subscription.Database, func(conn *conn) error {
+			return conn.PgConn().ExecParams(ctx, create, nil, nil, nil, nil).Read().Err
+		})
+	} else {
+		err = c.applyAlone(ctx, subscription.Database, create)
 	}
-	rehearsed := errors.New("rehearsed") // An error rolls it back.
-	err := c.transact(ctx, subscription.concealed(subscription.create(false, copyData)),
-		func(context.Context, *conn) error { return rehearsed })
-	if !errors.Is(err, rehearsed) {
-		return err
-	}
-	if err := c.applyAlone(ctx, subscription.Database, create); err != nil {
-		return withRemedy(err, "The server has logged the failed statement, with the connection string: change the "+
-			"password in it. To prevent that, make the slot first and set create_slot = false, or connect with no pooler "+
-			"as a role that has SET on the parameter log_min_error_statement.")
+	if err != nil {
+		return c.explainLogging(err)
 	}
 	// Through a pooler it was created as the login.
 	return c.changeSubscription(ctx, subscription,
 		when(c.assumeRole != "" && c.known().pooled, subscription.alter("OWNER TO "+quoteIdentifier(c.assumeRole))))
+}
+
+func (c *Client) explainLogging(err error) error {
+	if !errors.Is(err, errFailuresLogged) {
+		return err
+	}
+	cause, remedy := "this login may not set log_min_error_statement", "connect as a superuser"
+	switch {
+	case c.known().pooled:
+		cause, remedy = "log_min_error_statement cannot be set through a pooler", "connect to the server directly"
+	case c.atLeast(version15):
+		remedy = "have a superuser run: GRANT SET ON PARAMETER log_min_error_statement TO " +
+			quoteIdentifier(c.CurrentRole())
+	}
+	return client.Errorf(nil, "if making the slot failed, the server would log the connection string "+
+		"with its password, because %s", cause).WithRemedy("Make the slot on the publisher with "+
+		"datatier_postgresql_replication_slot, and set create_slot = false. Or %s.", remedy)
 }
 
 // UpdateSubscription sends what differs. The publisher is asked for its tables when the

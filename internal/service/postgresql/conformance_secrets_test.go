@@ -72,7 +72,7 @@ func secretCases() []conformance.SecretCase {
 				return server.suite(),
 					newStore(t, server).resource("user_mapping.test", password+"role = \"$APP\"\nforeign_server = \"missing\"")
 			}),
-		subscription(unreached, quoted, "", true), subscription(unreached, quoted, "", false),
+		subscription(unreached, quoted, "", true),
 		subscription(unreached, quoted, "create_slot = false", false),
 		subscription(`in single quotes`, "password=${local.password}", "", true),
 	}
@@ -101,4 +101,53 @@ func TestAccPostgreSQL_failedLoginsAndUpdatesLogNoSecret(t *testing.T) {
 	feed := postgresql.Subscription{Database: s.database, Name: "missing", Conninfo: "password=zq7Wombat"}
 	acctest.ExpectError(t, c.UpdateSubscription(ctx, feed, feed, false), "42704")
 	acctest.NewOutput(t, server.server.Output()).Says(`invalid option "colour"`).Omits("zq7Wombat", "SCRAM-SHA-256$")
+}
+
+func TestAccPostgreSQLSubscription_makesNoSlotWhereAFailureWouldLogItsPassword(t *testing.T) {
+	t.Parallel()
+	publisher, conninfo := newPublisher(t, shared)
+	server := startCluster(t, pgsandbox.Options{})
+	s, provider := newSubscriber(t, server)
+	const refusal, taken = `would log the connection string with its password`, `could not create replication slot`
+	feed := postgresql.Subscription{
+		Database: s.database, Name: publisher.database, Conninfo: conninfo, Publications: []string{"orders"},
+	}
+	subscribe := func(address string, feed postgresql.Subscription) error {
+		c := connect(t, client.NewSettings(address), postgresql.Options{})
+		return c.CreateSubscription(t.Context(), feed, true, false)
+	}
+	// With the slot's name taken, nothing fails but making the slot.
+	publisher.exec("SELECT pg_create_logical_replication_slot('$DB', 'pgoutput')")
+	acctest.ExpectError(t, subscribe(server.url(t), feed), taken)
+
+	pooler, err := pgsandbox.StartPgBouncer(t.Context(), server.box, server.server,
+		map[string]string{pgsandbox.Superuser: server.server.Password})
+	acctest.Must(t, err)
+	pooled, open := pooler.URL(pgsandbox.Superuser, server.server.Password, pgsandbox.Superuser), feed
+	acctest.ExpectError(t, subscribe(pooled, feed), refusal, `connect to the server directly`)
+	open.Conninfo = fmt.Sprintf("host=%s port=%d user=nobody", sandbox.Host, server.server.Port)
+	acctest.ExpectError(t, subscribe(pooled, open), `could not connect to the publisher`)
+
+	if login := server.loginURL(t, s.owner, rolePassword, ""); server.major(t) >= 16 {
+		acctest.ExpectError(t, subscribe(login, feed), refusal)
+		config := func(arguments string) string {
+			return s.resource("subscription.test", fmt.Sprintf("name = %q\nconninfo_wo = %q\nconninfo_wo_version = 1\n"+
+				"publications = [\"orders\"]\nenabled = false\n%s", feed.Name, conninfo, arguments))
+		}
+		workspace := provider.Workspace(t).Config(config(""))
+		workspace.Fail("plan").Says(refusal, `create_slot = false`).Omits(rolePassword)
+		// What a login that only plans may not set says nothing about the one that applies.
+		planner := connect(t, client.NewSettings(server.loginURL(t, s.app, rolePassword, "")), postgresql.Options{})
+		acctest.Must(t, planner.CheckSubscriptionCanMakeSlot(t.Context(), feed))
+		workspace.Config(config("create_slot = false")).Apply()
+		workspace.Destroy()
+
+		s.exec("ALTER ROLE $OWNER SET log_min_error_statement = panic")
+		acctest.ExpectError(t, subscribe(login, feed), taken)
+		s.exec("ALTER ROLE $OWNER RESET log_min_error_statement")
+		s.allowUnloggedFailures()
+		acctest.ExpectError(t, subscribe(login, feed), taken)
+	}
+	// The password that the helpers' roles share is in no other statement that fails.
+	acctest.NewOutput(t, server.server.Output()).Says(taken, `user=nobody`).Omits(rolePassword)
 }

@@ -80,6 +80,8 @@ func (subscriptionResource) schema() schema.Schema {
 			"One without `copy_data` that drops the slot would miss changes, and needs `allow_data_loss`.\n\n" +
 			"It takes a superuser, or from PostgreSQL 16 membership in `pg_create_subscription`, " +
 			"`CREATE` on the database and a password in `conninfo`. " +
+			"To keep that password out of the server's log, `create_slot = true` also needs a connection with no pooler, " +
+			"and a superuser or `SET` on the parameter `log_min_error_statement`. " +
 			"If the publisher is this same server, make the slot with `datatier_postgresql_replication_slot` " +
 			"and set `create_slot = false`, or the server waits for itself until the timeout.",
 		Attributes: map[string]schema.Attribute{
@@ -131,6 +133,11 @@ func (r subscriptionResource) check(
 	}
 	if err := c.CheckSubscription(expandSubscription(plan)); err != nil {
 		return err
+	}
+	if change.Action == framework.Creating && plan.CreateSlot.ValueBool() {
+		if err := c.CheckSubscriptionCanMakeSlot(ctx, expandSubscription(plan)); err != nil {
+			return report.AttributeError(attrCreateSlot, err)
+		}
 	}
 	return r.checkSecondCopy(ctx, c, change)
 }

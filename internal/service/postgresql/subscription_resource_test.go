@@ -43,6 +43,12 @@ func newSubscriber(t *testing.T, server *cluster) (store, *acctest.Suite) {
 	return s, server.superuser.At(server.loginURL(t, s.owner, rolePassword, ""))
 }
 
+// allowUnloggedFailures lets the store's owner make a subscription's slot, until the test ends.
+func (s store) allowUnloggedFailures() {
+	s.exec("GRANT SET ON PARAMETER log_min_error_statement TO $OWNER")
+	s.t.Cleanup(func() { s.exec("REVOKE SET ON PARAMETER log_min_error_statement FROM $OWNER") })
+}
+
 // subscriptionCase subscribes to the same server, so the slot is made first.
 func subscriptionCase(t *testing.T) objectCase {
 	publisher, conninfo := newPublisher(t, shared)
@@ -69,6 +75,10 @@ func TestAccPostgreSQLSubscription_copiesRows(t *testing.T) {
 	}
 	slot := "SELECT count(*) FROM pg_replication_slots WHERE slot_name = '" + s.database + "'"
 	workspace := provider.Workspace(t).Config(config(`publications = ["orders"]`))
+	if s.server.major(t) >= 16 {
+		workspace.Fail("plan").Says(`GRANT SET ON PARAMETER log_min_error_statement TO "` + s.owner + `"`)
+		s.allowUnloggedFailures()
+	}
 	workspace.Apply()
 	s.expect("1000", "SELECT count(*) FROM sales.orders")
 	s.settlesForReader(workspace)
