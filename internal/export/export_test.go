@@ -54,7 +54,7 @@ func define(kind string) framework.Registration[*server] {
 			"owner": attribute.OptionalString("Owner."), "lit": attribute.Bool("Lit.", false),
 		}},
 		Key:     []string{"room", "name"},
-		Secrets: secret.Set[thing]{{Name: "password", Required: kind == "person"}},
+		Secrets: secret.Set[thing]{{Name: "password", Required: kind == "person", Public: kind == "box"}},
 		LivesOn: func(m *model) []hold.Path { return []hold.Path{{"datatier_fake_room", "", m.Room.ValueString()}} },
 		Needs: func(m *model) []hold.Path {
 			return []hold.Path{{"datatier_fake_person", hold.Any, m.Owner.ValueString()}}
@@ -158,6 +158,19 @@ func TestRun_givesEveryResourceALabelOfItsOwnAndNoCycle(t *testing.T) {
 	written := read(t, dir, "fake.tf")
 	if len(addresses) != 8 || strings.Count(written, ".name\n") != 2 || strings.Count(written, `= "eu"`) != 4 {
 		t.Errorf("got %q in:\n%s", addresses, written)
+	}
+}
+
+func TestRun_leavesOutWhatLooksSecret(t *testing.T) {
+	dir := t.TempDir()
+	things := []thing{{kind: "box", name: "/secrets/app"}, {kind: "room", name: "secretary", owner: "https://example.com/a@b"}}
+	for i, text := range []string{`{"db":"postgres://app:hunter2@db/shop"}`, "host=db password=hunter2", `{"db_password": "hunter2"}`} {
+		things = append(things, thing{kind: "room", name: strconv.Itoa(i), owner: text})
+	}
+	summary, err := run(t, &server{things: things}, export.Options{Out: dir})
+	if err != nil || !strings.Contains(summary, "Wrote 1 resource ") || strings.Contains(summary+read(t, dir, "fake.tf"), "hunter2") ||
+		strings.Count(summary, "its owner seems to hold") != 3 || !strings.Contains(summary, `/secrets/app": its name suggests`) {
+		t.Errorf("got %v:\n%s", err, summary)
 	}
 }
 

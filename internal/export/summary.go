@@ -7,22 +7,36 @@ import (
 	"slices"
 
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // summarize writes the counts, and then what the configuration lacks.
 func summarize(to io.Writer, dir string, surveys []*survey) {
-	total, variables, counts := 0, 0, map[string]int{}
+	var total, variables, accounts, values int
+	counts := map[string]int{}
 	for _, s := range surveys {
 		for _, r := range s.resources {
 			total, variables = total+1, variables+len(r.Secrets)
 			counts[r.kind.Name]++
+			if r.kind.Key.Schema.IsSensitive(names.AttrPassword) {
+				accounts++
+			}
+			if r.valueAttribute() != "" {
+				values++
+			}
 		}
 	}
 	fmt.Fprintf(to, "Wrote %s to %s.\n", report.Count(total, "resource", "resources"), dir)
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		fmt.Fprintf(to, "%7d %s\n", counts[name], name)
 	}
-	fmt.Fprintf(to, "\nNo password is exported, and an import leaves each as it is.\n")
+	if accounts > 0 {
+		fmt.Fprintf(to, "\nThe accounts' passwords are not exported, and an import leaves each as it is.\n")
+	}
+	if values > 0 {
+		fmt.Fprintf(to, "\nThe values of %s are written as they are. Check that none is secret before you commit them.\n",
+			report.Count(values, "key", "keys"))
+	}
 	if variables > 0 {
 		fmt.Fprintf(to, "Give a value to %s, for the secrets that objects cannot be made without.\n",
 			report.Count(variables, "variable", "variables"))

@@ -104,7 +104,12 @@ func (s *survey) add(
 
 	first := len(s.resources)
 	for _, one := range listed {
-		s.resources = append(s.resources, &resource{Listed: one, kind: kind, id: kind.Key.ImportID(one.State)})
+		r := &resource{Listed: one, kind: kind, id: kind.Key.ImportID(one.State)}
+		if reason := r.suspectedSecret(); reason != "" {
+			s.leftOut = append(s.leftOut, fmt.Sprintf("the %s %q: %s", s.service.Noun(kind.Name), r.id, reason))
+			continue
+		}
+		s.resources = append(s.resources, r)
 	}
 	slices.SortFunc(s.resources[first:], func(a, b *resource) int { return strings.Compare(a.id, b.id) })
 	return nil

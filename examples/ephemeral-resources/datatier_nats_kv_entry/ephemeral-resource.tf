@@ -21,7 +21,7 @@ ephemeral "datatier_nats_kv_entry" "password" {
 
 # The revision alone would not do as a version: it starts again in a bucket that is made anew.
 locals {
-  last_write = "${datatier_nats_kv_entry.password.revision} ${datatier_nats_kv_entry.password.value_set_at}"
+  last_write = jsonencode([datatier_nats_kv_entry.password.revision, datatier_nats_kv_entry.password.value_set_at])
 }
 
 # The user only ever gets the password that the store has.
