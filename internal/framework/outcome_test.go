@@ -3,6 +3,8 @@ package framework_test
 import (
 	"errors"
 	"regexp"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -39,6 +41,19 @@ func TestAccResource_namesAValueThatTheServerClamped(t *testing.T) {
 		resource.TestStep{Config: boxConfig(`limit = 5`)},
 		resource.TestStep{Config: boxConfig(`limit = 5000`), ExpectError: says("has 1000 for limit, in place of 5000")},
 		resource.TestStep{Config: boxConfig(`limit = 1000`), PlanOnly: true},
+	)
+}
+
+func TestAccResource_renameOntoATakenNameFailsThePlan(t *testing.T) {
+	server, suite := newFakeServer(t)
+	server.edit("taken", func(b *box) { b.Shape = "round" })
+	renamed := func(arguments string) string {
+		return strings.Replace(boxConfig(arguments), strconv.Quote(boxName), `"taken"`, 1)
+	}
+	suite.ParallelTest(t, server.destroyed(),
+		resource.TestStep{Config: boxConfig(), Check: server.wrote("create")},
+		resource.TestStep{Config: renamed(""), PlanOnly: true, ExpectError: says(`the box "taken", which exists already`)},
+		resource.TestStep{Config: renamed("adopt_existing = true"), Check: server.wrote("")},
 	)
 }
 

@@ -285,6 +285,6 @@ func (p planning[C, M, O]) warnOfGap(ctx context.Context, cause string) {
 	if cause == p.reference(p.planned) {
 		detail = "another resource that declared it is destroyed. If only the address has changed, a moved block avoids that."
 	}
-	report.Warn(ctx, p.service.Display+" Object Missing for a Moment",
+	report.Warn(ctx, p.service.Heading(p.typeName)+" Missing for a Moment",
 		"%s may be missing, wholly or in part, for a moment of this apply: %s", p.subject(p.planned), detail)
 }

@@ -30,6 +30,11 @@ func (p planning[C, M, O]) checkCreate(ctx context.Context, old *record.Managed)
 	}
 
 	id := p.id(p.planned)
+	if old != nil && id != "" {
+		if err := p.checkNewNameIsFree(ctx, i, old.State, change.Planned); err != nil {
+			return err
+		}
+	}
 	mayAdopt := p.planned.Bool(names.AttrAdoptExisting) && id != "" && (old == nil || p.id(old.State) != id)
 	err = p.ask(ctx, i, func(c C) error {
 		if mayAdopt {

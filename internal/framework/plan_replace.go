@@ -3,6 +3,7 @@ package framework
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
@@ -89,6 +90,20 @@ func (p planning[C, M, O]) createsInPlace(prior object.Object, causes []string) 
 		return sameKey || !p.planned.Bool(names.AttrAdoptExisting)
 	}
 	return p.definition.Kind == Statement && sameKey && len(causes) == 0
+}
+
+// checkNewNameIsFree refuses a replacement whose create would fail after its delete has been done.
+func (p planning[C, M, O]) checkNewNameIsFree(ctx context.Context, i instance[C, M, O], prior object.Object, planned *M) error {
+	// Where letter case does not count, a name that differs only in that finds the old object itself.
+	sameName := prior.Same(p.planned, names.AttrServer) && strings.EqualFold(p.id(prior), p.id(p.planned))
+	if p.definition.Kind != Named || sameName || p.planned.Bool(names.AttrAdoptExisting) || i.server.Usable() != nil {
+		return nil
+	}
+	if i.server.Do(ctx, func(c C) error { _, err := p.definition.Find(ctx, c, planned); return err }) != nil {
+		return nil // The name is free, or the create's own look will say what is wrong.
+	}
+	return client.Errorf(client.ErrAlreadyExists, "it would be replaced by %s, which exists already", p.reference(p.planned)).
+		WithRemedy("Choose another name. Or set adopt_existing = true, to delete the old one and take that one over.")
 }
 
 // checkNameIsFreed refuses a replacement that would forget the object and then find its name taken.

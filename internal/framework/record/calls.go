@@ -25,7 +25,7 @@ type Managed struct {
 	// Declared is what its plan call has declared.
 	Declared *Declaration
 
-	packed *object.Packed
+	packed  *object.Packed
 	release func()
 	pending chan struct{}
 }
