@@ -13,6 +13,8 @@ func TestAccPostgreSQL_planRefusesWhatTheOldestVersionLacks(t *testing.T) {
 	const grantee = "role = \"$APP\"\n"
 	report := s.workspace().Config(s.block("database.icu", "name = \"icu\"\nlocale_provider = \"icu\"") +
 		s.block("role_membership.set", "granted_role = \"$OWNER\"\nmember = \"$APP\"\nwith_set_option = false") +
+		s.block("database.builtin", "name = \"builtin\"\nlocale_provider = \"builtin\"") +
+		s.block("role_membership.inherit", "granted_role = \"$APP\"\nmember = \"$OWNER\"\nwith_inherit_option = false") +
 		s.block("grant.parameter", grantee+"object_type = \"parameter\"\nobjects = [\"work_mem\"]\nprivileges = [\"SET\"]") +
 		s.resource("grant.maintain", grantee+`object_type = "table"
 			schema     = "sales"
@@ -25,8 +27,8 @@ func TestAccPostgreSQL_planRefusesWhatTheOldestVersionLacks(t *testing.T) {
 			publications = ["feed"]
 			streaming    = "parallel"`) +
 		s.resource("setting.newer", "name = \"transaction_timeout\"\nvalue = \"1s\"")).Report("plan")
-	if len(report.Errors) != 8 {
-		t.Errorf("want a refusal for each of 8 resources:\n%s", report)
+	if len(report.Errors) != 10 {
+		t.Errorf("want a refusal for each of 10 resources:\n%s", report)
 	}
 	for _, refusal := range report.Errors {
 		acctest.NewOutput(t, refusal.Detail).Says(`PostgreSQL 14\.\d+`)
