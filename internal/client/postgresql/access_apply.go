@@ -32,7 +32,9 @@ func (c *Client) ApplyAccess(ctx context.Context, previous, policy AccessPolicy)
 		return err
 	}
 	if missing := access.missing(policy, rules); len(missing) > 0 {
-		return missingObjects(missing)
+		return client.Errorf(client.ErrNotFound, "%v", missingObjects(missing)).
+			WithRemedy("Nothing was changed. Check the spelling and the letter case. If this configuration creates it, " +
+				"refer to its resource or add that to depends_on. If a migration does, run that first.")
 	}
 	changes := access.changesFor(policy, rules, previousRules)
 	if err := c.writeAccess(ctx, policy.Database, changes); err != nil {

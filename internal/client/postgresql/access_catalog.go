@@ -32,6 +32,7 @@ type DatabaseAccess struct {
 // a superuser owns it and the client cannot act for that role.
 type accessObject struct {
 	securable
+	OID uint32
 	// Ancestors are the tables that it is a partition or a child of, at any depth.
 	Ancestors []TableName
 	of        ObjectType
@@ -124,7 +125,7 @@ func accessQuery(kind ObjectType, scope accessScope) string {
 	return `
 		SELECT pg_get_userbyid(o.owner), ` + isSuperuser("o.owner") + ` AND NOT pg_has_role(o.owner, 'USAGE'),
 			` + entriesJSON("o.acl") + `,
-			json_agg(json_build_object('Schema', n.nspname, 'Name', o.name, 'BuiltIn', EXISTS (
+			json_agg(json_build_object('OID', o.oid::int8, 'Schema', n.nspname, 'Name', o.name, 'BuiltIn', EXISTS (
 				SELECT FROM pg_depend WHERE classid = o.catalog AND objid = o.oid AND deptype IN (` + dependencies + `)
 			)` + details + `))
 		FROM (` + catalogQuery(kind) + `) AS o (catalog, oid, namespace, name, arguments, owner, acl)

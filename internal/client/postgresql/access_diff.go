@@ -15,8 +15,9 @@ type AccessDifference struct {
 	Lacking, Missing []string
 	// Fixed is built-in access that the policy does not give, and that only a superuser can revoke.
 	Fixed []string
-	// IdleExceptions are those that mean no object.
-	IdleExceptions []string
+	// IdleExceptions mean no object, and MiscasedExceptions miss one only by letter case.
+	// OutrunExceptions have lost an object, as by a rename, that the policy would now open.
+	IdleExceptions, MiscasedExceptions, OutrunExceptions []string
 }
 
 // Drift returns all that an apply has to mend.
@@ -25,7 +26,7 @@ func (d AccessDifference) Drift() []string {
 	for _, name := range d.Missing {
 		missing = append(missing, name+" does not exist")
 	}
-	return slices.Concat(missing, d.Granted, d.BuiltIn, d.Lacking)
+	return slices.Concat(missing, d.MiscasedExceptions, d.Granted, d.BuiltIn, d.Lacking)
 }
 
 // accessStep is what a statement does. The steps are in the order of the statements.
@@ -88,9 +89,10 @@ func (a *DatabaseAccess) Compare(policy AccessPolicy) (AccessDifference, error) 
 			}
 		}
 	}
+	idle, miscased, outrun := a.reviewExceptions(policy, rules)
 	return AccessDifference{
 		Granted: granted.lines(), BuiltIn: builtIn.lines(), Lacking: lacking.lines(), Fixed: fixed.lines(),
-		Missing: a.missing(policy, rules), IdleExceptions: a.idleExceptions(rules),
+		Missing: a.missing(policy, rules), IdleExceptions: idle, MiscasedExceptions: miscased, OutrunExceptions: outrun,
 	}, nil
 }
 

@@ -1,9 +1,6 @@
 package postgresql
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // AccessPolicy is all access to one database.
 type AccessPolicy struct {
@@ -14,6 +11,8 @@ type AccessPolicy struct {
 	Grants []AccessGrant
 	// Administrators are the roles, besides the client's own, whose way in is left alone.
 	Administrators []string
+	// Excepted is what its exceptions have meant since it was last applied.
+	Excepted ExceptedObjects
 }
 
 // AccessGrant is some of what one role holds.
@@ -276,27 +275,4 @@ func (a *DatabaseAccess) schemas() map[string]bool {
 		}
 	}
 	return schemas
-}
-
-// idleExceptions describes the exceptions that mean no object, as a misspelled one would.
-func (a *DatabaseAccess) idleExceptions(rules accessRules) (idle []string) {
-	for i := range rules {
-		rule, used := &rules[i], map[string]bool{}
-		if len(rule.Except) == 0 {
-			continue
-		}
-		for _, o := range a.objects {
-			if rule.reaches(o) {
-				for _, written := range rule.exceptions(o) {
-					used[written] = true
-				}
-			}
-		}
-		for _, written := range rule.Except {
-			if !used[written] {
-				idle = append(idle, fmt.Sprintf("%q, for %s", written, rule.Role))
-			}
-		}
-	}
-	return sortedSet(idle)
 }

@@ -147,25 +147,54 @@ func (a *audit) readContents(ctx context.Context, database *accessObject, prefix
 		column, inside := strings.CutPrefix(sought, name+".")
 		switch {
 		case o.of == ObjectDatabase:
+			continue
 		case a.Object == "", sought == name, o.of == ObjectRoutine && matchesSignature(sought, name, o.Arguments):
-			a.add(o, prefix+o.qualifiedName(), "", database.Owner)
-		case inside && slices.Contains(o.Columns, column):
-			a.add(o, prefix+name, column, database.Owner)
+			column = ""
+		case !inside || !slices.Contains(o.Columns, column):
+			continue
+		}
+		a.add(o, prefix+o.qualifiedName(), column, database.Owner)
+		if a.Object != "" && o.of == ObjectTable {
+			if err := a.addRoutes(ctx, access, o, column, prefix, database.Owner); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// add notes who has what on an object, or on one column of it.
-func (a *audit) add(o *accessObject, name, column, databaseOwner string) {
+// privilegesOn returns those that the query asks about, on an object or on one column of it.
+func (a *audit) privilegesOn(o *accessObject, column string) []string {
 	privileges := a.client.allPrivileges(o.of)
 	if column != "" {
 		privileges = ObjectColumn.Privileges()
 	}
 	if a.Privilege != "" {
-		privileges = among(privileges, []string{a.Privilege})
+		return among(privileges, []string{a.Privilege})
 	}
+	return privileges
+}
+
+// add notes who has what on an object, or on one column of it.
+func (a *audit) add(o *accessObject, name, column, databaseOwner string) {
+	privileges := a.privilegesOn(o, column)
 	a.found, a.possible = true, a.possible || len(privileges) > 0
+	a.addHolders(o, name, column, privileges, databaseOwner)
+	if a.Object == "" {
+		return
+	}
+	for _, privilege := range privileges {
+		a.everything = append(a.everything, client.Access{Privilege: privilege, Object: name})
+		for role, byKind := range builtInPrivileges {
+			if slices.Contains(byKind[o.of], privilege) {
+				a.held[role] = append(a.held[role], client.Access{Privilege: privilege, Object: name, Way: client.WayBuiltInRole})
+			}
+		}
+	}
+}
+
+// addHolders notes the object's owner, and those who were granted any of some privileges.
+func (a *audit) addHolders(o *accessObject, name, column string, privileges []string, databaseOwner string) {
 	note := func(role, privilege, name string, way client.Way) {
 		access := client.Access{Privilege: privilege, Object: name, Way: way}
 		if role == databaseOwnerRole {
@@ -173,7 +202,6 @@ func (a *audit) add(o *accessObject, name, column, databaseOwner string) {
 		}
 		a.held[role] = append(a.held[role], access)
 	}
-
 	for _, entry := range o.Entries {
 		concerned := column == "" || entry.Column == "" || entry.Column == column
 		if entry.Grantee != o.Owner && concerned && slices.Contains(privileges, entry.Privilege) {
@@ -186,15 +214,6 @@ func (a *audit) add(o *accessObject, name, column, databaseOwner string) {
 	for _, privilege := range privileges {
 		// An owner that has revoked a privilege from itself can take it again.
 		note(o.Owner, privilege, name, client.WayOwnership)
-		if a.Object == "" {
-			continue
-		}
-		a.everything = append(a.everything, client.Access{Privilege: privilege, Object: name})
-		for role, byKind := range builtInPrivileges {
-			if slices.Contains(byKind[o.of], privilege) {
-				note(role, privilege, name, client.WayBuiltInRole)
-			}
-		}
 	}
 }
 

@@ -41,6 +41,8 @@ type RoleMember struct {
 	Revocable bool
 }
 
+func (m RoleMember) canUse() bool { return m.Set || m.Inherit }
+
 // FindRoleMembers returns the members of a role, which may have none.
 func (c *Client) FindRoleMembers(ctx context.Context, role string) (RoleMembers, error) {
 	return client.First(c.roleMembers(ctx, "false", "g.rolname = $1", role), describe("role", role))
@@ -85,7 +87,7 @@ func (m RoleMembers) List(leftAlone func(RoleMember) bool) (list MemberList, exa
 		}
 		exact = exact && member.Set && member.Inherit == member.Inherits
 		switch {
-		case !member.Set && !member.Inherit:
+		case !member.canUse():
 			// Listing it would give it the role's privileges, which it does not have.
 		case member.Admin:
 			list.Admins = append(list.Admins, member.Name)
@@ -105,7 +107,7 @@ func (l MemberList) spares(member RoleMember) bool {
 func (m RoleMembers) Compare(list MemberList) (extra, lacking []string) {
 	edits := m.editsTo(list, nil)
 	for _, member := range edits.remove {
-		if member.Set || member.Inherit || !member.Admin {
+		if member.canUse() || !member.Admin {
 			extra = append(extra, member.Name+" is a member of "+m.Role)
 		} else {
 			extra = append(extra, member.Name+" may grant "+m.Role)
@@ -115,7 +117,14 @@ func (m RoleMembers) Compare(list MemberList) (extra, lacking []string) {
 		extra = append(extra, member.Name+" may grant "+m.Role)
 	}
 	for _, name := range m.lacking(list) {
-		lacking = append(lacking, name+" is not a member of "+m.Role+when(slices.Contains(list.Admins, name), " that may grant it"))
+		switch {
+		case !slices.ContainsFunc(m.Members, func(member RoleMember) bool { return member.Name == name }):
+			lacking = append(lacking, name+" is not a member of "+m.Role)
+		case !slices.ContainsFunc(m.Members, func(member RoleMember) bool { return member.Name == name && member.canUse() }):
+			lacking = append(lacking, name+" has neither INHERIT nor SET on "+m.Role+", so cannot use it")
+		default:
+			lacking = append(lacking, name+" may not grant "+m.Role)
+		}
 	}
 	return sortedSet(extra), lacking
 }
@@ -124,7 +133,7 @@ func (m RoleMembers) Compare(list MemberList) (extra, lacking []string) {
 func (m RoleMembers) lacking(list MemberList) []string {
 	uses, grants, admins := map[string]bool{}, map[string]bool{}, setOf(list.Admins)
 	for _, member := range m.Members {
-		uses[member.Name] = uses[member.Name] || member.Set || member.Inherit
+		uses[member.Name] = uses[member.Name] || member.canUse()
 		grants[member.Name] = grants[member.Name] || member.Admin
 	}
 	return slices.DeleteFunc(list.All(), func(name string) bool { return uses[name] && (grants[name] || !admins[name]) })

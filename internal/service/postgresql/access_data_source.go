@@ -20,8 +20,11 @@ func newAccessDataSource() framework.Type[*postgresql.Client] {
 			"files and programs, and before PostgreSQL 16 those with `CREATEROLE`. " +
 			"With no filter, the entries also show attributes such as `REPLICATION`, and memberships of built-in roles.\n\n" +
 			"A privilege is reported even if its holder lacks `CONNECT`, or `USAGE` on the schema, or is held back by row " +
-			"security. What an account reaches through a view, a parent table or a `SECURITY DEFINER` routine shows as its " +
-			"privilege on that object.\n\n" +
+			"security.\n\n" +
+			"A question about a table or a column also counts those who reach its rows through a parent, a partition or " +
+			"child, or a view, materialized or not, unless that has `security_invoker`. The entry then names that object. " +
+			"It does not follow routines, rules, triggers, foreign tables or views of the system catalogs: " +
+			"ask about those objects themselves.\n\n" +
 			"It needs `CONNECT` on each database that it looks into, and fails without that.",
 		Scope: names.AttrDatabase,
 		ScopeDescription: "Returns only access to this database and what is in it. " +

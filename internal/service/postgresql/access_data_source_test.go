@@ -30,7 +30,8 @@ func TestAccPostgreSQLAccessDataSource_agreesWithTheServer(t *testing.T) {
 		for _, question := range [][3]string{
 			{"sales.notes", "SELECT", "has_any_column_privilege(oid, 'sales.notes'"},
 			{"sales.notes.the text", "UPDATE", "has_column_privilege(oid, 'sales.notes', 'the text'"},
-			{"sales.cards.number", "SELECT", "has_column_privilege(oid, 'sales.cards', 'number'"},
+			{"sales.cards.number", "SELECT", "has_column_privilege(oid, 'sales.cards_1', 'number', 'SELECT') OR " +
+				"has_column_privilege(oid, 'sales.cards', 'number'"},
 			{"sales.orders", "delete", "has_table_privilege(oid, 'sales.orders'"},
 			{"sales.orders_id_seq", "USAGE", "has_sequence_privilege(oid, 'sales.orders_id_seq'"},
 			{"sales.orders_id_seq", "UPDATE", "has_sequence_privilege(oid, 'sales.orders_id_seq'"},
@@ -48,7 +49,7 @@ func TestAccPostgreSQLAccessDataSource_agreesWithTheServer(t *testing.T) {
 				}
 			}
 			expectSameSet(t, fmt.Sprintf("after %s, the accounts for %q", memberships, question[:2]), got,
-				shared.rows(t, v.database, "SELECT rolname FROM pg_roles WHERE rolname IN ('%s') AND %s, '%s')",
+				shared.rows(t, v.database, "SELECT rolname FROM pg_roles WHERE rolname IN ('%s') AND (%s, '%s'))",
 					strings.Join(roles, "', '"), v.fill(question[2]), question[1]))
 		}
 	}
@@ -92,6 +93,39 @@ func TestAccPostgreSQLAccessDataSource_ways(t *testing.T) {
 	} {
 		_, err := suite.Read(t, accessType, v.fill("{"+arguments+"}"))
 		acctest.ExpectError(t, err, want)
+	}
+}
+
+func TestAccPostgreSQLAccessDataSource_followsPartitionsAndViews(t *testing.T) {
+	t.Parallel()
+	v, c := newVault(t, shared), shared.client(t)
+	v.exec(`GRANT CONNECT ON DATABASE $DB TO $ADMIN; SET ROLE $OWNER; CREATE TABLE sales.memos (secret text) INHERITS (sales.notes);
+		CREATE TABLE sales.cards_2 PARTITION OF sales.cards FOR VALUES IN (2);
+		CREATE VIEW sales.ids AS SELECT id FROM sales.cards; CREATE VIEW sales.whole AS SELECT id, c::text FROM sales.cards c;
+		CREATE VIEW sales.numbers AS SELECT DISTINCT number AS n FROM sales.cards_1;
+		CREATE MATERIALIZED VIEW sales.copy AS TABLE sales.numbers;
+		GRANT SELECT, INSERT ON sales.notes, sales.ids, sales.whole, sales.numbers TO $APP; GRANT SELECT (n) ON sales.copy TO $APP;
+		GRANT SELECT (id), INSERT ON sales.cards TO $APP; GRANT SELECT ON sales.cards_2 TO $APP`)
+	if shared.major(t) >= 15 {
+		v.exec(`SET ROLE $OWNER; CREATE VIEW sales.own WITH (security_invoker = on) AS TABLE sales.cards;
+			CREATE VIEW sales.over_own AS TABLE sales.own; GRANT SELECT ON sales.own, sales.over_own TO $APP`)
+	}
+	for question, want := range map[[2]string]string{
+		{"cards", "SELECT"}:        "cards.id cards_2 copy.n ids numbers whole",
+		{"cards.number", "SELECT"}: "cards_2 copy.n numbers whole",
+		{"cards_2", "SELECT"}:      "cards.id cards_2 ids whole",
+		{"cards_1", "INSERT"}:      "cards ids whole",
+		{"memos", "SELECT"}:        "notes",
+		{"memos", "INSERT"}:        "",
+		{"memos.secret", "SELECT"}: "",
+	} {
+		accounts, err := c.Audit(t.Context(), client.AccessQuery{Scope: v.database, Object: "sales." + question[0], Privilege: question[1]})
+		acctest.Must(t, err)
+		var got []string
+		for _, access := range accounts[slices.IndexFunc(accounts, func(a client.Account) bool { return a.Name == v.app })].Access {
+			got = append(got, strings.TrimPrefix(access.Object, "sales."))
+		}
+		expectSameSet(t, fmt.Sprintf("the objects for %q", question), got, strings.Fields(want))
 	}
 }
 

@@ -80,7 +80,8 @@ func accessGrantBlock() schema.Block {
 				"or a bare name for all that have it. Unset, all in the schemas. An empty set is refused.", objectName),
 			attrExcept: attribute.StringSet("The tables, sequences and routines that the block leaves out, written as in "+
 				"`objects`, or as `schema.name` for one schema's. A table's partitions are left out with it. "+
-				"One that a creator makes later gets the privileges at first, and the next plan shows that as drift.", notEmpty),
+				"One that a creator makes later gets the privileges at first, and the next plan shows that as drift. "+
+				"The plan fails if a name misses an object only by letter case, or if a rename would open one.", notEmpty),
 			attrColumns: attribute.StringSet("The only columns that `table_privileges` cover, in each table of `objects`. "+
 				"An empty set is refused.", validName),
 			attrCreators: attribute.StringSet("The roles whose later objects get this block's privileges, "+

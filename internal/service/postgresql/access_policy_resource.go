@@ -28,6 +28,7 @@ func newAccessPolicyResource() framework.Type[*postgresql.Client] {
 		Kind:          framework.Statement,
 		Authoritative: true,
 		Key:           []string{names.AttrDatabase},
+		Exposed:       []string{names.AttrServer},
 		Imported:      r.imported,
 		LivesOn:       r.livesOn,
 		Holds:         r.holds,
@@ -47,14 +48,15 @@ func newAccessPolicyResource() framework.Type[*postgresql.Client] {
 type accessPolicyResource struct{}
 
 type accessPolicyResourceModel struct {
+	Server        types.String `tfsdk:"server"`
 	Database      types.String `tfsdk:"database"`
 	Creators      types.Set    `tfsdk:"creators"`
 	AdoptExisting types.Bool   `tfsdk:"adopt_existing"`
 	Grant         types.List   `tfsdk:"grant"`
 	Drift         types.Set    `tfsdk:"drift"`
 
-	private.Notes[administratorNotes] `tfsdk:"-"`
-	hold.Others                       `tfsdk:"-"`
+	private.Notes[accessNotes] `tfsdk:"-"`
+	hold.Others                `tfsdk:"-"`
 }
 
 func (accessPolicyResource) schema() schema.Schema {
@@ -93,11 +95,15 @@ func (accessPolicyResource) validate(_ context.Context, config *accessPolicyReso
 func (accessPolicyResource) check(
 	ctx context.Context, c *postgresql.Client, change framework.Change[accessPolicyResourceModel],
 ) error {
-	plan := change.Planned
+	plan, old := change.Planned, change.Counterpart
 	if plan == nil || !convert.Known(plan.Database, plan.Creators, plan.Grant, plan.AdoptExisting) {
 		return nil
 	}
 	policy := expandAccessPolicy(plan)
+	succeeds := old != nil && old.Server.Equal(plan.Server) && old.Database.Equal(plan.Database)
+	if succeeds {
+		policy.Excepted = old.Notes.Get().Excepted
+	}
 	found, err := c.FindAccess(ctx, policy)
 	if err != nil {
 		return err
@@ -106,13 +112,12 @@ func (accessPolicyResource) check(
 	if err != nil {
 		return report.AttributeError(attrGrant, err)
 	}
-	if len(difference.IdleExceptions) > 0 {
-		report.Warn(ctx, "PostgreSQL Exception Names No Object", "In database %q, except names what does not exist now. "+
-			"If it is misspelled, the object that was meant gets the privileges:\n%s",
-			policy.Database, report.Lines(difference.IdleExceptions))
-	}
-	if change.Action != framework.Creating || change.Counterpart != nil && change.Counterpart.Database.Equal(plan.Database) {
-		return nil
+	err = access.Exceptions{
+		Service: names.PostgreSQL, Database: policy.Database, Idle: difference.IdleExceptions,
+		Astray: slices.Concat(difference.MiscasedExceptions, difference.OutrunExceptions),
+	}.Check(ctx)
+	if err != nil || succeeds || change.Action == framework.Updating && !change.Adopting {
+		return err
 	}
 	warnOfFixedAccess(ctx, policy, difference)
 	return access.Takeover{
@@ -170,7 +175,11 @@ func (r accessPolicyResource) create(ctx context.Context, c *postgresql.Client, 
 
 func (accessPolicyResource) update(ctx context.Context, c *postgresql.Client, prior, plan *accessPolicyResourceModel) error {
 	noteAdministrators(&plan.Notes, c.OwnRoles()...)
-	return c.ApplyAccess(ctx, expandAccessPolicy(prior), expandAccessPolicy(plan))
+	err := c.ApplyAccess(ctx, expandAccessPolicy(prior), expandAccessPolicy(plan))
+	if err == nil {
+		noteExcepted(&plan.Notes, nil) // The read-back notes them anew.
+	}
+	return err
 }
 
 func (accessPolicyResource) delete(ctx context.Context, c *postgresql.Client, state *accessPolicyResourceModel) error {
@@ -213,9 +222,10 @@ func (model *accessPolicyResourceModel) spares(target postgresql.GrantTarget, cr
 
 // expandAccessPolicy leaves out the blocks that are not known yet.
 func expandAccessPolicy(model *accessPolicyResourceModel) postgresql.AccessPolicy {
+	notes := model.Notes.Get()
 	policy := postgresql.AccessPolicy{
 		Database: model.Database.ValueString(), Creators: convert.Strings(model.Creators),
-		Administrators: model.Notes.Get().Administrators,
+		Administrators: notes.Administrators, Excepted: notes.Excepted,
 	}
 	for _, block := range accessGrantModels(model.Grant) {
 		if block.isKnown() {
@@ -236,10 +246,15 @@ func flattenAccessPolicy(ctx context.Context, found *postgresql.DatabaseAccess, 
 	model.Database = types.StringValue(found.Database)
 	policy := expandAccessPolicy(model)
 	difference, err := found.Compare(policy)
+	if err != nil {
+		return err
+	}
 	model.Drift = flattenDrift(difference.Drift())
 	if applied := len(policy.Administrators) > 0; applied {
 		warnOfFixedAccess(ctx, policy, difference)
 	}
+	excepted, err := found.Excepted(policy)
+	noteExcepted(&model.Notes, excepted)
 	return err
 }
 

@@ -120,11 +120,36 @@ func TestAccPostgreSQLAccessPolicy_takesNothingOverUnasked(t *testing.T) {
 	misspelled := strings.NewReplacer(`"notes"`, `"nots"`, `"cards"`, `"card"`).Replace(readersPolicy)
 	before := v.rights()
 	workspace.Config(v.policy("adopt_existing = true\n"+misspelled)).Fail("apply").
-		Says(`table "nots" in schema sales does not exist`, `Exception Names No Object .* "card", for`)
+		Says(`table "nots" in schema sales does not exist`, "Check the spelling", `Exception Names No Object .* "card", for`)
 	v.expectRights(before...)
 
-	workspace.Config(v.policy("adopt_existing = true\n" + readersPolicy)).Apply()
+	workspace.Config(v.policy("adopt_existing = true\n" + readersPolicy)).Apply().
+		Says(v.fill("Access Will Be Revoked .* $STRANGER has SELECT on column sales.cards.number"))
 	v.expectRights(readersRights...)
+}
+
+func TestAccPostgreSQLAccessPolicy_keepsExceptionsClosed(t *testing.T) {
+	t.Parallel()
+	v := newVault(t, shared)
+	config := func(except string) string { return v.policy(strings.Replace(readersPolicy, `"cards"`, except, 1)) }
+	workspace := v.workspace()
+	workspace.Config(config(`"Cards"`)).Fail("plan").Says(`"Cards" differs only in letter case from table sales.cards`, "Correct except")
+	workspace.Config(config(`"cards", "later"`)).Apply().Says(`Exception Names No Object .* "later", for`)
+
+	// The default privileges open it, so nothing else differs.
+	v.exec(`SET ROLE $OWNER; CREATE TABLE sales."Later" ()`)
+	workspace.Fail("plan").Says(`"later" differs only in letter case`)
+
+	v.exec(`DROP TABLE sales."Later"; ALTER TABLE sales.cards RENAME TO wallets`)
+	renamed := v.fill(`"cards" kept $READERS from what is now table sales.wallets`)
+	workspace.Fail("plan").Says(renamed)
+	v.exec("SET ROLE $OWNER; CREATE TABLE sales.cards ()")
+	workspace.Fail("plan", "-replace="+accessPolicyAddress).Says(renamed)
+	workspace.Config(config(`"cards", "wallets"`)).Apply()
+	v.expectRights(readersRights...)
+
+	v.exec("DROP TABLE sales.wallets; REVOKE SELECT ON sales.orders FROM $READERS")
+	workspace.Succeed("plan").Says(`Exception Names No Object .* "wallets", for`)
 }
 
 func TestAccPostgreSQLAccessPolicy_switchesWithSingleGrants(t *testing.T) {

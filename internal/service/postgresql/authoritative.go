@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
+	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
@@ -17,17 +18,25 @@ import (
 // mostDrift keeps a plan readable, and quick: Terraform takes quadratic time over a set.
 const mostDrift = 300
 
-// administratorNotes is their private state.
-type administratorNotes struct {
+// accessNotes is their private state.
+type accessNotes struct {
 	// Administrators are the provider's roles that have applied the resource. A plan by
 	// another login, such as one that only reads, must not take their way in for drift.
 	Administrators []string `json:"administrators,omitempty"`
+	// Excepted is what a policy's exceptions have meant since it was last applied.
+	Excepted postgresql.ExceptedObjects `json:"excepted,omitempty"`
 }
 
-func noteAdministrators(notes *private.Notes[administratorNotes], roles ...string) {
-	all := append(notes.Get().Administrators, roles...)
-	slices.Sort(all)
-	notes.Set(administratorNotes{Administrators: slices.Compact(all)})
+func noteAdministrators(notes *private.Notes[accessNotes], roles ...string) {
+	noted := notes.Get()
+	noted.Administrators = slices.Compact(slices.Sorted(slices.Values(append(noted.Administrators, roles...))))
+	notes.Set(noted)
+}
+
+func noteExcepted(notes *private.Notes[accessNotes], excepted postgresql.ExceptedObjects) {
+	noted := notes.Get()
+	noted.Excepted = excepted
+	notes.Set(noted)
 }
 
 func flattenDrift(lines []string) types.Set {

@@ -29,6 +29,7 @@ func newRoleMembersResource() framework.Type[*postgresql.Client] {
 		Kind:          framework.Statement,
 		Authoritative: true,
 		Key:           []string{attrRole},
+		Exposed:       []string{names.AttrServer},
 		Imported:      r.imported,
 		LivesOn:       r.livesOn,
 		Holds:         r.holds,
@@ -47,14 +48,15 @@ func newRoleMembersResource() framework.Type[*postgresql.Client] {
 type roleMembersResource struct{}
 
 type roleMembersResourceModel struct {
+	Server        types.String `tfsdk:"server"`
 	Role          types.String `tfsdk:"role"`
 	Members       types.Set    `tfsdk:"members"`
 	Admins        types.Set    `tfsdk:"admins"`
 	AdoptExisting types.Bool   `tfsdk:"adopt_existing"`
 	Drift         types.Set    `tfsdk:"drift"`
 
-	private.Notes[administratorNotes] `tfsdk:"-"`
-	hold.Others                       `tfsdk:"-"`
+	private.Notes[accessNotes] `tfsdk:"-"`
+	hold.Others                `tfsdk:"-"`
 }
 
 func (roleMembersResource) schema() schema.Schema {
@@ -81,7 +83,7 @@ func (roleMembersResource) check(
 	ctx context.Context, c *postgresql.Client, change framework.Change[roleMembersResourceModel],
 ) error {
 	var previous postgresql.MemberList
-	plan := change.Planned
+	plan, old := change.Planned, change.Counterpart
 	switch {
 	case plan == nil && change.Replacing:
 		return nil
@@ -97,7 +99,8 @@ func (roleMembersResource) check(
 	if err == nil {
 		err = c.CheckMembers(ctx, found, previous, list)
 	}
-	if err != nil || change.Prior != nil || change.Counterpart != nil && change.Counterpart.Role.Equal(plan.Role) {
+	succeeds := old != nil && old.Server.Equal(plan.Server) && old.Role.Equal(plan.Role)
+	if err != nil || succeeds || change.Action == framework.Updating && !change.Adopting {
 		return err
 	}
 	extra, _ := found.Compare(list)

@@ -75,7 +75,7 @@ resource "datatier_postgresql_role_membership" "test" {
 resource "datatier_postgresql_role" "unrelated" {
   name  = "%s_unrelated"
   roles = [%q]
-}`, member, other)).Apply()
+}`, member, other)).Apply().Says("Access Will Be Revoked .* " + stranger + " is a member of " + role)
 	shared.expect(t, member+"|f", "", membersOf, role)
 	login, err := suite.OpenLogin(t, fmt.Sprintf(`{"roles": [%q]}`, role))
 	acctest.Must(t, err)
@@ -106,7 +106,7 @@ func TestAccPostgreSQLRoleMembers_mendsEachChangeByHand(t *testing.T) {
 	if shared.major(t) >= 16 {
 		changes = append(changes,
 			[2]string{"GRANT $READERS TO $STRANGER WITH ADMIN true, INHERIT false, SET false", "$STRANGER may grant $READERS"},
-			[2]string{"GRANT $READERS TO $APP WITH INHERIT false, SET false", "$APP is not a member of $READERS"})
+			[2]string{"GRANT $READERS TO $APP WITH INHERIT false, SET false", "$APP has neither INHERIT nor SET on $READERS, so cannot use it"})
 	}
 	for _, change := range changes {
 		v.exec("SET ROLE $ADMIN;" + change[0])
