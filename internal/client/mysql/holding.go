@@ -18,7 +18,7 @@ const (
 	KindProcedure Kind = "PROCEDURE"
 	KindFunction  Kind = "FUNCTION"
 
-	// kindUnescaped is the database by its Twin.
+	// kindUnescaped is the database by its Twin, or by the needlessly escaped spelling that is the object's name.
 	kindUnescaped Kind = "UNESCAPED"
 	kindServer    Kind = "SERVER"
 	kindProxy     Kind = "PROXY"
@@ -67,6 +67,9 @@ func (o Object) String() string {
 	case KindDatabase:
 		return "the whole database"
 	case kindUnescaped:
+		if o.Name != "" {
+			return "the whole database, spelled " + identifier(o.Name)
+		}
 		return "the whole database, by its unescaped name"
 	}
 	return strings.ToLower(string(o.Kind)) + " " + identifier(o.Name)
@@ -74,7 +77,7 @@ func (o Object) String() string {
 
 // escaped returns the object that a declaration would name.
 func (o Object) escaped() Object {
-	if o == unescapedDatabase {
+	if o.Kind == kindUnescaped {
 		return wholeDatabase
 	}
 	return o
@@ -82,8 +85,8 @@ func (o Object) escaped() Object {
 
 // foldObject returns an object's name as the server compares it.
 func (s *Server) foldObject(object Object) Object {
-	if object.Kind == KindTable {
-		return Object{KindTable, s.FoldName(object.Name)}
+	if object.Kind == KindTable || object.Kind == kindUnescaped {
+		return Object{object.Kind, s.FoldName(object.Name)}
 	}
 	return Object{object.Kind, strings.ToLower(object.Name)}
 }

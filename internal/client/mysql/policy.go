@@ -102,7 +102,9 @@ func (c *Client) ListDatabaseAccess(ctx context.Context) client.Listing[Database
 		for _, row := range tables.rows {
 			name, exact := tables.exactDatabase(row)
 			if !exact {
-				name = row.database
+				if name, exact = spelledName(row.database); !exact {
+					name = row.database
+				}
 			}
 			rows[fold(name)] = append(rows[fold(name)], row)
 		}
@@ -126,6 +128,7 @@ func (c *Client) accessTo(ctx context.Context, database string, tables grantTabl
 	involvesLogin := false
 	twin, hasTwin := Target{Database: server.FoldName(database)}.Twin()
 	for _, row := range tables.rows {
+		_, spelled := spelledName(row.database)
 		switch _, exact := tables.exactDatabase(row); {
 		case !tables.reaches(row, database):
 			continue
@@ -133,6 +136,8 @@ func (c *Client) accessTo(ctx context.Context, database string, tables grantTabl
 			access.held.add(row.grantee, row.object, row.privileges)
 		case hasTwin && server.FoldName(row.database) == twin.Pattern:
 			access.held.add(row.grantee, unescapedDatabase, row.privileges)
+		case spelled:
+			access.held.add(row.grantee, Object{kindUnescaped, row.database}, row.privileges)
 		default:
 			access.patterns = append(access.patterns, row)
 		}
@@ -194,8 +199,8 @@ func (a DatabaseAccess) Differences(policy Policy) []string {
 func (a DatabaseAccess) asDeclared(part holdings) holdings {
 	declared := part.server.newHoldings()
 	for _, held := range part.all {
-		if len(a.held.of(held.grantee, wholeDatabase)) == 0 {
-			held.object = held.object.escaped()
+		if held.object == unescapedDatabase && len(a.held.of(held.grantee, wholeDatabase)) == 0 {
+			held.object = wholeDatabase
 		}
 		declared.add(held.grantee, held.object, held.privileges)
 	}

@@ -23,6 +23,8 @@ const (
 type PolicyEdit struct {
 	Database      string
 	Before, After Policy
+	// Excepted are the exceptions that have named a table since the policy was last applied.
+	Excepted []string
 	// Spares is set if the policy ends. Then only what Before gives is revoked, apart from the grants that this accepts.
 	Spares func(Account, Target) bool
 }
@@ -33,6 +35,8 @@ type PolicyChange struct {
 	Revoked, Interrupted []string
 	// Hidden are the grants on patterns that stop applying, since the server heeds only one for a database.
 	Hidden []string
+	// IdleExceptions name no table, and AstrayExceptions seem meant for one that the edit would open.
+	IdleExceptions, AstrayExceptions []string
 
 	added, lost holdings
 	statements  []string
@@ -60,6 +64,7 @@ func (c *Client) PlanPolicy(ctx context.Context, edit PolicyEdit) (PolicyChange,
 	}
 	wanted := access.wanted(edit)
 	change := access.change(wanted)
+	change.IdleExceptions, change.AstrayExceptions = access.reviewExceptions(edit)
 	err = cmp.Or(access.checkOwnAccess(wanted, change.lost), c.checkLiftsNoRestriction(ctx, access, change.added))
 	if err != nil {
 		return change, err
@@ -175,7 +180,7 @@ func (a DatabaseAccess) change(wanted holdings) PolicyChange {
 			statement.grant = a.grantClause(revoked.object, again)
 			interrupted.add(revoked.grantee, revoked.object, again)
 		}
-		if revoked.object == unescapedDatabase {
+		if revoked.object.Kind == kindUnescaped {
 			revokesOfUnescaped.add(statement, revoked.grantee)
 		} else {
 			revokes.add(statement, revoked.grantee)
@@ -198,14 +203,20 @@ func (a DatabaseAccess) grantClause(object Object, privileges Privileges) string
 	case object == wholeDatabase && !a.literalNames:
 		on = identifier(escapePattern(a.Database)) + ".*"
 	case object.escaped() == wholeDatabase:
-		on = identifier(a.Database) + ".*"
+		on = identifier(cmp.Or(object.Name, a.Database)) + ".*"
 	}
 	return privileges.clause() + " ON " + on
 }
 
-// onDatabase returns what an account has on the whole database, under either name.
+// onDatabase returns what an account has on the whole database, under any spelling of its name.
 func (h holdings) onDatabase(grantee Account) Privileges {
-	return slices.Concat(h.of(grantee, wholeDatabase), h.of(grantee, unescapedDatabase))
+	privileges, stored := h.of(grantee, wholeDatabase), h.server.stored(grantee)
+	for key, held := range h.all {
+		if key.object.Kind == kindUnescaped && key.grantee == stored {
+			privileges = slices.Concat(privileges, held.privileges)
+		}
+	}
+	return privileges
 }
 
 // hiddenBy returns what a pattern stops giving, when its grantee gets a first grant on the database itself.

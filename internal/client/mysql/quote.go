@@ -34,6 +34,16 @@ func ExactName(pattern string) (name string, exact bool) {
 
 var patternToken = regexp.MustCompile(`(?s)\\?.`)
 
+// spelledName returns the one name that a pattern without wildcards covers, whatever it escapes.
+func spelledName(pattern string) (name string, ok bool) {
+	ok = true
+	name = patternToken.ReplaceAllStringFunc(pattern, func(token string) string {
+		ok = ok && token != "%" && token != "_"
+		return strings.TrimPrefix(token, `\`)
+	})
+	return name, ok
+}
+
 // patternMatches reports whether a database pattern covers a name.
 func patternMatches(pattern, name string) bool {
 	expression := patternToken.ReplaceAllStringFunc(pattern, func(token string) string {

@@ -47,7 +47,8 @@ func policyGrantBlock() schema.Block {
 				validAccountName()),
 			"tables": objects("tables and views"),
 			"except": attribute.StringSet("Grants on each table and view other than these, one by one. A table that is "+
-				"created later stays closed until the next apply.", validObjectName()),
+				"created later stays closed until the next apply. The plan fails if a name misses a table only by letter "+
+				"case, or if a table that it named is gone and the apply would open another.", validObjectName()),
 			"procedures":        objects("procedures"),
 			"functions":         objects("functions"),
 			attrPrivileges:      privileges,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -16,6 +17,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -56,6 +58,13 @@ type accessPolicyResourceModel struct {
 	Grants        types.Set    `tfsdk:"grant"`
 	AdoptExisting types.Bool   `tfsdk:"adopt_existing"`
 	Drift         types.Set    `tfsdk:"drift"`
+
+	private.Notes[policyNotes] `tfsdk:"-"`
+}
+
+type policyNotes struct {
+	// Excepted are the exceptions that have named a table since the policy was last applied.
+	Excepted []string `json:"excepted,omitempty"`
 }
 
 func (accessPolicyResource) schema() schema.Schema {
@@ -132,14 +141,21 @@ func (accessPolicyResource) check(
 	case !convert.Known(plan.Database, plan.Grants):
 		return nil // The apply plans again before it writes.
 	}
-	edit, err := c.PlanPolicy(ctx, plan.editFrom(change.Prior))
+	wanted := plan.editFrom(change.Prior)
+	succeeds := old != nil && old.Server.Equal(plan.Server) && old.Database.Equal(plan.Database)
+	if succeeds {
+		wanted.Excepted = old.Notes.Get().Excepted
+	}
+	edit, err := c.PlanPolicy(ctx, wanted)
 	if err := warnOfWidening(ctx, err); err != nil {
 		return err
 	}
 	warnOfPolicy(ctx, edit)
-	succeeds := old != nil && old.Server.Equal(plan.Server) && old.Database.Equal(plan.Database)
-	if succeeds || change.Action == framework.Updating && !change.Adopting {
-		return nil
+	err = access.Exceptions{
+		Service: names.MySQL, Database: wanted.Database, Idle: edit.IdleExceptions, Astray: edit.AstrayExceptions,
+	}.Check(ctx)
+	if err != nil || succeeds || change.Action == framework.Updating && !change.Adopting {
+		return err
 	}
 	return access.Takeover{
 		Service: names.MySQL, Target: fmt.Sprintf("the database %s", plan.Database), Granted: edit.Revoked,
@@ -186,7 +202,11 @@ func (r accessPolicyResource) create(ctx context.Context, c *mysql.Client, plan 
 }
 
 func (accessPolicyResource) update(ctx context.Context, c *mysql.Client, prior, plan *accessPolicyResourceModel) error {
-	return setPolicy(ctx, c, plan.editFrom(prior))
+	err := setPolicy(ctx, c, plan.editFrom(prior))
+	if err == nil {
+		plan.Notes.Set(policyNotes{}) // The read-back notes them anew.
+	}
+	return err
 }
 
 func (accessPolicyResource) delete(ctx context.Context, c *mysql.Client, state *accessPolicyResourceModel) error {
@@ -248,7 +268,7 @@ func (m *accessPolicyResourceModel) policy() mysql.Policy {
 
 // editFrom takes nil for a new policy.
 func (m *accessPolicyResourceModel) editFrom(prior *accessPolicyResourceModel) mysql.PolicyEdit {
-	edit := mysql.PolicyEdit{Database: m.Database.ValueString(), After: m.policy()}
+	edit := mysql.PolicyEdit{Database: m.Database.ValueString(), After: m.policy(), Excepted: m.Notes.Get().Excepted}
 	if prior != nil {
 		edit.Before = prior.policy()
 	}
@@ -268,7 +288,11 @@ func flattenAccessPolicy(_ context.Context, found mysql.DatabaseAccess, model *a
 	if model.Database.IsNull() {
 		model.Database = types.StringValue(found.Database)
 	}
-	model.Drift = convert.Set(found.Differences(model.policy()))
+	policy := model.policy()
+	model.Drift = convert.Set(found.Differences(policy))
+	excepted := append(model.Notes.Get().Excepted, found.Excepted(policy)...)
+	slices.Sort(excepted)
+	model.Notes.Set(policyNotes{Excepted: slices.Compact(excepted)})
 	return nil
 }
 

@@ -140,6 +140,27 @@ func TestAccMySQLAccessPolicy_takesOverFromSingleGrants(t *testing.T) {
 	s.expectGrants(user, "SELECT ON "+database+".orders")
 }
 
+func TestAccMySQLAccessPolicy_keepsExceptionsClosed(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	user, database := s.user(), s.database()
+	s.exec("CREATE TABLE %s.cards (id int)", database)
+	config := func(except string) string {
+		return testAccAccessPolicyConfig(database, grantBlock(user, "except = ["+except+"]", "SELECT"))
+	}
+	w := suite.Workspace(t)
+	w.Config(config(`"Cards"`)).Fail("plan").Says(`"Cards" differs only in letter case from table .cards.`, "Correct except")
+	w.Config(config(`"cards", "later"`)).Apply().Says(`Exception Names No Object .* "later", for`)
+
+	s.exec("RENAME TABLE %[1]s.cards TO %[1]s.wallets", database)
+	w.Fail("plan").Says(`"cards" is gone and may now be table .wallets.`).Omits("orders", `"later" is gone`)
+	w.Fail("plan", "-replace="+policyType+".test").Says(`"cards" is gone`)
+
+	s.exec("CREATE TABLE %s.notes (id int)", database)
+	w.Config(config(`"wallets", "later"`)).Apply()
+	s.expectGrants(user, "SELECT ON "+database+".notes", "SELECT ON "+database+".orders")
+}
+
 func TestAccMySQLAccessPolicy_writes(t *testing.T) {
 	t.Parallel()
 	s := shared(t)
@@ -179,6 +200,18 @@ func TestAccMySQLAccessPolicy_writes(t *testing.T) {
 		}
 		acctest.Must(t, set(c, database, nil, policy))
 		s.expectGrants(user, "ALL PRIVILEGES ON "+exact(database)+".* WITH GRANT OPTION")
+	})
+	t.Run("a needlessly escaped name counts", func(t *testing.T) {
+		user, database := s.user(), s.database()
+		s.exec("GRANT SELECT ON `\\%s`.* TO %s", exact(database), user)
+		acctest.Must(t, s.runAs(user, "secret", "SELECT * FROM "+database+".orders"))
+		found, err := c.FindDatabaseAccess(t.Context(), database)
+		acctest.Must(t, err)
+		if drift := found.Differences(nil); len(drift) != 1 || !strings.Contains(drift[0], "whole database, spelled") {
+			t.Errorf("got %q", drift)
+		}
+		acctest.Must(t, set(c, database, nil, nil))
+		s.expectGrants(user)
 	})
 	t.Run("a pattern is not uncovered", func(t *testing.T) {
 		user, database := s.user(), s.database()
