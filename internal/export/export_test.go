@@ -102,7 +102,14 @@ func TestRun_refersToTheRightOneOfSeveralWithOneName(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = `resource "datatier_fake_box" "_1_x" {
+	const want = `variable "fake_person_shop_password" {
+  description = "The password of the person \"shop\"."
+  type        = string
+  sensitive   = true
+  ephemeral   = true
+}
+
+resource "datatier_fake_box" "_1_x" {
   room = "hall"
   name = "1 $${x}"
 }
@@ -111,13 +118,6 @@ resource "datatier_fake_box" "shop" {
   room  = datatier_fake_room.shop.name
   name  = "shop"
   owner = datatier_fake_person.shop.name
-}
-
-variable "fake_person_shop_password" {
-  description = "The password of the person \"shop\"."
-  type        = string
-  sensitive   = true
-  ephemeral   = true
 }
 
 resource "datatier_fake_person" "shop" {
@@ -161,15 +161,19 @@ func TestRun_givesEveryResourceALabelOfItsOwnAndNoCycle(t *testing.T) {
 	}
 }
 
-func TestRun_leavesOutWhatLooksSecret(t *testing.T) {
+func TestRun_leavesOutWhatLooksSecretOrIsNoText(t *testing.T) {
 	dir := t.TempDir()
-	things := []thing{{kind: "box", name: "/secrets/app"}, {kind: "room", name: "secretary", owner: "https://example.com/a@b"}}
-	for i, text := range []string{`{"db":"postgres://app:hunter2@db/shop"}`, "host=db password=hunter2", `{"db_password": "hunter2"}`} {
+	things := []thing{
+		{kind: "box", name: "/secrets/app"}, {kind: "room", name: "ze\u0301"},
+		{kind: "room", name: "secretary", owner: "https://example.com/a@b"},
+	}
+	for i, text := range []string{`{"db":"postgres://app:hunter2@db/shop"}`, "host=db sslpassword=hunter2", `{"db_password": "hunter2"}`} {
 		things = append(things, thing{kind: "room", name: strconv.Itoa(i), owner: text})
 	}
 	summary, err := run(t, &server{things: things}, export.Options{Out: dir})
 	if err != nil || !strings.Contains(summary, "Wrote 1 resource ") || strings.Contains(summary+read(t, dir, "fake.tf"), "hunter2") ||
-		strings.Count(summary, "its owner seems to hold") != 3 || !strings.Contains(summary, `/secrets/app": its name suggests`) {
+		strings.Count(summary, "its owner seems to hold") != 3 || !strings.Contains(summary, `/secrets/app": its name suggests`) ||
+		!strings.Contains(summary, `ze\u0301": its name is not text`) {
 		t.Errorf("got %v:\n%s", err, summary)
 	}
 }

@@ -21,7 +21,16 @@ func assignLabels(surveys []*survey) {
 		for _, r := range s.resources {
 			shared[r.kind.Name+"."+label(r.name())]++
 		}
+		// Of several names that give one label, the one that is spelled like it comes first.
+		var ordered, others []*resource
 		for _, r := range s.resources {
+			if r.name() == label(r.name()) {
+				ordered = append(ordered, r)
+			} else {
+				others = append(others, r)
+			}
+		}
+		for _, r := range append(ordered, others...) {
 			words := r.kind.Key.Parts(r.State)
 			if slices.Contains(r.kind.Key.Attributes, names.AttrName) && shared[r.kind.Name+"."+label(r.name())] == 1 {
 				words = []string{r.name()}

@@ -39,6 +39,7 @@ func (f files) add(name string, block *hclwrite.Block) {
 func render(surveys []*survey) files {
 	written := files{}
 	written.add(versionsFile, versionsBlock())
+	resources := files{}
 	for _, s := range surveys {
 		file := s.service.Name + ".tf"
 		for _, r := range s.resources {
@@ -46,9 +47,16 @@ func render(surveys []*survey) files {
 			for _, variable := range variables {
 				written.add(file, variable)
 			}
-			written.add(file, block)
+			resources.add(file, block)
 			written.add(importsFile, r.importBlock())
 		}
+	}
+	// A file's variables come before its resources.
+	for file, content := range resources {
+		if variables := written[file]; variables != nil {
+			content = bytes.NewBuffer(slices.Concat(variables.Bytes(), []byte("\n"), content.Bytes()))
+		}
+		written[file] = content
 	}
 	return written
 }

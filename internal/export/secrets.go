@@ -8,8 +8,10 @@ import (
 
 // No server says whether a key's value, a comment or a function's body is secret, so these go by its looks.
 var (
-	secretText = regexp.MustCompile(`://[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-----|(?i:\b(password|passwd|pwd)=[^\s&;]|` +
+	secretText = regexp.MustCompile(`://[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-----|(?i:(password|passwd|\bpwd)=[^\s&;]|` +
 		`"[\w-]*(password|passwd|secret|token|api[_-]?key)"\s*:\s*"[^"])`)
+	// secretKey is for a key of a map, such as an option's name.
+	secretKey  = regexp.MustCompile(`(?i)(password|passwd|secret|token|(api|private|access)[_-]?key)$`)
 	secretName = regexp.MustCompile(`(?i)secret|passw|token|credential|(api|private|access)[_.-]?key`)
 )
 
@@ -20,8 +22,8 @@ func (r *resource) suspectedSecret() (reason string) {
 		return "its name suggests that its " + value + " is a secret"
 	}
 	r.State.MapLeaves(func(at, text string) string {
-		top, _, _ := strings.Cut(at, ".")
-		if r.isWritten(top) && !schema.IsSensitive(top) && secretText.MatchString(text) {
+		top, inner, _ := strings.Cut(at, ".")
+		if r.isWritten(top) && !schema.IsSensitive(top) && (secretText.MatchString(text) || secretKey.MatchString(inner)) {
 			reason = max(reason, "its "+top+" seems to hold a password or a key")
 		}
 		return text

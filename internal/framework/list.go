@@ -10,6 +10,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/importid"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
@@ -111,7 +112,8 @@ func (l listResource[C, M, O]) each(
 			if err == nil {
 				state, err = l.imported(ctx, c, found, defaults)
 			}
-			if err == nil && strings.HasPrefix(state.String(names.AttrName), config.String(names.AttrNamePrefix)) {
+			if err == nil && strings.HasPrefix(state.String(names.AttrName), config.String(names.AttrNamePrefix)) &&
+				l.isNameable(ctx, state) {
 				if state, err = prepare(ctx, c, found, state); err == nil && state != nil {
 					if started = true; !yield(state) {
 						return nil
@@ -124,6 +126,15 @@ func (l listResource[C, M, O]) each(
 		}
 		return nil
 	})
+}
+
+// isNameable leaves out an object whose key Terraform would normalize, and so take for another's.
+func (l listResource[C, M, O]) isNameable(ctx context.Context, state object.Object) bool {
+	id := l.key.ImportID(state)
+	if !convert.IsText(id) {
+		report.LeaveOut(ctx, "the %s %+q: its name is not text that Terraform can hold", l.service.Noun(l.Name), id)
+	}
+	return convert.IsText(id)
 }
 
 func (l listResource[C, M, O]) imported(ctx context.Context, c C, found O, prior object.Object) (object.Object, error) {

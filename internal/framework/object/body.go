@@ -100,7 +100,7 @@ func ordered(collection tftypes.Value) []tftypes.Value {
 }
 
 // MapLeaves returns the object with every string, at any depth, put through change. at is the
-// names of the attributes that lead to the string, joined by dots.
+// names of the attributes, and the keys of the maps, that lead to the string, joined by dots.
 func (o Object) MapLeaves(change func(at, text string) string) Object {
 	changed := make(Object, len(o))
 	for name, value := range o {
@@ -110,8 +110,11 @@ func (o Object) MapLeaves(change func(at, text string) string) Object {
 			}
 			at := []string{name}
 			for _, step := range path.Steps() {
-				if attribute, ok := step.(tftypes.AttributeName); ok {
-					at = append(at, string(attribute))
+				switch step := step.(type) {
+				case tftypes.AttributeName:
+					at = append(at, string(step))
+				case tftypes.ElementKeyString:
+					at = append(at, string(step))
 				}
 			}
 			return tftypes.NewValue(tftypes.String, change(strings.Join(at, "."), primitive[string](part)))
