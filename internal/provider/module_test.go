@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -36,6 +37,7 @@ func TestAccServiceModule_addsRotatesAndRemovesInOneApplyEach(t *testing.T) {
 	workspace := newWorkspace(t, acctest.CLI())
 	useFleet(t, workspace)
 	administrator := workspace.Env[names.PostgreSQL.Variable(names.DefaultServer, names.SettingURL)]
+	acctest.Must(t, os.Remove(filepath.Join(workspace.Dir, "versions.tf")))
 	copyFiles(t, "examples/modules/service/*.tf", filepath.Join(workspace.Dir, "modules", "service"))
 	acctest.Must(t, workspace.Write("store.tf", store))
 	passwords := map[string]map[string]string{}
@@ -63,6 +65,8 @@ func TestAccServiceModule_addsRotatesAndRemovesInOneApplyEach(t *testing.T) {
 		expectLogins(t, service, urlsOf(service), true)
 	}
 	workspace.Settled()
+	execute(t, administrator, "postgres", "GRANT orders_owner TO billing")
+	workspace.Apply().Says("0 added, 1 changed, 0 destroyed")
 
 	old := urlsOf("billing")
 	setPasswords("billing", "another one")

@@ -2,6 +2,7 @@ package etcd_test
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -38,7 +39,7 @@ func TestAccEtcdKeyEphemeral_basic(t *testing.T) {
 func TestAccEtcdKeyEphemeral_storeAndAccountStayTogether(t *testing.T) {
 	t.Parallel()
 	const key, stored, account = "/secrets/shop-app", "datatier_etcd_key.password", "datatier_etcd_user.app"
-	at, raw, cluster := own(t, etcdsandbox.Options{RootPassword: rootPassword})
+	at, raw, _ := own(t, etcdsandbox.Options{RootPassword: rootPassword})
 	guide, err := os.ReadFile("../../../templates/guides/secrets.md")
 	acctest.Must(t, err)
 	recipe := regexp.MustCompile("(?s)```terraform\n(.*?)```").FindStringSubmatch(string(guide))[1]
@@ -71,10 +72,15 @@ func TestAccEtcdKeyEphemeral_storeAndAccountStayTogether(t *testing.T) {
 
 	// The store is rebuilt and the account survives, so the next password gets the revision of the last.
 	revision := raw.get(key)[key].ModRevision
-	_, raw, cluster = own(t, etcdsandbox.Options{RootPassword: rootPassword})
+	_, raw, cluster := own(t, etcdsandbox.Options{RootPassword: rootPassword})
 	raw.must(raw.UserAdd(t.Context(), "shop-app", last))
 	workspace.Env["DATATIER_ETCD_URL"] = cluster.URL
-	time.Sleep(time.Until(written.Add(time.Second))) // value_set_at counts seconds. As a rule, one has passed.
+	acctest.Eventually(t, "the next second, which value_set_at counts", func() error {
+		if time.Since(written) < time.Second {
+			return errors.New("not yet")
+		}
+		return nil
+	})
 	rotation(1).Apply()
 	expect(t, "the revision in the rebuilt store", raw.get(key)[key].ModRevision, revision)
 	together("a rebuild of the store", true)
