@@ -29,7 +29,14 @@ type survey struct {
 	server    string
 	resources []*resource
 	leftOut   []string
-	warnings  diag.Diagnostics
+	// placed is left out too, unless a policy owns it.
+	placed   []placedOmission
+	warnings diag.Diagnostics
+}
+
+type placedOmission struct {
+	path hold.Path
+	text string
 }
 
 // resource is one object, on its way to being a block.
@@ -84,6 +91,7 @@ func (s *survey) add(
 	}
 	fmt.Fprintf(progress, "%s: listing %s\n", s, kind.Name)
 	ctx, omissions := report.Omissions(report.To(ctx, &s.warnings))
+	ctx = report.OnPlacedOmission(ctx, func(path []string, text string) { s.placed = append(s.placed, placedOmission{path, text}) })
 	seen := 0
 	listed, err := kind.List(ctx, servers, s.server, func(state object.Object) bool {
 		if seen++; seen%progressStep == 0 {
@@ -115,7 +123,7 @@ func (s *survey) add(
 	return nil
 }
 
-// dropWhatPoliciesOwn removes the single grants that an authoritative resource states too.
+// dropWhatPoliciesOwn removes the single grants that an authoritative resource states too, and their omissions.
 func (s *survey) dropWhatPoliciesOwn() {
 	var owned hold.Index[struct{}]
 	for _, r := range s.resources {
@@ -126,6 +134,11 @@ func (s *survey) dropWhatPoliciesOwn() {
 			return true
 		}
 		return false
+	}
+	for _, omission := range s.placed {
+		if !isOwned(omission.path) {
+			s.leftOut = append(s.leftOut, omission.text)
+		}
 	}
 	s.resources = slices.DeleteFunc(s.resources, func(r *resource) bool {
 		return r.kind.Kind == framework.Statement && !r.kind.Authoritative &&

@@ -112,7 +112,8 @@ func (r Rights) noteMixedOptions(ctx context.Context) {
 	cells, _ := r.cells()
 	for _, cell := range cells {
 		if held, grantable := cell.held(r.Role); len(grantable) > 0 && len(grantable) < len(held) {
-			leaveOut(ctx, "the grant option of role %q for %s on %s %q%s: a grant has it for all its privileges or none",
+			leaveOutOf(ctx, &r.GrantTarget,
+				"the grant option of role %q for %s on %s %q%s: a grant has it for all its privileges or none",
 				r.Role, strings.Join(grantable, ", "), strings.ToLower(r.ObjectType.keyword()), cell.object.Name,
 				when(r.session() != "", " in "+describe("database", r.Database)))
 		}

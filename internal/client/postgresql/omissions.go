@@ -15,13 +15,18 @@ type omissionKey struct{}
 
 // OnOmission returns a context in which listings call note with each thing that a user made and that they
 // cannot express or reach, and the reason. In any other they do not look for such things.
-func OnOmission(ctx context.Context, note func(string)) context.Context {
+func OnOmission(ctx context.Context, note func(omission string, of *GrantTarget)) context.Context {
 	return context.WithValue(ctx, omissionKey{}, note)
 }
 
 func leaveOut(ctx context.Context, format string, args ...any) {
-	if note, ok := ctx.Value(omissionKey{}).(func(string)); ok {
-		note(fmt.Sprintf(format, args...))
+	leaveOutOf(ctx, nil, format, args...)
+}
+
+// leaveOutOf takes the grant that the omission is a part of, if any.
+func leaveOutOf(ctx context.Context, grant *GrantTarget, format string, args ...any) {
+	if note, ok := ctx.Value(omissionKey{}).(func(string, *GrantTarget)); ok {
+		note(fmt.Sprintf(format, args...), grant)
 	}
 }
 

@@ -27,6 +27,22 @@ func LeaveOut(ctx context.Context, format string, args ...any) {
 	}
 }
 
+type placedKey struct{}
+
+// OnPlacedOmission returns a context in which LeaveOutAt calls note instead.
+func OnPlacedOmission(ctx context.Context, note func(path []string, omission string)) context.Context {
+	return context.WithValue(ctx, placedKey{}, note)
+}
+
+// LeaveOutAt is LeaveOut for what an authoritative resource states, if that owns the path.
+func LeaveOutAt(ctx context.Context, path []string, omission string) {
+	if note, ok := ctx.Value(placedKey{}).(func([]string, string)); ok {
+		note(path, omission)
+	} else {
+		LeaveOut(ctx, "%s", omission)
+	}
+}
+
 // Lines writes a list with an item on each line. The CLI does not wrap an indented line.
 func Lines(items []string) string {
 	if rest := len(items) - longestList; rest > 0 {

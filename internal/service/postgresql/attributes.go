@@ -126,7 +126,13 @@ func inFilteredDatabase[O any](
 
 // namingOmissions is the context for a listing that says what it leaves out.
 func namingOmissions(ctx context.Context) context.Context {
-	return postgresql.OnOmission(ctx, func(omission string) { report.LeaveOut(ctx, "%s", omission) })
+	return postgresql.OnOmission(ctx, func(omission string, of *postgresql.GrantTarget) {
+		if of == nil {
+			report.LeaveOut(ctx, "%s", omission)
+		} else {
+			report.LeaveOutAt(ctx, rightPath(*of, postgresql.Right{ObjectType: of.ObjectType}), omission)
+		}
+	})
 }
 
 const transactionDescription = "Whether the statements run in one transaction, which they may not end. " +

@@ -91,7 +91,8 @@ func TestAccPostgreSQL_listingsNameWhatTheyCannotReach(t *testing.T) {
 	files, summary = server.suite().Export(t, export.Options{AccessPolicies: true})
 	acctest.NewOutput(t, files["postgresql.tf"]).Says(`role_members" "staff"`, `role_membership" "mixed_lead"`).
 		SaysOnce("datatier_postgresql_role_members\"").Omits("cloudsql")
-	summary.Says(`member list of the role "mixed": a cloud service's own role is a member`).Omits("cloudsql", "watchers")
+	summary.Says(`member list of the role "mixed": a cloud service's own role is a member`).
+		Omits("cloudsql", "watchers", "grant option of role")
 
 	if !acctest.OnOpenTofu() {
 		workspace := server.suite().Workspace(t).Config("")
