@@ -100,11 +100,25 @@ func (c *Client) grantsOn(
 				return nil
 			}
 			object.index()
+			c.noteOwnersLosses(ctx, database, t, &object)
 			objects = append(objects, object)
 		}
 		flush()
 		return nil
 	})
+}
+
+// noteOwnersLosses names what was revoked from an object's owner, whose rights are never listed.
+func (c *Client) noteOwnersLosses(ctx context.Context, database string, t ObjectType, object *securable) {
+	if t == ObjectColumn || object.BuiltIn {
+		return
+	}
+	held, _ := cell{object: object}.held(object.Owner)
+	if lost := client.Without(c.allPrivileges(t), held); len(lost) > 0 {
+		leaveOut(ctx, "the revocation of %s on %s %q%s from its owner %q: an owner's privileges are not listed",
+			strings.Join(lost, ", "), strings.ToLower(t.keyword()), when(t.InSchema(), object.Schema+".")+object.label(t),
+			when(database != "", " in "+describe("database", database)), object.Owner)
+	}
 }
 
 // noteMixedOptions is for rights that are the same on all their cells.

@@ -31,6 +31,8 @@ type MembershipGrant struct {
 	Admin, Inherit, Set bool
 	// Revocable says that the client has or can borrow the grantor's privileges.
 	Revocable bool
+	// Bootstrap says that the grantor is the bootstrap superuser.
+	Bootstrap bool
 }
 
 // MembershipOptions are the options to grant. Nil leaves one to the server.
@@ -76,7 +78,8 @@ func (c *Client) memberships(ctx context.Context, condition string, args ...any)
 	return list(ctx, c, "", pgx.RowToStructByPos[Membership], `
 		SELECT g.rolname, r.rolname,
 			json_agg(json_build_object('Grantor', pg_get_userbyid(m.grantor), 'Admin', m.admin_option,
-				'Inherit', `+inherit+`, 'Set', `+set+`, 'Revocable', `+revocable+`)
+				'Inherit', `+inherit+`, 'Set', `+set+`, 'Revocable', `+revocable+`,
+				'Bootstrap', m.grantor = `+bootstrapSuperuser+`)
 				ORDER BY pg_has_role(m.grantor, 'USAGE') DESC, m.grantor <> `+bootstrapSuperuser+`,
 					pg_get_userbyid(m.grantor) <> current_user, m.grantor),
 			`+builtInRole+`

@@ -98,6 +98,35 @@ func unmanagedRoutines() string {
 		WHERE ` + outsideExtensions("pg_event_trigger", "e.oid")
 }
 
+// unmanagedComments serves every kind of object that has no attribute for one. An extension comes with its own.
+func unmanagedComments() string {
+	return `
+		SELECT format('the comment on %s', pg_describe_object(classoid, objoid, 0)), ` + noAttribute + `
+		FROM pg_description
+		WHERE objoid >= ` + firstUserOID + ` AND classoid = ANY ('{pg_proc, pg_extension, pg_foreign_server, pg_policy,
+				pg_publication, pg_subscription}'::regclass[])
+			AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = classoid AND objid = objoid AND deptype IN ('e', 'i'))
+			AND NOT EXISTS (SELECT FROM pg_extension e JOIN pg_available_extension_versions v ON v.name = extname
+				WHERE (e.tableoid, e.oid, v.comment) = (classoid, objoid, description))`
+}
+
+// publicSchemaChanges compares the schema public with the one that a new database has.
+func (c *Client) publicSchemaChanges() string {
+	owner := bootstrapSuperuser
+	if c.atLeast(version15) {
+		owner = "'pg_database_owner'::regrole"
+	}
+	return `
+		SELECT format('the %s of the schema "public"', change), 'the server made that schema, so it is not listed'
+		FROM (SELECT) AS one LEFT JOIN pg_namespace n ON nspname = 'public' AND n.oid < ` + firstUserOID + `,
+			LATERAL (VALUES ('removal or renaming', n.oid IS NULL),
+				('changed owner', nspowner <> ` + owner + ` AND pg_get_userbyid(nspowner) !~ ` + quoteLiteral(cloudRoles) + `),
+				('changed comment',
+					n.oid IS NOT NULL AND obj_description(n.oid, 'pg_namespace') IS DISTINCT FROM 'standard public schema')
+			) AS c (change, made)
+		WHERE made`
+}
+
 func unmanagedWrappers() string {
 	return `SELECT format('the foreign-data wrapper "%s"', fdwname), ` + noResource +
 		" FROM pg_foreign_data_wrapper w WHERE " + outsideExtensions("pg_foreign_data_wrapper", "w.oid")

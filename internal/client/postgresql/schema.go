@@ -33,7 +33,8 @@ func (c *Client) FindSchema(ctx context.Context, database, name string) (Schema,
 // ListSchemas lists the schemas of one database by name, or of all if that is empty.
 func (c *Client) ListSchemas(ctx context.Context, database string) client.Listing[Schema] {
 	return inDatabases(ctx, c, database, func(database string) client.Listing[Schema] {
-		return c.schemas(ctx, database, "true")
+		return client.Concat(omit[Schema](ctx, c, database, c.publicSchemaChanges()+" UNION ALL "+unmanagedComments()),
+			c.schemas(ctx, database, "true"))
 	})
 }
 

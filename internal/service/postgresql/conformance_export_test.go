@@ -16,6 +16,7 @@ import (
 const messyObjects = `
 	CREATE SCHEMA "Sales 100%" AUTHORIZATION "shop owner"; GRANT USAGE, CREATE ON SCHEMA "Sales 100%" TO "-app's";
 	CREATE EXTENSION earthdistance CASCADE; CREATE EXTENSION postgres_fdw;
+	CREATE EXTENSION dblink; CREATE SERVER link FOREIGN DATA WRAPPER dblink_fdw;
 	GRANT USAGE ON FOREIGN DATA WRAPPER postgres_fdw TO "shop owner";
 	GRANT EXECUTE ON FUNCTION pg_ls_waldir() TO readers; GRANT SELECT (rolname) ON pg_authid TO readers;
 	SET ROLE "shop owner";
@@ -63,6 +64,7 @@ func messyExport(t *testing.T) conformance.ExportCase {
 		},
 		Has: []string{
 			`owner = datatier_postgresql_role.shop_owner.name`, `objects = \["pg_ls_waldir\(\)"\]`, `password_wo = var\.`,
+			`fdw_name = "dblink_fdw"[^}]* depends_on = \[[^\]]*datatier_postgresql_extension\.\w*dblink`,
 		},
 		LeftOut: []string{
 			`event trigger "audit" in database "postgres"`, `procedure public.tidy\(\)`, `public on function pg_sleep`,
@@ -101,5 +103,51 @@ func TestAccPostgreSQL_listingsNameWhatTheyCannotReach(t *testing.T) {
 		acctest.Must(t,
 			workspace.Write("all.tfquery.hcl", `list "datatier_postgresql_access_policy" "all" { provider = datatier }`))
 		workspace.Succeed("query").Says(`database=shop`, `inside database "barred"`, `inside database "private"`)
+	}
+}
+
+func TestAccPostgreSQL_listingsNameWhatTheyCannotExpress(t *testing.T) {
+	t.Parallel()
+	server := startCluster(t, pgsandbox.Options{})
+	server.exec(t, "", "CREATE DATABASE shop")
+	server.exec(t, "", "CREATE DATABASE bare")
+	server.exec(t, "shop", `CREATE ROLE lead; CREATE ROLE staff ROLE lead; CREATE SCHEMA sales AUTHORIZATION lead;
+		CREATE EXTENSION postgres_fdw; CREATE EXTENSION hstore; CREATE SERVER old FOREIGN DATA WRAPPER postgres_fdw;
+		CREATE USER MAPPING FOR staff SERVER old OPTIONS (password 'example-only', password_required 'false');
+		CREATE FUNCTION one() RETURNS int RETURN 1; CREATE PUBLICATION feed;
+		CREATE TABLE orders (id serial); CREATE POLICY own ON orders USING (true); CREATE TYPE span AS RANGE (subtype = int)`)
+	_, summary := server.superuser.Export(t, export.Options{})
+	summary.Omits("comment", "revocation", "grantor", `schema "public"`, "may be a secret")
+
+	server.exec(t, "bare", "DROP SCHEMA public")
+	server.exec(t, "shop", `REVOKE CREATE ON SCHEMA sales FROM lead; REVOKE TRUNCATE ON orders FROM current_user;
+		ALTER DATABASE shop OWNER TO lead; REVOKE TEMPORARY ON DATABASE shop FROM lead;
+		ALTER SCHEMA public OWNER TO lead; COMMENT ON SCHEMA public IS NULL;
+		COMMENT ON FUNCTION one IS 'a'; COMMENT ON EXTENSION hstore IS 'a'; COMMENT ON SERVER old IS 'a';
+		COMMENT ON PUBLICATION feed IS 'a'; COMMENT ON POLICY own ON orders IS 'a';
+		CREATE ROLE intern; GRANT staff TO lead WITH ADMIN OPTION; GRANT staff TO intern GRANTED BY lead;
+		CREATE USER MAPPING FOR lead SERVER old OPTIONS (sslpassword 'hunter2');
+		CREATE SERVER keyed FOREIGN DATA WRAPPER postgres_fdw OPTIONS (dbname 'shop password=hunter2');
+		ALTER ROLE lead SET app.hook = 'https://ann:hunter2@localhost/'; ALTER ROLE lead SET app.link = 'password=hunter2'`)
+	files, summary := server.superuser.Export(t, export.Options{})
+	acctest.NewOutput(t, files["postgresql.tf"]).Says(`password_required`).Omits("hunter2")
+	summary.Says(
+		`user mapping of "lead" for "old" in database "shop": its option sslpassword`, `foreign server "keyed"`,
+		`setting app.hook of role "lead"`, `setting app.link of role "lead"`,
+		`revocation of CREATE on schema "sales" in database "shop" from its owner "lead"`,
+		`revocation of TEMPORARY on database "shop" from`, `revocation of TRUNCATE on table "public.orders"`,
+		`changed owner of the schema "public" in database "shop"`, `changed comment of the schema "public" in database "shop"`,
+		`removal or renaming of the schema "public" in database "bare"`,
+		`comment on function public.one\(\)`, `comment on extension hstore`, `comment on server old`,
+		`comment on publication feed`, `comment on policy own`, `grantor "lead" of the membership of "intern" in "staff"`,
+	).Omits("hunter2")
+
+	if !acctest.OnOpenTofu() {
+		workspace := server.superuser.Workspace(t).Config("")
+		acctest.Must(t, workspace.Write("all.tfquery.hcl", `
+			list "datatier_postgresql_user_mapping" "all" { provider = datatier }
+			list "datatier_postgresql_foreign_server" "all" { provider = datatier }
+			list "datatier_postgresql_setting" "all" { provider = datatier }`))
+		workspace.Succeed("query").Says(`shop,old,staff`, `may be a secret`).Omits(`shop,old,lead`, `shop,keyed`, `name=app`)
 	}
 }

@@ -34,7 +34,7 @@ func newForeignServerResource() framework.Type[*postgresql.Client] {
 		Create:      r.create,
 		Update:      r.update,
 		Delete:      r.delete,
-		List:        inFilteredDatabase((*postgresql.Client).ListForeignServers),
+		List:        r.list,
 		ListFilters: []framework.ListFilter{databaseFilter},
 		Forced:      []string{attrDropCascade},
 		Container:   r.container,
@@ -89,8 +89,10 @@ func (foreignServerResource) container(model *foreignServerResourceModel) string
 	return model.Database.ValueString()
 }
 
+// needs has all of the database's extensions, as any of them may have brought the wrapper.
 func (foreignServerResource) needs(model *foreignServerResourceModel) []hold.Path {
-	return ownerWithRights(model.Owner, model.Database, "", postgresql.ObjectForeignDataWrapper)
+	return append(ownerWithRights(model.Owner, model.Database, "", postgresql.ObjectForeignDataWrapper),
+		hold.Path{typeExtension, model.Database.ValueString(), hold.Any})
 }
 
 func (foreignServerResource) find(
@@ -113,6 +115,20 @@ func (foreignServerResource) delete(
 	ctx context.Context, c *postgresql.Client, state *foreignServerResourceModel,
 ) error {
 	return c.DropForeignServer(ctx, expandForeignServer(state), state.DropCascade.ValueBool())
+}
+
+func (foreignServerResource) list(
+	ctx context.Context, c *postgresql.Client, filter framework.Filter,
+) client.Listing[postgresql.ForeignServer] {
+	ctx = namingOmissions(ctx)
+	return client.Filter(c.ListForeignServers(ctx, filter[names.AttrDatabase]), func(found postgresql.ForeignServer) bool {
+		secrets := postgresql.SecretOptions(found.Options)
+		if len(secrets) > 0 {
+			report.LeaveOut(ctx, "the foreign server %q in database %q: its option %s may be a secret",
+				found.Name, found.Database, secrets[0])
+		}
+		return len(secrets) == 0
+	})
 }
 
 // check refuses a replacement that the server would refuse halfway through the apply.

@@ -13,6 +13,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/login"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Resource("datatier_postgresql_role_membership")
@@ -147,8 +148,17 @@ func (roleMembershipResource) list(
 	ctx context.Context, c *postgresql.Client, filter framework.Filter,
 ) client.Listing[postgresql.Membership] {
 	return client.Filter(c.ListMemberships(ctx), func(m postgresql.Membership) bool {
-		return !m.BuiltIn && !c.IsOwnRole(m.Member) && !login.IsTemporary(m.Member) &&
-			passes(filter, attrGrantedRole, m.GrantedRole) && passes(filter, attrMember, m.Member)
+		if m.BuiltIn || c.IsOwnRole(m.Member) || login.IsTemporary(m.Member) ||
+			!passes(filter, attrGrantedRole, m.GrantedRole) || !passes(filter, attrMember, m.Member) {
+			return false
+		}
+		for _, grant := range m.Grants {
+			if !grant.Bootstrap && !c.IsOwnRole(grant.Grantor) && !postgresql.IsCloudRole(grant.Grantor) {
+				report.LeaveOut(ctx, "the grantor %q of the membership of %q in %q: the provider grants in its own name",
+					grant.Grantor, m.Member, m.GrantedRole)
+			}
+		}
+		return true
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -193,17 +192,13 @@ func (settingResource) list(
 			slices.Contains(postgresql.RoleSettingNames, setting.Name)
 		wanted := !listedWithRole && !postgresql.IsCloudRole(setting.Role) && !postgresql.IsCloudDatabase(setting.Database) &&
 			passes(filter, names.AttrDatabase, setting.Database) && passes(filter, attrRole, setting.Role)
-		if wanted && secretParameter.MatchString(setting.Name) {
+		if wanted && setting.LooksSecret() {
 			report.LeaveOut(ctx, "the setting %s%s: its value may be a secret", setting.Name, describeScope(setting))
 			return false
 		}
 		return wanted
 	})
 }
-
-// secretParameter matches the server's parameters that can hold a password, and applications' that are named like one.
-var secretParameter = regexp.MustCompile(
-	`^(primary_conninfo|ssl_passphrase_command)$|\.(.*[._])?(password|passphrase|secret|token|(api|secret|private)_?key)$`)
 
 func describeScope(setting postgresql.Setting) (scope string) {
 	if setting.Role != "" {

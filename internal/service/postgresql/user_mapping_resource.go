@@ -9,11 +9,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
 	"github.com/datatier/terraform-provider-datatier/names"
 )
@@ -31,7 +33,7 @@ func newUserMappingResource() framework.Type[*postgresql.Client] {
 		Create:      r.create,
 		Update:      r.update,
 		Delete:      r.delete,
-		List:        inFilteredDatabase((*postgresql.Client).ListUserMappings),
+		List:        r.list,
 		ListFilters: []framework.ListFilter{databaseFilter},
 	}
 }
@@ -104,6 +106,21 @@ func (userMappingResource) update(
 
 func (userMappingResource) delete(ctx context.Context, c *postgresql.Client, state *userMappingResourceModel) error {
 	return c.DropUserMapping(ctx, expandUserMapping(state))
+}
+
+// list leaves out a mapping that has a secret other than its password, since options is not sensitive.
+func (userMappingResource) list(
+	ctx context.Context, c *postgresql.Client, filter framework.Filter,
+) client.Listing[postgresql.UserMapping] {
+	ctx = namingOmissions(ctx)
+	return client.Filter(c.ListUserMappings(ctx, filter[names.AttrDatabase]), func(found postgresql.UserMapping) bool {
+		secrets := client.Without(postgresql.SecretOptions(found.Options), []string{postgresql.PasswordOption})
+		if len(secrets) > 0 {
+			report.LeaveOut(ctx, "the user mapping of %q for %q in database %q: its option %s may be a secret",
+				found.Role, found.ForeignServer, found.Database, secrets[0])
+		}
+		return len(secrets) == 0
+	})
 }
 
 func expandUserMapping(model *userMappingResourceModel) postgresql.UserMapping {
