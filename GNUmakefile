@@ -4,8 +4,8 @@ TESTS ?=
 CLI ?= terraform
 VERSION ?=
 SWEEPERS ?=
-PARTS ?= cycle|crowd
-BENCH ?= Workload/($(PARTS))|AccessPolicy|Export
+PARTS ?= cycle|crowd|export
+BENCH ?= Workload/($(PARTS))|AccessPolicy
 DURATION ?= 3m
 SEED ?= 0
 

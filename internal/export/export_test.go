@@ -199,22 +199,3 @@ func TestRun_writesNothingWhenItFails(t *testing.T) {
 		}
 	}
 }
-
-// BenchmarkRun shows that time and memory per object stay the same as their number grows.
-func BenchmarkRun(b *testing.B) {
-	for _, size := range []int{1000, 10_000} {
-		b.Run(strconv.Itoa(size), func(b *testing.B) {
-			s := &server{}
-			for i := range size / 2 {
-				room := fmt.Sprint("room", i)
-				s.things = append(s.things, thing{kind: "room", name: room}, thing{kind: "box", name: "box", room: room})
-			}
-			b.ReportAllocs()
-			for b.Loop() {
-				if _, err := run(b, s, export.Options{Out: b.TempDir()}); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
-}

@@ -4,24 +4,29 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	"github.com/datatier/terraform-provider-datatier/internal/sandbox"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/cli"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/released"
+	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 const (
-	latency   = 20 * time.Millisecond
-	benchSize = 500
-	largeSize = 5000
-	partSize  = 100
-	fewSize   = 6
-	crowdSize = 20000
-	planRuns  = 3
+	latency    = 20 * time.Millisecond
+	benchSize  = 500
+	largeSize  = 5000
+	partSize   = 100
+	fewSize    = 6
+	crowdSize  = 20000
+	exportSize = 10000
+	planRuns   = 3
 )
 
 // Benchmark runs the built provider through a relay that adds latency.
@@ -29,6 +34,7 @@ func (s Service) Benchmark(b *testing.B) {
 	b.Run("cycle", s.benchCycle)
 	b.Run("large", s.benchLarge)
 	b.Run("crowd", s.benchCrowd)
+	b.Run("export", s.benchExport)
 }
 
 // benchCycle applies, plans and destroys. It takes turns with the last release, so that
@@ -96,6 +102,36 @@ func (s Service) benchCrowd(b *testing.B) {
 	query := r.cost("query", "-json")
 	query.Report(b, "query")
 	b.ReportMetric(float64(strings.Count(query.output, `"type":"list_resource_found"`)), "query-results")
+}
+
+// benchExport exports a tenth of exportSize objects and then all, and reports the second cost as a ratio to the first.
+func (s Service) benchExport(b *testing.B) {
+	variable := s.Suite.Service.Variable(names.DefaultServer, names.SettingURL)
+	export := func(more int) (seconds, memory, resources float64) {
+		other := s.newRigIn(b, BenchWorkspace(b), 2)
+		other.create()
+		s.Crowd(b, other.prefix, more)
+		dir := b.TempDir()
+		command := exec.Command(os.Getenv(ProviderVariable), "export", "-out", dir)
+		command.Env = []string{variable + "=" + s.Suite.LoginURL(b)}
+		started := time.Now()
+		acctest.Must(b, sandbox.Run(command))
+		seconds = time.Since(started).Seconds()
+		imports, err := os.ReadFile(filepath.Join(dir, "imports.tf"))
+		acctest.Must(b, err)
+		if usage, ok := command.ProcessState.SysUsage().(*syscall.Rusage); ok {
+			memory = float64(usage.Maxrss)
+		}
+		return seconds, memory, float64(strings.Count(string(imports), "import {"))
+	}
+	fewSeconds, fewMemory, few := export(exportSize / 10)
+	seconds, memory, resources := export(exportSize - exportSize/10)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(resources, "export-resources")
+	b.ReportMetric(seconds, "export-s")
+	b.ReportMetric(resources/few, "resources-ratio")
+	b.ReportMetric(seconds/fewSeconds, "time-ratio")
+	b.ReportMetric(memory/fewMemory, "memory-ratio")
 }
 
 func (r *rig) cost(arguments ...string) Cost {
