@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"maps"
+	"strings"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/sse"
@@ -71,13 +72,29 @@ func (c *Client) findSettings(ctx context.Context, bucket string, wanted Parts, 
 }
 
 func (c *Client) findVersioning(ctx context.Context, bucket string) (enabled bool, err error) {
+	versioning, err := c.getVersioning(ctx, bucket)
+	return versioning.Enabled(), err
+}
+
+func (c *Client) getVersioning(ctx context.Context, bucket string) (found minio.BucketVersioningConfiguration, err error) {
 	_, err = c.call(ctx, request{right: "GetBucketVersioning", root: "VersioningConfiguration"},
-		func(ctx context.Context, api *minio.Core) error {
-			versioning, err := api.GetBucketVersioning(ctx, bucket)
-			enabled = versioning.Enabled()
+		func(ctx context.Context, api *minio.Core) (err error) {
+			found, err = api.GetBucketVersioning(ctx, bucket)
 			return err
 		})
-	return enabled, err
+	return found, err
+}
+
+// keepsVersions reports whether deleting any key under a prefix keeps its version. MinIO can exclude keys by pattern.
+func (c *Client) keepsVersions(ctx context.Context, bucket, prefix string) (bool, error) {
+	versioning, err := c.getVersioning(ctx, bucket)
+	for _, excluded := range versioning.ExcludedPrefixes {
+		start, _, _ := strings.Cut(strings.ReplaceAll(excluded.Prefix, "?", "*"), "*")
+		if strings.HasPrefix(start, prefix) || strings.HasPrefix(prefix, start) {
+			return false, err
+		}
+	}
+	return versioning.Enabled(), err
 }
 
 // SetVersioning enables or suspends versioning. A bucket that never had it is not suspended, which is for good.

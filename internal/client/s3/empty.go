@@ -20,22 +20,32 @@ const (
 // Emptying says what Empty deletes.
 type Emptying struct {
 	Prefix string
-	// KeepVersions deletes keys as an application would, which in a versioned bucket only adds delete markers.
+	// KeepVersions deletes keys as an application would, which only adds delete markers. It needs versioning.
 	KeepVersions bool
 	// BypassGovernance also deletes versions that are locked in governance mode.
 	BypassGovernance bool
-	// Batch defaults to MaxBatch.
+	// Batch is how many one request lists or deletes. It defaults to MaxBatch.
 	Batch int
 	// Progress, if set, gets the total after each batch.
 	Progress func(deleted int)
 
 	// markersOnly makes any data an error.
 	markersOnly bool
+	// marked has the keys from before versioning that KeepVersions has deleted. SeaweedFS still lists them as current.
+	marked map[string]bool
 }
 
 // Empty deletes versions and delete markers until a listing finds none, and returns how many it deleted.
 func (c *Client) Empty(ctx context.Context, bucket string, e Emptying) (deleted int, err error) {
-	e.Batch = cmp.Or(e.Batch, MaxBatch)
+	e.Batch, e.marked = cmp.Or(e.Batch, MaxBatch), map[string]bool{}
+	if e.KeepVersions {
+		if keeps, err := c.keepsVersions(ctx, bucket, e.Prefix); err != nil {
+			return 0, err
+		} else if !keeps {
+			return 0, client.Errorf(nil, "versioning is not on for these objects, so no version of them would be kept").
+				WithRemedy("Turn versioning on first. Or, to delete them for good, remove keep_versions.")
+		}
+	}
 	if e.BypassGovernance {
 		// Amazon S3 refuses the bypass for a bucket without object lock.
 		if e.BypassGovernance, err = c.mayLock(ctx, bucket); err != nil {
@@ -65,7 +75,7 @@ func (c *Client) emptyOnce(ctx context.Context, bucket string, e Emptying, delet
 		}
 		return err
 	}
-	for version, err := range c.everything(ctx, bucket, e.Prefix, MaxBatch) {
+	for version, err := range c.everything(ctx, bucket, e.Prefix, e.Batch) {
 		switch {
 		case err != nil:
 			return err
@@ -74,6 +84,11 @@ func (c *Client) emptyOnce(ctx context.Context, bucket string, e Emptying, delet
 				WithRemedy("Stop whatever writes to it, and try again.")
 		case e.KeepVersions && (version.Marker || !version.Latest):
 			continue
+		case e.KeepVersions && version.ID == unversioned:
+			if e.marked[version.Key] {
+				continue
+			}
+			e.marked[version.Key] = true
 		}
 		// Removing a marker would bring back a version behind it, so those go only once the whole listing is known.
 		if batch = append(batch, version); len(batch) >= e.Batch && !e.markersOnly {

@@ -60,6 +60,7 @@ func parsePolicy(text string) (policyDocument, error) {
 			}
 		}
 		maps.DeleteFunc(s, isBlank)
+		s.dropEmptyTwins()
 		statements = append(statements, s)
 	}
 	if len(statements) == 0 {
@@ -67,6 +68,23 @@ func parsePolicy(text string) (policyDocument, error) {
 	}
 	document["Statement"] = statements
 	return document, nil
+}
+
+// dropEmptyTwins removes an empty list that stands beside its opposite, as MinIO writes Resource beside NotResource.
+// One that stands alone matches nothing, which a missing one might not.
+func (s statement) dropEmptyTwins() {
+	for _, name := range []string{"Action", "Resource"} {
+		for one, twin := range map[string]string{name: "Not" + name, "Not" + name: name} {
+			if isEmptyList(s[one]) && s[twin] != nil && !isEmptyList(s[twin]) {
+				delete(s, one)
+			}
+		}
+	}
+}
+
+func isEmptyList(value any) bool {
+	list, ok := value.([]string)
+	return ok && len(list) == 0
 }
 
 // normalize turns scalars into strings, and lists of them into sorted sets. A set of one becomes its element.

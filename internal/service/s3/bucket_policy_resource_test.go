@@ -3,6 +3,7 @@ package s3_test
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
@@ -67,4 +68,14 @@ func TestAccS3BucketPolicy_lockout(t *testing.T) {
 		}
 		expect(t, "the policy", server.policy(name), "")
 	})
+}
+
+func TestAccS3BucketPolicy_notResource(t *testing.T) {
+	t.Parallel()
+	server := minIO(t)
+	name, c := server.bucket(), server.client()
+	policy := strings.Replace(publicPolicy(name+"/private", "s3:GetObject"), `"Resource"`, `"NotResource"`, 1)
+	acctest.Must(t, c.SetPolicy(server.ctx, s3client.Policy{Bucket: name, Document: policy}))
+	acctest.NewOutput(t, server.policy(name)).Says(`"NotResource"`)
+	expect(t, "the policy", must(s3client.CanonicalPolicy(server.policy(name)))(t), must(s3client.CanonicalPolicy(policy))(t))
 }

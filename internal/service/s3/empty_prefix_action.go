@@ -36,18 +36,18 @@ func (emptyPrefixAction) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Deletes all objects under a prefix, with their old versions and delete markers, and reports " +
 			"its progress. The bucket and its settings stay.\n\n" +
-			"~> The objects are gone for good.\n\n" +
+			"~> Without `keep_versions`, the objects are gone for good.\n\n" +
 			"It fails if the bucket does not exist. It stops after the first batch in which the server refuses a delete, " +
 			"and names the lock if that is the cause.",
 		Attributes: map[string]schema.Attribute{
 			attrBucket: bucketAttribute("The bucket."),
 			attrPrefix: attribute.RequiredString("Deletes the keys that start with this. `\"tmp\"` also covers `tmp2/`, " +
 				"and `\"\"` the whole bucket."),
-			"keep_versions": attribute.OptionalBool("Whether to delete keys as an application would, so that a versioned " +
-				"bucket keeps their versions behind delete markers. Defaults to `false`."),
+			"keep_versions": attribute.OptionalBool("Whether to delete keys as an application would, so that the " +
+				"bucket keeps their versions behind delete markers. It is refused unless versioning is on. Defaults to `false`."),
 			"bypass_governance": attribute.OptionalBool("Whether to delete versions that are locked in governance mode. " +
 				"Defaults to `false`."),
-			"batch_size": attribute.OptionalInt64(fmt.Sprintf("How many to delete with each request, from 1 to %[1]d. "+
+			"batch_size": attribute.OptionalInt64(fmt.Sprintf("How many to list and delete with each request, from 1 to %[1]d. "+
 				"Defaults to `%[1]d`.", s3.MaxBatch), int64validator.Between(1, s3.MaxBatch)),
 		},
 	}
@@ -69,7 +69,9 @@ func (emptyPrefixAction) invoke(
 		Batch:            int(m.BatchSize.ValueInt64()),
 		Progress:         func(deleted int) { progress.Status("Deleted %s so far", count(deleted)) },
 	})
-	if err != nil {
+	if err != nil && deleted == 0 {
+		return fmt.Errorf("bucket %q: %w", name, err)
+	} else if err != nil {
 		return fmt.Errorf("bucket %q, after deleting %s: %w", name, count(deleted), err)
 	}
 	progress.Report("Deleted %s from the bucket %q", count(deleted), name)

@@ -57,10 +57,36 @@ func TestAccS3EmptyPrefix_locks(t *testing.T) {
 func TestAccS3EmptyPrefix_severalPages(t *testing.T) {
 	onBoth(t, func(t *testing.T, server app) {
 		name := server.bucket()
-		for i := range 1010 {
+		for i := range 25 {
 			server.put(name, fmt.Sprint(i%3, "/", i), "")
 		}
-		acctest.NewOutput(t, must(server.empty(t.Context(), name, `"prefix": ""`))(t)).Says("Deleted 1010 objects and versions from")
+		progress := must(server.empty(t.Context(), name, `"prefix": "", "batch_size": 10`))(t)
+		acctest.NewOutput(t, progress).Says("Deleted 25 objects and versions from")
 		expect(t, "the versions", server.versions(name), "")
+	})
+}
+
+func TestAccS3EmptyPrefix_keepVersionsNeedsVersioning(t *testing.T) {
+	onBoth(t, func(t *testing.T, server app) {
+		const keep = `"prefix": "tmp/", "keep_versions": true`
+		name := server.bucket()
+		server.put(name, "tmp/1", "data")
+		expectRefusal := func() {
+			t.Helper()
+			_, err := server.empty(t.Context(), name, keep)
+			acctest.ExpectError(t, err, "versioning is not on")
+			expect(t, "the versions", server.versions(name), "tmp/1")
+		}
+		expectRefusal()
+		acctest.Must(t, server.SuspendVersioning(server.ctx, server.versioned(name)))
+		expectRefusal()
+		if server.isMinIO() {
+			acctest.Must(t, server.SetBucketVersioning(server.ctx, name, minio.BucketVersioningConfiguration{
+				Status: minio.Enabled, ExcludedPrefixes: []minio.ExcludedPrefix{{Prefix: "t*/"}},
+			}))
+			expectRefusal()
+		}
+		must(server.empty(t.Context(), server.versioned(name), keep))(t)
+		expect(t, "the versions", server.versions(name), "tmp/1 tmp/1-")
 	})
 }
