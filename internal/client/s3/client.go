@@ -40,7 +40,8 @@ type Client struct {
 	// software is the Server header of the answer to Ping.
 	software atomic.Pointer[string]
 	// buckets is held while a bucket's settings change, because servers lose parallel writes of them.
-	buckets client.Locks
+	buckets   client.Locks
+	creations creations
 
 	mutex        sync.Mutex
 	driver       *minio.Core

@@ -59,6 +59,23 @@ var kinds = map[string]error{
 	"AuthorizationHeaderMalformed": errOtherRegion,
 }
 
+// features has the user's words for what a request is about, by its right without the verb.
+var features = map[string]string{
+	"BucketVersioning":              "versioning",
+	"BucketObjectLockConfiguration": "object_lock",
+	"EncryptionConfiguration":       "encryption",
+	"BucketTagging":                 "tags on buckets",
+	"ObjectTagging":                 "tags on objects",
+	"BucketPolicy":                  "bucket policies",
+	"LifecycleConfiguration":        "lifecycle rules",
+	"BucketCORS":                    "CORS rules",
+}
+
+func (r request) feature() string {
+	right, _, _ := strings.Cut(r.right, " ")
+	return cmp.Or(features[strings.TrimPrefix(strings.TrimPrefix(right, "Get"), "Put")], r.right)
+}
+
 // judge returns the error that an answer stands for, if any.
 func (a *answer) judge(method string, status int) error {
 	if status/100 == 2 {
@@ -67,7 +84,7 @@ func (a *answer) judge(method string, status int) error {
 		case a.root == "" || root == a.root:
 			return nil
 		case root == "ListBucketResult" && a.root != rootOfBuckets:
-			return client.Errorf(client.ErrUnsupported, "this server lacks %s: it answers with the bucket's listing", a.right)
+			return client.Errorf(client.ErrUnsupported, "this server lacks %s: it answers with the bucket's listing", a.feature())
 		case root != "Error":
 			return wrongEndpoint("its answer to " + a.right + " is something else")
 		}
@@ -91,7 +108,7 @@ func (a *answer) judge(method string, status int) error {
 	case errors.Is(failure, client.ErrAuthentication):
 		failure.Remedy = "Check the access key (username), its secret (password) and any session_token."
 	case errors.Is(failure, client.ErrUnsupported):
-		failure.Message = fmt.Sprintf("this server lacks %s, or a part of what was sent: %s", a.right, failure.Message)
+		failure.Message = fmt.Sprintf("this server lacks %s, or a part of what was sent: %s", a.feature(), failure.Message)
 		failure.Remedy = "Leave that out of the configuration for this server."
 	case errors.Is(failure, errOtherRegion) && region != "":
 		failure.Remedy = fmt.Sprintf("Use a server block with region = %q.", region)

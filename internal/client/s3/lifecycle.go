@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/minio/minio-go/v7"
@@ -82,13 +83,25 @@ func (c *Client) SetLifecycle(ctx context.Context, wanted Lifecycle) error {
 		}
 		// This comes first even so, in order that rules which the server refuses leave the old ones in place.
 		if err := c.lifecycle().set(ctx, c, wanted.Bucket, wanted); err != nil || !stale {
-			return err
+			return c.explainRefusal(wanted, err)
 		}
 		if err := c.lifecycle().clear(ctx, c, wanted.Bucket); err != nil {
 			return err
 		}
 		return c.lifecycle().set(ctx, c, wanted.Bucket, wanted)
 	})
+}
+
+// explainRefusal is for MinIO, which drops the abort of uploads, and then finds a rule with nothing else malformed.
+func (c *Client) explainRefusal(wanted Lifecycle, err error) error {
+	i := slices.IndexFunc(wanted.Rules, func(rule Rule) bool {
+		return rule.difference(Rule{Enabled: rule.Enabled, Filter: rule.Filter, AbortUploadsDays: rule.AbortUploadsDays}) == ""
+	})
+	if err == nil || i < 0 || !c.isMinIO() || !strings.Contains(err.Error(), "not well-formed") {
+		return err
+	}
+	return client.Errorf(client.ErrUnsupported, "this server lacks abort_uploads_after_days, which is all that the rule %q has",
+		wanted.Rules[i].ID).WithRemedy("Leave that rule out of the configuration for this server.")
 }
 
 // DeleteLifecycle removes a bucket's rules.

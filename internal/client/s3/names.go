@@ -48,6 +48,9 @@ func CheckMetadataName(name string) error {
 	if !metadataName.MatchString(name) {
 		return errors.New("a name has only lower-case letters, digits, dots, hyphens and underscores")
 	}
+	if name == MarkName {
+		return errors.New("the provider keeps this name for itself")
+	}
 	return nil
 }
 

@@ -36,7 +36,8 @@ type Object struct {
 	ETag, VersionID string
 	Size            int64
 	Modified        time.Time
-	storageClass    string
+
+	storageClass, storedMark string
 }
 
 // Headers are those that the server sends with the content.
@@ -108,6 +109,8 @@ func decodeObject(result *answer) Object {
 			object.Metadata[rest] = header.Get(name)
 		}
 	}
+	object.storedMark = object.Metadata[MarkName]
+	delete(object.Metadata, MarkName)
 	return object
 }
 
@@ -139,12 +142,10 @@ func (c *Client) CreateObject(ctx context.Context, object Object) error {
 	if _, err := c.FindBucket(ctx, object.Bucket); err != nil {
 		return err
 	}
-	if err := c.checkNesting(ctx, object.Bucket, object.Key); err != nil {
-		return err
-	}
 	options := object.options()
 	options.SetMatchETagExcept("*")
-	err := c.put(ctx, object, options)
+	options.UserMetadata[metadataPrefix+MarkName] = object.mark()
+	err := c.unlessNested(ctx, object, func() error { return c.put(ctx, object, options) })
 	if !errors.Is(err, errPrecondition) {
 		return err
 	}
@@ -152,37 +153,6 @@ func (c *Client) CreateObject(ctx context.Context, object Object) error {
 		return nestingError(object.Key, object.Key+"/")
 	}
 	return client.Errorf(client.ErrAlreadyExists, "the object %q exists", object.Key)
-}
-
-// checkNesting is for servers that store keys as paths. With both "p" and "p/q", one drops out of their listings.
-func (c *Client) checkNesting(ctx context.Context, bucket, key string) error {
-	if !c.isMinIO() && !c.isSeaweedFS() {
-		return nil
-	}
-	first := minio.ListObjectsOptions{Prefix: key + "/", Recursive: true, MaxKeys: 1}
-	for below, err := range c.entries(ctx, bucket, first) {
-		if err != nil {
-			return err
-		}
-		return nestingError(key, below.Key)
-	}
-	for i, r := range key {
-		if r != '/' {
-			continue
-		}
-		// Keys that may read only their own prefix cannot ask about those above it.
-		if _, err := c.getObject(ctx, bucket, key[:i], ""); err == nil {
-			return nestingError(key, key[:i])
-		} else if client.IsTransient(err) {
-			return err
-		}
-	}
-	return nil
-}
-
-func nestingError(key, other string) error {
-	return client.Errorf(nil, "this server stores keys as paths, so it cannot list both %q and %q", key, other).
-		WithRemedy("Choose another key.")
 }
 
 // UpdateObject writes what differs, so that a versioned bucket gets no needless version. With keepContent, the
@@ -210,6 +180,9 @@ func (c *Client) UpdateObject(ctx context.Context, object Object, keepContent bo
 		}
 		object.Content = present.Content
 		options.SetMatchETag(present.ETag)
+	}
+	if !keepContent || present.IsMarked() {
+		options.UserMetadata[metadataPrefix+MarkName] = object.mark()
 	}
 	if err = c.put(ctx, object, options); errors.Is(err, errPrecondition) {
 		return client.Errorf(client.ErrBusy, "something else has just written the object")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
 )
@@ -25,6 +26,8 @@ type Model struct {
 	ValueBase64  types.String `tfsdk:"value_base64"`
 	ValueVersion types.Int64  `tfsdk:"value_wo_version"`
 	IgnoreDrift  types.Bool   `tfsdk:"ignore_value_drift"`
+
+	private.Notes[Provenance] `tfsdk:"-"`
 }
 
 // Exposed returns the attributes of the frame that Model has a field for.
@@ -64,12 +67,6 @@ func (m Model) Expand() string {
 		return convert.DecodeBase64(m.ValueBase64.ValueString())
 	}
 	return m.Value.ValueString()
-}
-
-// IsDue reports whether an update must send the value. Leaving an imported
-// value_base64 behind is no reason to send a write-only one.
-func (m Model) IsDue(prior Model) bool {
-	return m.ValueVersion.IsNull() || !m.Value.Equal(prior.Value)
 }
 
 // Flatten takes the server's value in the form that is in use, or in base64 if it is not text.

@@ -27,6 +27,7 @@ func newKeyResource() framework.Type[*etcd.Client] {
 		Exposed:     payload.Exposed(),
 		Holds:       r.holds,
 		Validate:    r.validate,
+		UpgradeV0:   r.upgrade,
 		Find:        r.find,
 		Flatten:     flattenKey,
 		Check:       r.check,
@@ -52,7 +53,8 @@ func (keyResource) schema() schema.Schema {
 			"A lease that an application has put on the key is kept when the value changes.\n\n" +
 			"An import reads the value into state, a secret one too; use `adopt_existing` with `value_wo` for those. " +
 			"It fills in `value_base64` for binary data. " +
-			"An adoption overwrites the value, and is refused if none is configured. " +
+			"After an import or an adoption the configured value overwrites the present one, and having none is refused. " +
+			"With `ignore_value_drift` the key keeps its value instead. " +
 			"Going from one form to another with the same bytes writes nothing.",
 		Attributes: map[string]schema.Attribute{
 			attrKey:        attribute.RequiredString("The key, such as `/shop/mode`.", stringvalidator.LengthAtLeast(1)),
@@ -66,15 +68,21 @@ func (keyResource) validate(_ context.Context, config *keyResourceModel) error {
 	return config.Validate()
 }
 
+// upgrade gives a revision until the refresh does, since a key without one would count as just imported.
+func (keyResource) upgrade(state *keyResourceModel) { state.Revision = types.Int64Value(0) }
+
 func (keyResource) check(ctx context.Context, c *etcd.Client, change framework.Change[keyResourceModel]) error {
-	if !change.Adopting {
+	if change.Action != framework.Updating || !change.Planned.IsInherited() {
 		return nil
 	}
 	key, err := c.FindKey(ctx, change.Planned.Key.ValueString())
 	if err != nil {
 		return err
 	}
-	return change.Planned.CheckAdoption(ctx, names.Etcd, key.Name, key.Value)
+	return payload.Takeover{
+		Service: names.Etcd, Attribute: payload.Text, Key: key.Name, Present: key.Value,
+		Prior: change.Prior.Model, Planned: change.Planned.Model, Adopting: change.Adopting,
+	}.Check(ctx)
 }
 
 func (keyResource) find(ctx context.Context, c *etcd.Client, model *keyResourceModel) (etcd.Key, error) {
@@ -82,14 +90,17 @@ func (keyResource) find(ctx context.Context, c *etcd.Client, model *keyResourceM
 }
 
 func (keyResource) create(ctx context.Context, c *etcd.Client, plan *keyResourceModel) error {
+	plan.NoteWritten()
 	return c.CreateKey(ctx, plan.Key.ValueString(), plan.Expand())
 }
 
 func (keyResource) update(ctx context.Context, c *etcd.Client, prior, plan *keyResourceModel) error {
-	if !plan.IsDue(prior.Model) {
-		return nil
-	}
-	return c.SetKey(ctx, plan.Key.ValueString(), plan.Expand())
+	return plan.Update(prior.Model, func(due bool) error {
+		if !due {
+			return nil
+		}
+		return c.SetKey(ctx, plan.Key.ValueString(), plan.Expand())
+	})
 }
 
 func (keyResource) delete(ctx context.Context, c *etcd.Client, state *keyResourceModel) error {
@@ -107,6 +118,7 @@ func (keyResource) list(ctx context.Context, c *etcd.Client, filter framework.Fi
 }
 
 func flattenKey(_ context.Context, key etcd.Key, model *keyResourceModel) error {
+	model.NoteRead(model.Revision.IsNull())
 	model.Key = types.StringValue(key.Name)
 	model.Revision = types.Int64Value(key.ModRevision)
 	model.Flatten(key.Value)

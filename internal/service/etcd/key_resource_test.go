@@ -139,6 +139,17 @@ func TestAccEtcdKey_neverAdoptsUnasked(t *testing.T) {
 	expect(t, "values", raw.values("/shop/"), map[string]string{"mode": "test", "flags/new": "true"})
 }
 
+func TestAccEtcdKey_importKeepsValueUnlessAsked(t *testing.T) {
+	t.Parallel()
+	key, raw, workspace := "/"+acctest.Name(), shared(t), suite.Workspace(t)
+	raw.put(map[string]string{key: "theirs"})
+	imported := acctest.ImportBlock(keyAddress, key)
+	workspace.Config(testAccKeyConfig(key, "") + imported).Fail("plan").Says("this change would empty it")
+	workspace.Config(testAccKeyConfig(key, "value = \"seed\"\nignore_value_drift = true") + imported).Apply()
+	expect(t, "value", raw.values(key)[""], "theirs")
+	workspace.Destroy()
+}
+
 func testAccCheckKeyDestroy(t *testing.T) resource.TestCheckFunc {
 	return acctest.CheckDestroy("datatier_etcd_key", finder(t, "key", tfetcd.FindKey))
 }

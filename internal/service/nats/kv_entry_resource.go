@@ -52,7 +52,8 @@ func (kvEntryResource) schema() schema.Schema {
 			"In a bucket with a `ttl` the key expires, and the next apply writes it again.\n\n" +
 			"An import reads the value into state, a secret one too; use `adopt_existing` with `value_wo` for those. " +
 			"It fills in `value_base64` for binary data. " +
-			"An adoption overwrites the value, and is refused if none is configured. " +
+			"After an import or an adoption the configured value overwrites the present one, and having none is refused. " +
+			"With `ignore_value_drift` the key keeps its value instead. " +
 			"A value that the key has already is never written again.",
 		Attributes: map[string]schema.Attribute{
 			attrBucket: attribute.RequiredString("The bucket that holds it.", validBucket()),
@@ -76,14 +77,17 @@ func (kvEntryResource) livesOn(m *kvEntryResourceModel) []hold.Path {
 func (r kvEntryResource) check(
 	ctx context.Context, c *nats.Client, change framework.Change[kvEntryResourceModel],
 ) error {
-	if !change.Adopting {
+	if change.Action != framework.Updating || !change.Planned.IsInherited() {
 		return nil
 	}
 	entry, err := r.find(ctx, c, change.Planned)
 	if err != nil {
 		return err
 	}
-	return change.Planned.CheckAdoption(ctx, names.NATS, entry.Key, string(entry.Value))
+	return payload.Takeover{
+		Service: names.NATS, Attribute: payload.Text, Key: entry.Key, Present: string(entry.Value),
+		Prior: change.Prior.Model, Planned: change.Planned.Model, Adopting: change.Adopting,
+	}.Check(ctx)
 }
 
 func (kvEntryResource) find(ctx context.Context, c *nats.Client, m *kvEntryResourceModel) (nats.Entry, error) {
@@ -91,14 +95,17 @@ func (kvEntryResource) find(ctx context.Context, c *nats.Client, m *kvEntryResou
 }
 
 func (kvEntryResource) create(ctx context.Context, c *nats.Client, plan *kvEntryResourceModel) error {
+	plan.NoteWritten()
 	return c.CreateEntry(ctx, plan.Bucket.ValueString(), plan.Key.ValueString(), []byte(plan.Expand()))
 }
 
 func (kvEntryResource) update(ctx context.Context, c *nats.Client, prior, plan *kvEntryResourceModel) error {
-	if !plan.IsDue(prior.Model) {
-		return nil
-	}
-	return c.PutEntry(ctx, plan.Bucket.ValueString(), plan.Key.ValueString(), []byte(plan.Expand()))
+	return plan.Update(prior.Model, func(due bool) error {
+		if !due {
+			return nil
+		}
+		return c.PutEntry(ctx, plan.Bucket.ValueString(), plan.Key.ValueString(), []byte(plan.Expand()))
+	})
 }
 
 func (kvEntryResource) delete(ctx context.Context, c *nats.Client, state *kvEntryResourceModel) error {
@@ -106,6 +113,7 @@ func (kvEntryResource) delete(ctx context.Context, c *nats.Client, state *kvEntr
 }
 
 func flattenKVEntry(_ context.Context, entry nats.Entry, m *kvEntryResourceModel) error {
+	m.NoteRead(m.Revision.IsNull())
 	m.Bucket = types.StringValue(entry.Bucket)
 	m.Key = types.StringValue(entry.Key)
 	m.Revision = types.Int64Value(entry.Revision)

@@ -98,6 +98,21 @@ func TestAccNATSKVEntry_writeOnlyValue(t *testing.T) {
 	workspace.Destroy()
 }
 
+func TestAccNATSKVEntry_takeoverKeepsValueUnlessAsked(t *testing.T) {
+	server, name := parallel(t), acctest.Name()
+	must(server.CreateKeyValue(t.Context(), jetstream.KeyValueConfig{Bucket: name}))(t)
+	server.removeAfterwards("KV_" + name)
+	server.put(name, "mode", "theirs")
+	config := func(settings string) string {
+		return fmt.Sprintf("resource \"datatier_nats_kv_entry\" \"test\" {\nbucket = %q\nkey = \"mode\"\n%s\n}\n", name, settings)
+	}
+	workspace := suite.Workspace(t)
+	workspace.Config(config("") + acctest.ImportBlock("datatier_nats_kv_entry.test", name+",mode")).
+		Fail("plan").Says("this change would empty it")
+	workspace.Config(config("value = \"seed\"\nignore_value_drift = true\nadopt_existing = true")).Apply()
+	server.expectValue(name, "mode", "theirs")
+}
+
 func TestAccNATS_neverAdoptsUnasked(t *testing.T) {
 	server, name := parallel(t), acctest.Name()
 	server.createStream(name, fmt.Sprintf(`"subjects": ["%s.>"]`, name))

@@ -74,7 +74,8 @@ func (bucketCORSResource) schema() schema.Schema {
 			"allowed_headers": attribute.StringSet("The headers that a request may have. Each may have one `*`.", word),
 			"expose_headers":  attribute.StringSet("The headers of the answer that a script may read.", word),
 			"max_age": attribute.Duration("How long a browser may remember the answer to its preflight request, in whole "+
-				"seconds. Unset, the browser decides.", attribute.PositiveDuration(), attribute.Check(checkWholeSeconds)),
+				"seconds and at least `\"1s\"`. Unset, the browser decides.",
+				attribute.PositiveDuration(), attribute.Check(checkWholeSeconds)),
 		}),
 	}
 }

@@ -52,7 +52,7 @@ func TestAccS3BucketCORS_basic(t *testing.T) {
 		server.put(name, "page", "hello")
 		workspace := server.suite.Workspace(t).Config(resourceBlock("bucket_cors", "test", set("bucket", name), corsRules))
 		if server.isMinIO() {
-			workspace.Fail("apply").Says("this server lacks PutBucketCORS")
+			workspace.Fail("apply").Says("this server lacks CORS rules")
 			expect(t, "it is in state", strings.Contains(workspace.Read("terraform.tfstate"), name), false)
 			return
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -97,12 +98,18 @@ func (bucketLifecycleResource) check(
 	if err = cmp.Or(err, c.CheckLifecycle(wanted)); err != nil || !change.AtPlan {
 		return report.AttributeError(attrRule, err)
 	}
+	if slices.Contains(change.ForceDestroyed, wanted.Bucket) {
+		return nil // Its objects have been given up.
+	}
+	// Nothing tells this resource whether the same plan destroys its bucket.
+	remedy := "To keep them, upload them again after the apply."
+	if change.Action == framework.Deleting {
+		remedy = "If the bucket stays and you want to keep them, upload them again after the apply."
+	}
 	lasting, err := c.FindStillExpiring(ctx, wanted)
 	for _, rule := range lasting {
-		report.Warn(ctx, "S3 Objects May Still Expire", "SeaweedFS has given the objects under the rule %q "+
-			"of the bucket %q a time to live of %s, and this change does not lift that. "+
-			"To keep them, upload them again after the apply.",
-			rule.ID, wanted.Bucket, report.Count(rule.ExpireDays, "day", "days"))
+		report.Warn(ctx, "S3 Objects May Still Expire", "On SeaweedFS, each object under the rule %q of the bucket %q "+
+			"keeps the time to live that it was given, and this change does not lift that. %s", rule.ID, wanted.Bucket, remedy)
 	}
 	if s3.OutOfReach(err) {
 		return nil
@@ -132,7 +139,7 @@ func (bucketLifecycleResource) discards(
 	var losses []framework.Loss
 	for _, e := range expiring {
 		count := report.Count(e.AtLeast, "object or old version", "objects or old versions")
-		what := fmt.Sprintf("at least %s, such as %q, by the rule %q", count, e.Example, e.Rule)
+		what := fmt.Sprintf("at least %s, such as %q (id = %q)", count, e.Example, e.Rule)
 		losses = append(losses, framework.Loss{Attribute: attrRule, What: what})
 	}
 	return losses, err

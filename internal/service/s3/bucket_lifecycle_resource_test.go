@@ -95,7 +95,7 @@ func TestAccS3BucketLifecycle_shorterExpiryNeedsConsent(t *testing.T) {
 			return workspace.Config(resourceBlock("bucket_lifecycle", "test", set("bucket", name), "adopt_existing = true", flag,
 				rule("old", "expire_after_days = 60"), rule("logs", `prefix = "logs/"`, "expire_after_days = 30")))
 		}
-		shorten("").Fail("apply").Says(`would discard at least 2 objects or old versions, such as "logs/1", by the rule "logs"`).
+		shorten("").Fail("apply").Says(`would discard at least 2 objects or old versions, such as "logs/1" \(id = "logs"\)`).
 			Omits(`"kept"`)
 		expect(t, "the rules", server.lifecycle(name), "old Enabled 90")
 		shorten("allow_data_loss = true").Apply().Says("S3 Data Will Be Discarded")
@@ -107,8 +107,10 @@ func TestAccS3BucketLifecycle_partThatTheServerLacksChangesNothing(t *testing.T)
 	onBoth(t, func(t *testing.T, server app) {
 		name := server.bucket()
 		server.setLifecycle(name, expiry("old", 90))
-		wanted, says := s3client.Rule{ID: "new", Enabled: true, ExpireDays: 60}, "this server lacks PutLifecycleConfiguration"
+		wanted, says := s3client.Rule{ID: "new", Enabled: true, ExpireDays: 60}, "this server lacks lifecycle rules, or a part"
 		if server.isMinIO() {
+			only := s3client.Lifecycle{Bucket: name, Rules: []s3client.Rule{{ID: "uploads", Enabled: true, AbortUploadsDays: 2}}}
+			acctest.ExpectError(t, server.client().SetLifecycle(server.ctx, only), `lacks abort_uploads_after_days.*"uploads"`)
 			wanted.AbortUploadsDays, says = 2, `accepts the abort of unfinished uploads of the rule "new" but does not keep it`
 		} else {
 			wanted.Transition = s3client.Transition{Days: 30, StorageClass: "GLACIER"}
@@ -129,8 +131,11 @@ func TestAccS3BucketLifecycle_disabledRuleStopsWorking(t *testing.T) {
 	apply := func(lines ...string) *acctest.Workspace {
 		return workspace.Config(resourceBlock("bucket_lifecycle", "test", set("bucket", name), "adopt_existing = true", rule("old", lines...)))
 	}
+	apply("expire_after_days = 90").Apply()
+	workspace.Config(fmt.Sprintf("provider \"datatier\" {\ns3 { force_destroy = [%q] }\n}\n", name)).
+		Succeed("plan").Says("1 to destroy").Omits("May Still Expire")
 	apply("expire_after_days = 99999").Fail("plan").Says("which SeaweedFS may take for fewer")
-	apply("enabled = false", "expire_after_days = 90").Apply().Says("S3 Objects May Still Expire", "time to live of 90 days")
+	apply("enabled = false", "expire_after_days = 90").Apply().Says("S3 Objects May Still Expire", "keeps the time to live")
 	server.remove(name)
 	expect(t, "the expiries at work", server.lifecycle(server.makeBucket(name)), "")
 }

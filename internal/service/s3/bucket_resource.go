@@ -64,13 +64,15 @@ func (bucketResource) schema() schema.Schema {
 			"Servers lack different settings, so a refresh reads only those that are declared or were imported.\n\n" +
 			"A bucket that still has an object or an old version, once its managed objects are gone, is not destroyed " +
 			"without `force_destroy`. Delete markers and unfinished uploads do not count. " +
+			fmt.Sprintf("The plan fails if the provider did not write one of the first %d objects. ", s3.MaxMarksExamined) +
 			"`force_destroy` also bypasses governance locks; a compliance lock or a legal hold fails the destroy.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrName: bucketAttribute("The bucket's name: 3 to 63 lower-case letters, digits, dots and hyphens."),
 			attrVersioning: flag("Whether an object that is overwritten or deleted keeps its old versions. " +
 				"Turning it off suspends it, and keeps the versions that exist."),
-			attrObjectLock: flag("Whether versions can be locked against deletion. It brings versioning, and neither can " +
-				"then be turned off. Some servers, such as MinIO, allow it only for a new bucket."),
+			attrObjectLock: flag("Whether versions can be locked against deletion. It gives a new bucket " +
+				"versioning, and an existing one needs `versioning = true`. Neither can then be turned off. " +
+				"Some servers, such as MinIO, allow it only for a new bucket."),
 			attrEncryption: ofEncryption("How the server encrypts new objects. "+attribute.OneOf(algorithms...)+
 				" Unset, it is left as it is.", stringvalidator.OneOf(algorithms...)),
 			attrKMSKeyID: ofEncryption("The key for the `aws:kms` kinds of `encryption`. Unset, it is the server's default one.",
@@ -127,17 +129,21 @@ func (bucketResource) find(ctx context.Context, c *s3.Client, m *bucketResourceM
 func (bucketResource) contents(
 	ctx context.Context, c *s3.Client, change framework.Change[bucketResourceModel],
 ) (framework.Contents, error) {
-	version, found, err := c.FindData(ctx, change.Prior.Name.ValueString())
-	switch {
-	case !found:
+	name := change.Prior.Name.ValueString()
+	version, found, err := c.FindData(ctx, name)
+	if !found {
 		return framework.Contents{}, err
-	case !version.Latest:
-		return framework.Contents{Held: fmt.Sprintf("at least one old version, of %q", version.Key)}, nil
 	}
-	// Destroying a managed object leaves its version in a versioned bucket, so there the plan can refuse.
-	return framework.Contents{
-		Held: fmt.Sprintf("at least one object, %q", version.Key), MaybeManaged: !version.OutlivesDelete(),
-	}, nil
+	// The apply destroys the policy and the managed objects first, so the plan must refuse whatever would be left.
+	foreign, left, err := c.FindForeign(ctx, name)
+	if left {
+		version = foreign
+	}
+	held := fmt.Sprintf("at least one object, %q", version.Key)
+	if !version.Latest {
+		held = fmt.Sprintf("at least one old version, of %q", version.Key)
+	}
+	return framework.Contents{Held: held, MaybeManaged: !left}, err
 }
 
 func (bucketResource) check(ctx context.Context, c *s3.Client, change framework.Change[bucketResourceModel]) error {

@@ -99,7 +99,7 @@ func TestAccS3Bucket_encryption(t *testing.T) {
 		name := server.bucket()
 		workspace := server.suite.Workspace(t).Config(testAccBucketConfig(name, "adopt_existing = true", `encryption = "AES256"`))
 		if server.isMinIO() {
-			workspace.Fail("apply").Says("this server lacks PutEncryptionConfiguration")
+			workspace.Fail("apply").Says("this server lacks encryption")
 			return
 		}
 		workspace.Apply()
@@ -152,17 +152,17 @@ func TestAccS3Bucket_guard(t *testing.T) {
 		server.putLocked(governed, "audit", minio.Governance)
 
 		workspace.Config("").Fail("apply").Says(`at least one old version, of "draft"`, `at least one object, "audit"`).
-			Says(fmt.Sprintf(`force_destroy = \["%s"\]`, history)).Omits("Destroying")
-		workspace.Config(config(history, governed)).Fail("apply").Says(`it holds at least one object, "upload"`)
+			Says(`it holds at least one object, "upload"`, fmt.Sprintf(`force_destroy = \["%s"\]`, history)).Omits("Destroying")
+		expect(t, "the objects", server.versions(full), "managed upload")
 		expect(t, "the object", server.get(full, "upload"), "data")
 		expect(t, "the old version", server.versions(history), "draft draft-")
-		expect(t, "a bucket of markers exists", server.exists(markers), false)
 
 		provider := fmt.Sprintf("provider \"datatier\" {\ns3 { force_destroy = [%q, %q, %q] }\n}\n", full, history, governed)
 		workspace.Config(provider + config(full, governed) + resourceBlock("bucket", history, set("name", history+"-renamed"))).
 			Fail("plan").Says("changing name replaces it")
-		workspace.Config(provider).Apply().Says("3 destroyed")
-		for _, name := range []string{full, history, governed} {
+		server.put(full, "managed", "overwritten")
+		workspace.Config(provider).Apply().Says("5 destroyed")
+		for _, name := range []string{full, history, markers, governed} {
 			expect(t, name+" exists", server.exists(name), false)
 		}
 	})

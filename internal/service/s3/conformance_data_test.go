@@ -37,6 +37,27 @@ func bucketData() conformance.DataCase {
 	}
 }
 
+// objectData has an application overwrite each object.
+func objectData() conformance.DataCase {
+	return conformance.DataCase{
+		Type: "datatier_s3_object", Guarded: true,
+		Arguments: "bucket = " + instanceBucket + "\nkey = \"page\"\ncontent = \"seed\"\nignore_content_drift = true",
+		Start: func(t *testing.T) conformance.DataServer {
+			server := minIO(t)
+			return conformance.DataServer{
+				Suite:    server.suite,
+				Prepare:  func(i conformance.Instance) { server.removeAfterwards(server.makeBucket(hyphenated(i.Name))) },
+				Fill:     func(i conformance.Instance) { server.put(hyphenated(i.Name), "page", "theirs") },
+				Describe: func(i conformance.Instance) string { return server.get(hyphenated(i.Name), "page") },
+			}
+		},
+		Edits: []conformance.Edit{
+			{Attribute: "bucket", From: instanceBucket, To: `"renamed"`, Outcome: conformance.Guarded},
+			{Attribute: "key", From: `"page"`, To: `"renamed"`, Outcome: conformance.Guarded},
+		},
+	}
+}
+
 // lifecycleData looks at the objects as if they were 100 days old.
 func lifecycleData() conformance.DataCase {
 	edit := func(outcome conformance.Outcome, name, from, to string, with ...string) conformance.Edit {
@@ -95,9 +116,9 @@ func unrelatedToData() []conformance.Unrelated {
 			},
 		},
 		{
-			Type: "datatier_s3_object", Reason: "an object writes and deletes only the key that it declares",
+			Type: "datatier_s3_object", Reason: "an object writes only the key that it declares",
 			Attributes: []string{
-				"bucket", "key", "content", "content_base64", "content_type", "cache_control", "content_encoding",
+				"content", "content_base64", "content_type", "cache_control", "content_encoding",
 				"content_disposition", "content_language", "metadata", "tags",
 			},
 		},

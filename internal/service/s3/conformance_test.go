@@ -47,7 +47,7 @@ func conformanceService() conformance.Service {
 		},
 		Names:      nameCases,
 		NoListing:  "S3 has no request for the policies of several buckets",
-		Data:       []conformance.DataCase{bucketData(), lifecycleData()},
+		Data:       []conformance.DataCase{bucketData(), objectData(), lifecycleData()},
 		Unrelated:  unrelatedToData(),
 		Unreleased: true,
 		NoAccounts: "each server has an API of its own for users and keys",

@@ -32,7 +32,7 @@ func modelResources(server app, prefix string) []model.Resource {
 			Arguments: model.Arguments{"name": prefix + "-invoices", "versioning": true, "tags": tags},
 		},
 		{
-			// Nothing on the server tells a managed object from an application's.
+			// Its managed objects leave versions, and are overwritten by hand.
 			Name: "site", Type: "datatier_s3_bucket",
 			Arguments: model.Arguments{
 				"name": model.OneOf(prefix+"-site", prefix+"-www"), "versioning": model.OneOf(true, false), "tags": tags, "force_destroy": true,
@@ -64,8 +64,9 @@ func modelResources(server app, prefix string) []model.Resource {
 		"allowed_origins": []string{"*"}, "allowed_methods": model.OneOf([]string{"GET"}, []string{"PUT"}),
 	}}, func(bucket string, _ model.Instance) { server.setCORS(bucket) })
 	for _, name := range []string{"robots", "index"} {
-		child(name, "object", model.Arguments{"bucket": either, "key": model.OneOf(name, "shared"), "content": model.OneOf("one", "two")},
-			func(bucket string, i model.Instance) { server.put(bucket, i.Text("key"), "by hand") })
+		child(name, "object", model.Arguments{
+			"bucket": either, "key": model.OneOf(name, "shared"), "content": model.OneOf("one", "two"), "force_destroy": true,
+		}, func(bucket string, i model.Instance) { server.put(bucket, i.Text("key"), "by hand") })
 	}
 	return resources
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/s3"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/payload"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
 )
 
 // maxContentText is s3.MaxContent.
@@ -27,6 +28,8 @@ type contentModel struct {
 	ValueBase64  types.String `tfsdk:"content_base64"`
 	ValueVersion types.Int64  `tfsdk:"content_wo_version"`
 	IgnoreDrift  types.Bool   `tfsdk:"ignore_content_drift"`
+
+	private.Notes[payload.Provenance] `tfsdk:"-"`
 }
 
 func (m *contentModel) payload() *payload.Model { return (*payload.Model)(m) }
@@ -42,14 +45,6 @@ type detailsModel struct {
 	Tags               types.Map    `tfsdk:"tags"`
 	ETag               types.String `tfsdk:"etag"`
 	VersionID          types.String `tfsdk:"version_id"`
-}
-
-// keepsContent reports whether an update must leave the server's content as it is: a write-only one that is not due,
-// or one whose drift is ignored.
-func (m *objectResourceModel) keepsContent(prior *objectResourceModel) bool {
-	configured := !m.Value.IsNull() || !m.ValueBase64.IsNull()
-	unchanged := m.Value.Equal(prior.Value) && m.ValueBase64.Equal(prior.ValueBase64)
-	return !m.payload().IsDue(*prior.payload()) || m.IgnoreDrift.ValueBool() && configured && unchanged
 }
 
 func expandObject(m *objectResourceModel) s3.Object {
@@ -71,16 +66,21 @@ func expandObject(m *objectResourceModel) s3.Object {
 
 func flattenObject(_ context.Context, object s3.Object, m *objectResourceModel) error {
 	m.Bucket, m.Key = types.StringValue(object.Bucket), types.StringValue(object.Key)
-	content := string(object.Content)
-	if object.TooLarge() {
-		content = fmt.Sprintf("(%d bytes, which are too many to read)", object.Size) // It shows as drift.
-	}
-	m.payload().Flatten(content)
+	m.payload().NoteRead(true) // No state of an object lacks the note.
+	m.payload().Flatten(contentOf(object))
 	m.flatten(object)
 	if !m.ValueVersion.IsNull() {
 		m.ETag = types.StringNull()
 	}
 	return nil
+}
+
+// contentOf has a stand-in for content that is too large, which then shows as drift.
+func contentOf(object s3.Object) string {
+	if object.TooLarge() {
+		return fmt.Sprintf("(%d bytes, which are too many to read)", object.Size)
+	}
+	return string(object.Content)
 }
 
 func (m *detailsModel) flatten(object s3.Object) {

@@ -9,34 +9,37 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 
-	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/s3"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/payload"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/secret"
+	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // @Resource("datatier_s3_object")
 func newObjectResource() framework.Type[*s3.Client] {
 	var r objectResource
 	return framework.Resource[*s3.Client, objectResourceModel, s3.Object]{
-		Schema:   r.schema(),
-		Key:      []string{attrBucket, attrKey},
-		Secrets:  r.secrets(),
-		Opaque:   []string{attrContent},
-		Exposed:  []string{"content_wo_version", "ignore_content_drift"},
-		LivesOn:  func(m *objectResourceModel) []hold.Path { return inBucket(m.Bucket) },
-		Validate: r.validate,
-		Find:     r.find,
-		Flatten:  flattenObject,
-		Check:    r.check,
-		Create:   r.create,
-		Update:   r.update,
-		Delete:   r.delete,
-		List:     listObjects,
+		Schema:    r.schema(),
+		Key:       []string{attrBucket, attrKey},
+		Secrets:   r.secrets(),
+		Opaque:    []string{attrContent},
+		Exposed:   []string{"content_wo_version", "ignore_content_drift"},
+		LivesOn:   func(m *objectResourceModel) []hold.Path { return inBucket(m.Bucket) },
+		Validate:  r.validate,
+		Find:      r.find,
+		Flatten:   flattenObject,
+		Contents:  r.contents,
+		Container: func(m *objectResourceModel) string { return m.Bucket.ValueString() },
+		Check:     r.check,
+		Create:    r.create,
+		Update:    r.update,
+		Delete:    r.delete,
+		List:      listObjects,
 		ListFilters: []framework.ListFilter{
 			bucketFilter(), {Name: attrPrefix, Description: "Lists only those whose key starts with this."},
 		},
@@ -57,10 +60,13 @@ func (objectResource) schema() schema.Schema {
 	metadata.Validators = append(metadata.Validators, mapvalidator.ValueStringsAre(header))
 	return schema.Schema{
 		MarkdownDescription: "One small object, of up to " + maxContentText + ", such as a configuration file.\n\n" +
-			"Destroying it deletes the key. A versioned bucket keeps its versions, which then count as the bucket's data.\n\n" +
+			"Destroying it deletes the key. A versioned bucket keeps its versions, which then count as the bucket's data. " +
+			"Without versioning, content that the provider did not write is not deleted without `force_destroy`. " +
+			"The provider knows its own by the metadata `" + s3.MarkName + "`, which `metadata` leaves out.\n\n" +
 			"An import reads the content into state, a secret one too; use `adopt_existing` with `content_wo` for those. " +
 			"It fills in `content_base64` for binary data. " +
-			"An adoption overwrites the content, and is refused if none is configured.",
+			"After an import or an adoption the configured content overwrites the present one, and having none is refused. " +
+			"With `ignore_content_drift` the object keeps its content instead.",
 		Attributes: map[string]schema.Attribute{
 			attrBucket: bucketAttribute("The bucket that holds it."),
 			attrKey:    keyAttribute(),
@@ -109,30 +115,36 @@ func (objectResource) find(ctx context.Context, c *s3.Client, m *objectResourceM
 	return c.FindObject(ctx, m.Bucket.ValueString(), m.Key.ValueString(), "", len(m.Tags.Elements()) > 0)
 }
 
-// check tells of overwriting what is there, which a plan that shows a create does not.
+func (objectResource) contents(
+	ctx context.Context, c *s3.Client, change framework.Change[objectResourceModel],
+) (framework.Contents, error) {
+	size, err := c.FindForeignContent(ctx, change.Prior.Bucket.ValueString(), change.Prior.Key.ValueString())
+	return framework.Holding(size, "byte that the provider did not write", "bytes that the provider did not write"), err
+}
+
 func (r objectResource) check(ctx context.Context, c *s3.Client, change framework.Change[objectResourceModel]) error {
-	plan := change.Planned
-	if !change.Adopting || !convert.Known(plan.Value, plan.ValueBase64) {
+	if change.Action != framework.Updating || !change.Planned.payload().IsInherited() {
 		return nil
 	}
-	switch present, err := r.find(ctx, c, plan); {
-	case err != nil || present.Size == 0 || !present.TooLarge() && string(present.Content) == plan.payload().Expand():
+	present, err := r.find(ctx, c, change.Planned)
+	if err != nil {
 		return err
-	case plan.Value.IsNull() && plan.ValueBase64.IsNull():
-		return client.Errorf(nil, "it has content and none is configured, so adopting it would empty it").
-			WithRemedy(`Configure the content that it is to have. To empty it, set content = "".`)
 	}
-	report.Warn(ctx, "S3 Object Will Be Overwritten",
-		"The object %s has other content, which adopting it replaces.", plan.Key)
-	return nil
+	return payload.Takeover{
+		Service: names.S3, Attribute: attrContent, Key: present.Key, Present: contentOf(present),
+		Prior: *change.Prior.payload(), Planned: *change.Planned.payload(), Adopting: change.Adopting,
+	}.Check(ctx)
 }
 
 func (objectResource) create(ctx context.Context, c *s3.Client, plan *objectResourceModel) error {
+	plan.payload().NoteWritten()
 	return c.CreateObject(ctx, expandObject(plan))
 }
 
 func (objectResource) update(ctx context.Context, c *s3.Client, prior, plan *objectResourceModel) error {
-	return c.UpdateObject(ctx, expandObject(plan), plan.keepsContent(prior))
+	return plan.payload().Update(*prior.payload(), func(due bool) error {
+		return c.UpdateObject(ctx, expandObject(plan), !due)
+	})
 }
 
 func (objectResource) delete(ctx context.Context, c *s3.Client, state *objectResourceModel) error {

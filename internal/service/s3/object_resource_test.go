@@ -4,7 +4,9 @@ import (
 	"crypto/md5"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/minio/minio-go/v7"
@@ -18,6 +20,7 @@ import (
 func (a app) details(bucket, key string) string {
 	a.t.Helper()
 	info := must(a.StatObject(a.ctx, bucket, key, minio.StatObjectOptions{}))(a.t)
+	delete(info.UserMetadata, http.CanonicalHeaderKey(s3client.MarkName))
 	parts := []string{fmt.Sprint(info.UserMetadata)}
 	for _, name := range []string{"Content-Type", "Cache-Control", "Content-Encoding", "Content-Disposition", "Content-Language"} {
 		parts = append(parts, info.Headers.Get(name))
@@ -97,18 +100,80 @@ func TestAccS3Object_contentThatStaysOutOfState(t *testing.T) {
 	expect(t, "the content", server.get(name, "secret"), "fourth-secret")
 }
 
-func TestAccS3Object_adoptionNeedsContent(t *testing.T) {
-	t.Parallel()
-	server := minIO(t)
-	name := server.bucket()
-	server.put(name, "page", "theirs")
-	workspace := server.suite.Workspace(t)
-	adopt := func(content string) *acctest.Workspace {
-		return workspace.Config(resourceBlock("object", "test", set("bucket", name), `key = "page"`, "adopt_existing = true", content))
-	}
-	adopt("").Fail("apply").Says("adopting it would empty it")
-	adopt(`content = ""`).Apply().Says("S3 Object Will Be Overwritten")
-	expect(t, "the content", server.get(name, "page"), "")
+func TestAccS3Object_takeoverKeepsContentUnlessAsked(t *testing.T) {
+	onBoth(t, func(t *testing.T, server app) {
+		const ignore, seed = "ignore_content_drift = true", `content = "seed"`
+		name, workspace := server.bucket(), server.suite.Workspace(t)
+		keys := []string{"adopted", "adopted-bare", "adopted-seed", "imported", "imported-bare", "imported-seed"}
+		for _, key := range keys {
+			server.put(name, key, "theirs")
+		}
+		configure := func(plain, bare, seeded string) *acctest.Workspace {
+			var config string
+			for i, key := range keys {
+				lines := []string{plain, ignore + "\n" + bare, ignore + "\n" + seeded}[i%3]
+				if strings.HasPrefix(key, "adopted") {
+					lines += "\nadopt_existing = true"
+				} else {
+					config += acctest.ImportBlock("datatier_s3_object."+key, name+","+key)
+				}
+				config += resourceBlock("object", key, set("bucket", name), set("key", key), lines)
+			}
+			return workspace.Config(config)
+		}
+		expectContents := func(want string) {
+			t.Helper()
+			for i, key := range keys {
+				expect(t, key, server.get(name, key), strings.Split(want, ",")[i%3])
+			}
+		}
+		configure("", "", seed).Fail("plan").Says("adopting it would empty it", "this change would empty it")
+		configure(`content = ""`, "", seed).Apply().Says("S3 Content Will Be Overwritten", "S3 Content Is Left Alone")
+		expectContents(",theirs,theirs")
+		configure("", `cache_control = "no-store"`, `content = "changed"`).Apply()
+		expectContents(",theirs,changed")
+
+		// A new header does not make the content the provider's.
+		workspace.Fail("destroy").Says(`adopted-bare" on server "default": it holds 6 bytes that the provider did not write`).
+			Omits("Destroying", `-seed" on server`)
+	})
+}
+
+func TestAccS3Object_markDoesNotSurviveACopyOrAnEdit(t *testing.T) {
+	onBoth(t, func(t *testing.T, server app) {
+		name, c := server.bucket(), server.client()
+		acctest.Must(t, c.CreateObject(server.ctx, s3client.Object{Bucket: name, Key: "a", Content: []byte("ours")}))
+		foreign := func() string {
+			version, _, err := c.FindForeign(server.ctx, name)
+			acctest.Must(t, err)
+			return version.Key
+		}
+		expect(t, "the first foreign object", foreign(), "")
+		ours := must(server.StatObject(server.ctx, name, "a", minio.StatObjectOptions{}))(t)
+		marked := minio.PutObjectOptions{UserMetadata: ours.UserMetadata}
+		server.putWith(name, "copy", "ours", marked)
+		expect(t, "the first foreign object", foreign(), "copy")
+		server.putWith(name, "a", "edited", marked)
+		expect(t, "the first foreign object", foreign(), "a")
+		expect(t, "what a delete loses", must(c.FindForeignContent(server.ctx, name, "a"))(t), 6)
+		expect(t, "what it loses with versioning", must(c.FindForeignContent(server.ctx, server.versioned(name), "a"))(t), 0)
+	})
+}
+
+func TestAccS3Object_nestedKeysAtOnce(t *testing.T) {
+	onBoth(t, func(t *testing.T, server app) {
+		name, c := server.bucket(), server.client()
+		for pair := range 5 {
+			var creating sync.WaitGroup
+			var failures [2]error
+			for i, key := range []string{fmt.Sprint(pair), fmt.Sprint(pair, "/q")} {
+				creating.Go(func() { failures[i] = c.CreateObject(server.ctx, s3client.Object{Bucket: name, Key: key}) })
+			}
+			creating.Wait()
+			acctest.ExpectError(t, errors.Join(failures[:]...), "cannot list both")
+		}
+		expect(t, "the objects", len(server.keys(name)), 5)
+	})
 }
 
 func TestAccS3Object_createTouchesNothingElse(t *testing.T) {

@@ -86,6 +86,7 @@ func TestValidation(t *testing.T) {
 		{"object", `{"bucket": "abc", "key": "a//b"}`, "no part of a key"},
 		{"object", `{"bucket": "abc", "key": ".."}`, "no part of a key"},
 		{"object", `{"bucket": "abc", "key": "a", "metadata": {"Owner": "x"}}`, "lower-case"},
+		{"object", `{"bucket": "abc", "key": "a", "metadata": {"datatier-mark": "x"}}`, "keeps this name"},
 		{"object", `{"bucket": "abc", "key": "a", "content": "x", "content_base64": "eA=="}`, "cannot go with"},
 	} {
 		acctest.ExpectError(t, suite.Validate(t, "datatier_s3_"+c.kind, c.config), c.says)
