@@ -4,16 +4,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
-// No server says whether a key's value, a comment or a function's body is secret, so these go by its looks.
-var (
-	secretText = regexp.MustCompile(`://[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-----|(?i:(password|passwd|\bpwd)=[^\s&;]|` +
-		`"[\w-]*(password|passwd|secret|token|api[_-]?key)"\s*:\s*"[^"])`)
-	// secretKey is for a key of a map, such as an option's name.
-	secretKey  = regexp.MustCompile(`(?i)(password|passwd|secret|token|(api|private|access)[_-]?key)$`)
-	secretName = regexp.MustCompile(`(?i)secret|passw|token|credential|(api|private|access)[_.-]?key`)
-)
+// secretName is wider than client.NamesSecret, since a key's name is a path: "/secrets/shop".
+var secretName = regexp.MustCompile(`(?i)secret|passw|token|credential|(api|private|access)[_.-]?key`)
 
 // suspectedSecret says why writing the resource might write a secret. It is empty if nothing suggests so.
 func (r *resource) suspectedSecret() (reason string) {
@@ -23,7 +19,7 @@ func (r *resource) suspectedSecret() (reason string) {
 	}
 	r.State.MapLeaves(func(at, text string) string {
 		top, inner, _ := strings.Cut(at, ".")
-		if r.isWritten(top) && !schema.IsSensitive(top) && (secretText.MatchString(text) || secretKey.MatchString(inner)) {
+		if r.isWritten(top) && !schema.IsSensitive(top) && (client.HoldsSecret(text) || client.NamesSecret(inner)) {
 			reason = max(reason, "its "+top+" seems to hold a password or a key")
 		}
 		return text

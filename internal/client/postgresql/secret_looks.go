@@ -4,21 +4,25 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
-
-// The server does not mark a setting or a wrapper's option as secret, so these go by their looks.
-
-const secretWord = `(password|passwd|pwd|passphrase|secret|token|(api|secret|private|access)_?key)$`
 
 var (
-	secretParameter = regexp.MustCompile(`(?i)^(primary_conninfo|ssl_passphrase_command)$|\..*` + secretWord)
-	secretOption    = regexp.MustCompile(`(?i)` + secretWord)
-	secretValue     = regexp.MustCompile(`://[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-----|(?i:(password|passwd|\bpwd)\s*=\s*[^\s&;])`)
+	secretParameter = regexp.MustCompile(`(?i)^(primary_conninfo|ssl_passphrase_command)$`)
+	// A connection string may have spaces around its equals signs.
+	spacedEquals = regexp.MustCompile(`\s*=\s*`)
 )
+
+func holdsSecret(value string) bool {
+	return client.HoldsSecret(spacedEquals.ReplaceAllString(value, "="))
+}
 
 // LooksSecret reports whether the setting's name or value suggests a secret.
 func (s Setting) LooksSecret() bool {
-	return secretParameter.MatchString(s.Name) || secretValue.MatchString(s.Value)
+	custom := strings.Contains(s.Name, ".")
+	return secretParameter.MatchString(s.Name) || custom && client.NamesSecret(s.Name) || holdsSecret(s.Value)
 }
 
 // SecretOptions returns the sorted names of those of a wrapper's options that seem to hold a secret.
@@ -26,6 +30,6 @@ func SecretOptions(options map[string]string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(options)), func(name string) bool {
 		value := options[name]
 		return value == "" ||
-			!slices.Contains(secretOptions, name) && !secretOption.MatchString(name) && !secretValue.MatchString(value)
+			!slices.Contains(secretOptions, name) && !client.NamesSecret(name) && !holdsSecret(value)
 	})
 }
