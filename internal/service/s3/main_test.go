@@ -240,7 +240,8 @@ func publicPolicy(bucket, action string) string {
 // request sends one without a signature, and returns the status and the body.
 func request(t testing.TB, method, address, body string) string {
 	t.Helper()
-	response := must(http.DefaultClient.Do(must(http.NewRequest(method, address, strings.NewReader(body)))(t)))(t)
+	response, err := http.DefaultClient.Do(must(http.NewRequest(method, address, strings.NewReader(body)))(t))
+	acctest.Must(t, err)
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		return fmt.Sprint(response.StatusCode)
