@@ -15,14 +15,14 @@ var (
 	spacedEquals = regexp.MustCompile(`\s*=\s*`)
 )
 
-func holdsSecret(value string) bool {
+func valueLooksSecret(value string) bool {
 	return client.HoldsSecret(spacedEquals.ReplaceAllString(value, "="))
 }
 
 // LooksSecret reports whether the setting's name or value suggests a secret.
 func (s Setting) LooksSecret() bool {
 	custom := strings.Contains(s.Name, ".")
-	return secretParameter.MatchString(s.Name) || custom && client.NamesSecret(s.Name) || holdsSecret(s.Value)
+	return secretParameter.MatchString(s.Name) || custom && client.NamesSecret(s.Name) || valueLooksSecret(s.Value)
 }
 
 // SecretOptions returns the sorted names of those of a wrapper's options that seem to hold a secret.
@@ -30,6 +30,6 @@ func SecretOptions(options map[string]string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(options)), func(name string) bool {
 		value := options[name]
 		return value == "" ||
-			!slices.Contains(secretOptions, name) && !client.NamesSecret(name) && !holdsSecret(value)
+			!slices.Contains(secretOptions, name) && !client.NamesSecret(name) && !valueLooksSecret(value)
 	})
 }
