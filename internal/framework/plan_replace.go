@@ -99,6 +99,9 @@ func (p planning[C, M, O]) checkNewNameIsFree(ctx context.Context, i instance[C,
 	if p.definition.Kind != Named || sameName || p.planned.Bool(names.AttrAdoptExisting) || i.server.Usable() != nil {
 		return nil
 	}
+	if slices.ContainsFunc(p.key.Attributes, p.schema.IsComputedOnly) {
+		return nil // Until the server has completed the new key, it may find the old object too.
+	}
 	if i.server.Do(ctx, func(c C) error { _, err := p.definition.Find(ctx, c, planned); return err }) != nil {
 		return nil // The name is free, or the create's own look will say what is wrong.
 	}
