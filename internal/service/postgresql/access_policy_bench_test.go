@@ -41,7 +41,7 @@ resource "datatier_postgresql_grant" "test" {
 
 // BenchmarkAccessPolicy gives each role SELECT on each table, with a policy and with single grants.
 func BenchmarkAccessPolicy(b *testing.B) {
-	for _, size := range []struct{ roles, tables int }{{250, 50}, {10, 5000}} {
+	for _, size := range []struct{ roles, tables int }{{250, 50}, {10, 5000}, {50, 5000}} {
 		b.Run(fmt.Sprintf("roles=%d,tables=%d", size.roles, size.tables), func(b *testing.B) {
 			grantsApply, grantsPlan := measureAccess(b, benchGrants, size.roles, size.tables)
 			apply, plan := measureAccess(b, benchPolicy, size.roles, size.tables)
