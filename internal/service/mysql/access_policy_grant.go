@@ -37,7 +37,8 @@ func policyGrantBlock() schema.Block {
 	privileges := attribute.RequiredStringSet("The privileges, in any letter case: such as `SELECT`, `ALL`, " +
 		"or one on a table's columns like `SELECT (id, name)`.")
 	privileges.Validators = append(privileges.Validators, setvalidator.SizeAtLeast(1))
-	return schema.SetNestedBlock{
+	// A list, because the Plugin Framework takes quadratic time over a set of blocks.
+	return schema.ListNestedBlock{
 		MarkdownDescription: "Privileges of one user or role. Blocks add up. One that sets none of `tables`, `except`, " +
 			"`procedures` and `functions` is on the whole database, including what is created in it later.",
 		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{

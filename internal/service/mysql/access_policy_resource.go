@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -55,7 +57,7 @@ type accessPolicyResourceModel struct {
 	hold.Others   `tfsdk:"-"`
 	Server        types.String `tfsdk:"server"`
 	Database      types.String `tfsdk:"database"`
-	Grants        types.Set    `tfsdk:"grant"`
+	Grants        types.List   `tfsdk:"grant"`
 	AdoptExisting types.Bool   `tfsdk:"adopt_existing"`
 	Drift         types.Set    `tfsdk:"drift"`
 
@@ -95,10 +97,18 @@ func (accessPolicyResource) validate(_ context.Context, config *accessPolicyReso
 
 // semanticEquality needs the server, which alone knows what ALL is.
 func (accessPolicyResource) semanticEquality(c *mysql.Client, prior, next *accessPolicyResourceModel) {
-	if c != nil && !prior.Grants.Equal(next.Grants) && convert.Known(next.Grants) && !prior.Grants.IsNull() &&
-		!next.Grants.IsNull() && c.Server().SamePolicy(prior.policy(), next.policy()) {
+	if c != nil && !prior.Grants.Equal(next.Grants) && convert.Known(next.Grants) &&
+		slices.EqualFunc(prior.Grants.Elements(), next.Grants.Elements(), setTheSameArguments) &&
+		c.Server().SamePolicy(prior.policy(), next.policy()) {
 		next.Grants = prior.Grants
 	}
+}
+
+// setTheSameArguments is what Terraform demands of a block whose prior form a plan keeps.
+func setTheSameArguments(a, b attr.Value) bool {
+	first, _ := a.(types.Object)
+	second, _ := b.(types.Object)
+	return maps.EqualFunc(first.Attributes(), second.Attributes(), func(a, b attr.Value) bool { return a.IsNull() == b.IsNull() })
 }
 
 func (accessPolicyResource) holds(model *accessPolicyResourceModel) hold.Set {
@@ -302,6 +312,6 @@ func importAccessPolicy(found mysql.DatabaseAccess, model *accessPolicyResourceM
 	for _, grant := range policy {
 		blocks = append(blocks, flattenPolicyGrant(grant))
 	}
-	_ = convert.SetObjectSet(context.Background(), &model.Grants, blocks) // The schema fixes their type.
+	_ = convert.SetObjectList(context.Background(), &model.Grants, blocks) // The schema fixes their type.
 	model.Drift = convert.Set(found.Differences(policy))
 }

@@ -21,11 +21,12 @@ func TestAccMySQLAccessPolicy_basic(t *testing.T) {
 	user, database := s.user(), s.database()
 	runSteps(t, check(func() { s.expectGrants(user) }),
 		resource.TestStep{
-			// The import has one block, which must count as the same.
 			Config: testAccAccessPolicyConfig(database,
 				grantBlock(user, "", "SELECT"), grantBlock(user, `host = "%"`, "insert")),
 			Check: check(func() { s.expectGrants(user, "SELECT, INSERT ON "+exact(database)+".*") }),
 		},
+		// The import has upper case, which must count as the same.
+		resource.TestStep{Config: testAccAccessPolicyConfig(database, grantBlock(user, "", "select", "insert"))},
 		acctest.IdentityImportStep(policyType+".test"),
 		acctest.ListStep(policyType, "", database),
 	)
