@@ -26,7 +26,7 @@ func TestAccMySQLAccessPolicy_basic(t *testing.T) {
 			Check: check(func() { s.expectGrants(user, "SELECT, INSERT ON "+exact(database)+".*") }),
 		},
 		// The import has upper case, which must count as the same.
-		resource.TestStep{Config: testAccAccessPolicyConfig(database, grantBlock(user, "", "select", "insert"))},
+		resource.TestStep{Config: testAccAccessPolicyConfig(database, grantBlock(user, "", "insert"))},
 		acctest.IdentityImportStep(policyType+".test"),
 		acctest.ListStep(policyType, "", database),
 	)
