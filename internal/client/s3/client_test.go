@@ -181,6 +181,25 @@ func TestFindData_stopsAtTheFirstVersion(t *testing.T) {
 	}
 }
 
+func TestFindRemainder_withoutTheRightToListVersions(t *testing.T) {
+	f := newFake(t, func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case !r.URL.Query().Has("list-type"):
+			refuse(w, http.StatusForbidden, "AccessDenied")
+		case r.URL.Path == "/full/":
+			fmt.Fprintln(w, "<ListBucketResult><Contents><Key>upload</Key></Contents></ListBucketResult>")
+		default:
+			fmt.Fprintln(w, "<ListBucketResult/>")
+		}
+	})
+	if left, err := f.FindRemainder(t.Context(), "full"); err != nil || !left.Foreign || left.Key != "upload" {
+		t.Errorf("a full bucket gave %+v, %v", left, err)
+	}
+	if _, err := f.FindRemainder(t.Context(), "bare"); !errors.Is(err, client.ErrPermission) {
+		t.Errorf("a bucket that may have old versions gave %v", err)
+	}
+}
+
 func TestDeleteBucket_leavesDataThatHasJustArrived(t *testing.T) {
 	f := endless(t, 1)
 	if err := f.DeleteBucket(t.Context(), "site"); err == nil || f.count("DELETE")+f.count("POST") > 0 {

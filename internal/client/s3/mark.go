@@ -1,6 +1,7 @@
 package s3
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -9,12 +10,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
-const (
-	// MarkName is the metadata by which the client knows content that it has written. Object.Metadata never has it.
-	MarkName = "datatier-mark"
-	// MaxMarksExamined bounds FindForeign, which takes a request for each object.
-	MaxMarksExamined = 100
-)
+// MarkName is the metadata by which the client knows content that it has written. Object.Metadata never has it.
+const MarkName = "datatier-mark"
 
 // mark depends on the key and the content, because an application that copies or edits an object may keep its
 // metadata. It tells a reader nothing: whoever may see it may read the content.
@@ -26,30 +23,54 @@ func (o Object) mark() string {
 // IsMarked reports whether an object that was read has the content that the client wrote.
 func (o Object) IsMarked() bool { return !o.TooLarge() && o.storedMark == o.mark() }
 
-// FindForeign returns the first version, among a bucket's first, that deleting the client's own objects would leave.
-// Keys that may not read objects find only what a listing shows.
-func (c *Client) FindForeign(ctx context.Context, bucket string) (version Version, found bool, err error) {
-	examined := 0
-	for version, err := range c.everything(ctx, bucket, "", MaxMarksExamined) {
-		switch {
-		case err != nil:
-			return Version{}, false, err
-		case version.Marker:
-			continue
-		case version.OutlivesDelete() || version.Size > MaxContent || CheckKey(version.Key) != nil:
-			return version, true, nil
+// Remainder is a version that a bucket holds. The zero value is none.
+type Remainder struct {
+	Version
+	// Foreign says that deleting the client's own objects would leave it.
+	Foreign bool
+}
+
+// FindRemainder returns a bucket's first foreign version, or else any. It stops there, so it reads hardly more
+// objects than the client has written.
+func (c *Client) FindRemainder(ctx context.Context, bucket string) (Remainder, error) {
+	found, err := c.firstForeign(ctx, bucket, c.everything(ctx, bucket, "", guardPage))
+	if errors.Is(err, client.ErrPermission) {
+		// Keys that may not list versions can still show that something would be left, though never that nothing would.
+		if current, _ := c.firstForeign(ctx, bucket, c.ListObjects(ctx, bucket, "", true)); current.Foreign {
+			return current, nil
 		}
-		switch object, err := c.readObject(ctx, bucket, version.Key); {
-		case err == nil && !object.IsMarked():
-			return version, true, nil
-		case ignoreUnset(err) != nil && !errors.Is(err, client.ErrPermission):
-			return Version{}, false, err
+	}
+	if err != nil || found.Foreign || found.Key == "" {
+		return found, err
+	}
+	// An object from before versioning was turned on stays too.
+	if found.Foreign, err = c.keepsVersions(ctx, bucket, found.Key); client.IsTransient(err) {
+		return found, err
+	}
+	return found, nil
+}
+
+func (c *Client) firstForeign(ctx context.Context, bucket string, all client.Listing[Version]) (Remainder, error) {
+	var found Remainder
+	isForeign := func(version Version) (bool, error) {
+		if version.OutlivesDelete() || version.Size > MaxContent || CheckKey(version.Key) != nil {
+			return true, nil
 		}
-		if examined++; examined == MaxMarksExamined {
+		object, err := c.readObject(ctx, bucket, version.Key)
+		if errors.Is(err, client.ErrPermission) {
+			return true, nil // These keys could not manage it.
+		}
+		return err == nil && !object.IsMarked(), ignoreUnset(err)
+	}
+	for reading, err := range ReadEach(c, client.Filter(all, Version.isData), isForeign) {
+		if err = cmp.Or(err, reading.Err); err != nil {
+			return Remainder{}, err
+		}
+		if found = (Remainder{Version: reading.Key, Foreign: reading.Found}); found.Foreign {
 			break
 		}
 	}
-	return Version{}, false, nil
+	return found, nil
 }
 
 // FindForeignContent returns the size of what deleting a key would lose for good, unless the client wrote that.

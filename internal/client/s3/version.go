@@ -1,6 +1,7 @@
 package s3
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,8 +13,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
-// maxLocksExamined bounds FindLocked, which takes a request for each version.
-const maxLocksExamined = 100
+// guardPage is the size of a listing that is expected to stop early.
+const guardPage = 100
 
 // unversioned is the ID of a version that was written without versioning.
 const unversioned = "null"
@@ -29,6 +30,8 @@ type Version struct {
 
 // IsPrefix reports whether the entry stands for the keys that start with it.
 func (v Version) IsPrefix() bool { return v.Modified.IsZero() && strings.HasSuffix(v.Key, "/") }
+
+func (v Version) isData() bool { return !v.Marker }
 
 // OutlivesDelete reports whether the version stays when its key is deleted.
 func (v Version) OutlivesDelete() bool { return v.addressableID() != "" }
@@ -116,8 +119,7 @@ func (c *Client) hidden(ctx context.Context, bucket, prefix string) client.Listi
 
 // FindData returns the first version that a bucket holds, however full it is. Delete markers are not data.
 func (c *Client) FindData(ctx context.Context, bucket string) (version Version, found bool, err error) {
-	const page = 100
-	for version, err := range c.everything(ctx, bucket, "", page) {
+	for version, err := range c.everything(ctx, bucket, "", guardPage) {
 		if err != nil || !version.Marker {
 			return version, err == nil, err
 		}
@@ -125,22 +127,23 @@ func (c *Client) FindData(ctx context.Context, bucket string) (version Version, 
 	return Version{}, false, nil
 }
 
-// CheckUnlocked refuses a bucket in which one of the first versions has a lock that nobody can bypass.
-// Keys that may not ask pass: the server refuses the delete in any case.
-func (c *Client) CheckUnlocked(ctx context.Context, bucket string) error {
+// CheckUnlocked refuses a bucket in which a version has a lock that nobody can bypass. Each version takes a request,
+// so without all it asks only about the first. Keys that may not ask pass: the server refuses the delete in any case.
+func (c *Client) CheckUnlocked(ctx context.Context, bucket string, all bool) error {
 	if locks, err := c.mayLock(ctx, bucket); !locks {
 		return err
 	}
+	lockOf := func(version Version) (Version, error) { return version, c.lockOf(ctx, bucket, version, true) }
 	examined := 0
-	for version, err := range client.Filter(c.ListVersions(ctx, bucket, ""), func(v Version) bool { return !v.Marker }) {
-		if examined++; examined > maxLocksExamined || errors.Is(err, client.ErrPermission) {
+	for reading, err := range ReadEach(c, client.Filter(c.ListVersions(ctx, bucket, ""), Version.isData), lockOf) {
+		if errors.Is(err, client.ErrPermission) {
 			break
 		}
-		if err == nil {
-			err = c.lockOf(ctx, bucket, version, true)
-		}
-		if err != nil {
+		if err = cmp.Or(err, reading.Err); err != nil {
 			return err
+		}
+		if examined++; !all && examined == guardPage {
+			break
 		}
 	}
 	return nil

@@ -64,8 +64,7 @@ func (bucketResource) schema() schema.Schema {
 			"Servers lack different settings, so a refresh reads only those that are declared or were imported.\n\n" +
 			"A bucket that still has an object or an old version, once its managed objects are gone, is not destroyed " +
 			"without `force_destroy`. Delete markers and unfinished uploads do not count. " +
-			fmt.Sprintf("The plan fails if the provider did not write one of the first %d objects. ", s3.MaxMarksExamined) +
-			"`force_destroy` also bypasses governance locks; a compliance lock or a legal hold fails the destroy.",
+			"`force_destroy` also bypasses governance locks; a compliance lock or a legal hold fails the plan.",
 		Attributes: map[string]schema.Attribute{
 			names.AttrName: bucketAttribute("The bucket's name: 3 to 63 lower-case letters, digits, dots and hyphens."),
 			attrVersioning: flag("Whether an object that is overwritten or deleted keeps its old versions. " +
@@ -130,27 +129,30 @@ func (bucketResource) contents(
 	ctx context.Context, c *s3.Client, change framework.Change[bucketResourceModel],
 ) (framework.Contents, error) {
 	name := change.Prior.Name.ValueString()
-	version, found, err := c.FindData(ctx, name)
-	if !found {
+	var left s3.Remainder
+	var err error
+	if change.AtPlan {
+		// The apply destroys the policy and the managed objects first, so the plan must refuse whatever would be left.
+		left, err = c.FindRemainder(ctx, name)
+	} else {
+		left.Version, left.Foreign, err = c.FindData(ctx, name)
+	}
+	if err != nil || left.Key == "" {
 		return framework.Contents{}, err
 	}
-	// The apply destroys the policy and the managed objects first, so the plan must refuse whatever would be left.
-	foreign, left, err := c.FindForeign(ctx, name)
-	if left {
-		version = foreign
+	held := fmt.Sprintf("at least one object, %q", left.Key)
+	if !left.Latest {
+		held = fmt.Sprintf("at least one old version, of %q", left.Key)
 	}
-	held := fmt.Sprintf("at least one object, %q", version.Key)
-	if !version.Latest {
-		held = fmt.Sprintf("at least one old version, of %q", version.Key)
-	}
-	return framework.Contents{Held: held, MaybeManaged: !left}, err
+	return framework.Contents{Held: held, MaybeManaged: !left.Foreign}, nil
 }
 
 func (bucketResource) check(ctx context.Context, c *s3.Client, change framework.Change[bucketResourceModel]) error {
 	prior, plan := change.Prior, change.Planned
 	switch {
 	case change.Action == framework.Deleting && prior.ForceDestroy.ValueBool():
-		return c.CheckUnlocked(ctx, prior.Name.ValueString())
+		// Only the plan can still save the policy and the other dependents, and it has no timeout to run into.
+		return c.CheckUnlocked(ctx, prior.Name.ValueString(), change.AtPlan)
 	case change.Action != framework.Updating:
 		return nil
 	case prior.ObjectLock.ValueBool() && isFalse(plan.ObjectLock):

@@ -10,6 +10,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/tags"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	s3client "github.com/datatier/terraform-provider-datatier/internal/client/s3"
 	"github.com/datatier/terraform-provider-datatier/internal/service/s3"
 )
 
@@ -214,4 +215,47 @@ func TestAccS3Bucket_parallelWritesLoseNoSetting(t *testing.T) {
 		}
 		workspace.Settled("-parallelism=50")
 	})
+}
+
+func TestAccS3Bucket_planLooksAtEveryObject(t *testing.T) {
+	onBoth(t, func(t *testing.T, server app) {
+		plain, locked, c := server.bucket(), server.lockedBucket(), server.client()
+		for i := range 105 {
+			acctest.Must(t, c.CreateObject(server.ctx, s3client.Object{Bucket: plain, Key: fmt.Sprint(i)}))
+			server.put(locked, fmt.Sprint(i), "")
+		}
+		ours := must(c.FindRemainder(server.ctx, plain))(t)
+		expect(t, "only its own objects are there", ours.Key != "" && !ours.Foreign, true)
+		acctest.Must(t, c.CheckUnlocked(server.ctx, locked, true))
+
+		workspace := server.suite.Workspace(t).Config(testAccBucketConfig(plain, "adopt_existing = true") +
+			resourceBlock("bucket", "locked", set("name", locked), "adopt_existing = true", "force_destroy = true"))
+		workspace.Apply()
+		server.put(plain, "upload", "data")
+		server.putLocked(locked, "ledger", minio.Compliance)
+		workspace.Fail("plan", "-destroy").Says(`it holds at least one object, "upload"`, `"ledger" is locked in compliance`)
+	})
+}
+
+func TestAccS3Bucket_ownObjectFromBeforeVersioningWouldBeLeft(t *testing.T) {
+	onBoth(t, func(t *testing.T, server app) {
+		name, c := server.bucket(), server.client()
+		acctest.Must(t, c.CreateObject(server.ctx, s3client.Object{Bucket: name, Key: "a", Content: []byte("ours")}))
+		expect(t, "it is foreign", must(c.FindRemainder(server.ctx, server.versioned(name)))(t).Foreign, true)
+		server.delete(name, "a")
+		expect(t, "the versions", server.versions(name), "a a-")
+	})
+}
+
+func TestAccS3Bucket_guardNeedsOnlyToListTheBucket(t *testing.T) {
+	t.Parallel()
+	server := seaweedFS(t)
+	name := server.bucket()
+	workspace := server.suite.Workspace(t).Config(testAccBucketConfig(name, "adopt_existing = true"))
+	workspace.Apply()
+	server.put(name, "upload", "data")
+	acctest.Must(t, server.SetBucketPolicy(server.ctx, name, strings.Replace(publicPolicy(name, "s3:GetObject"), "Allow", "Deny", 1)))
+	_, err := server.StatObject(server.ctx, name, "upload", minio.StatObjectOptions{})
+	expect(t, "the answer to a read", minio.ToErrorResponse(err).Code, "AccessDenied")
+	workspace.Fail("plan", "-destroy").Says(`it holds at least one object, "upload"`)
 }

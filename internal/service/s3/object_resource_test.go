@@ -144,9 +144,10 @@ func TestAccS3Object_markDoesNotSurviveACopyOrAnEdit(t *testing.T) {
 		name, c := server.bucket(), server.client()
 		acctest.Must(t, c.CreateObject(server.ctx, s3client.Object{Bucket: name, Key: "a", Content: []byte("ours")}))
 		foreign := func() string {
-			version, _, err := c.FindForeign(server.ctx, name)
-			acctest.Must(t, err)
-			return version.Key
+			if left := must(c.FindRemainder(server.ctx, name))(t); left.Foreign {
+				return left.Key
+			}
+			return ""
 		}
 		expect(t, "the first foreign object", foreign(), "")
 		ours := must(server.StatObject(server.ctx, name, "a", minio.StatObjectOptions{}))(t)
