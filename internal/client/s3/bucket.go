@@ -2,7 +2,6 @@ package s3
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -42,28 +41,10 @@ func (c *Client) listBuckets(ctx context.Context) (buckets []Bucket, result *ans
 	return buckets, result, err
 }
 
-// FindBucket asks whether a bucket exists.
+// FindBucket asks whether a bucket exists. It lists, because the answer to a HEAD does not say what is wrong.
 func (c *Client) FindBucket(ctx context.Context, name string) (Bucket, error) {
-	_, err := c.headBucket(ctx, name)
+	_, _, err := c.firstEntry(ctx, name, minio.ListObjectsOptions{})
 	return Bucket{Name: name}, err
-}
-
-func (c *Client) headBucket(ctx context.Context, name string) (*answer, error) {
-	result, err := c.call(ctx, request{right: "ListBucket"}, func(ctx context.Context, api *minio.Core) error {
-		_, err := api.BucketExists(ctx, name)
-		return err
-	})
-	if err == nil || client.IsTransient(err) {
-		return result, err
-	}
-	// The answer to a HEAD does not say what is wrong, and that to a listing does.
-	for _, err := range c.entries(ctx, name, minio.ListObjectsOptions{MaxKeys: 1}) {
-		if errors.Is(err, errNoBucket) {
-			err = client.Errorf(errNoBucket, "the bucket %q does not exist", name)
-		}
-		return result, err
-	}
-	return result, nil
 }
 
 // CreateBucket makes a bucket. Some servers can turn on object lock only now. It brings versioning.

@@ -50,7 +50,7 @@ func (c *Client) FindAllSettings(ctx context.Context, bucket string) (Settings, 
 
 func (c *Client) findSettings(ctx context.Context, bucket string, wanted Parts, mayLack bool) (Settings, error) {
 	s := Settings{Known: wanted}
-	for _, part := range []struct {
+	parts := []struct {
 		known *bool
 		read  func() error
 	}{
@@ -58,17 +58,22 @@ func (c *Client) findSettings(ctx context.Context, bucket string, wanted Parts, 
 		{&s.Known.Lock, func() (err error) { s.Lock, err = c.findLock(ctx, bucket); return err }},
 		{&s.Known.Encryption, func() (err error) { s.Encryption, err = c.findEncryption(ctx, bucket); return err }},
 		{&s.Known.Tags, func() (err error) { s.Tags, err = c.findBucketTags(ctx, bucket); return err }},
-	} {
+	}
+	var reads []func() error
+	for _, part := range parts {
 		if !*part.known {
 			continue
 		}
-		if err := ignoreUnset(part.read()); mayLack && errors.Is(err, client.ErrUnsupported) {
-			*part.known = false
-		} else if err != nil {
-			return s, err
-		}
+		reads = append(reads, func() error {
+			err := ignoreUnset(part.read())
+			if mayLack && errors.Is(err, client.ErrUnsupported) {
+				*part.known, err = false, nil
+			}
+			return err
+		})
 	}
-	return s, nil
+	err := together(reads...)
+	return s, err
 }
 
 func (c *Client) findVersioning(ctx context.Context, bucket string) (enabled bool, err error) {

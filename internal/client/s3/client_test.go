@@ -85,7 +85,10 @@ func TestPing_withoutKeysDialsNothing(t *testing.T) {
 
 func TestClient_virtualHostsOverTLS(t *testing.T) {
 	requests := make(chan *http.Request, 1)
-	server := httptest.NewTLSServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { requests <- r }))
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests <- r
+		fmt.Fprintln(w, "<ListBucketResult/>")
+	}))
 	defer server.Close()
 	// The test server's certificate has this name, which is never resolved.
 	settings := client.NewSettings("http://key:secret@example.com?path_style=false&region=eu-west-1&session_token=a+b%3D")

@@ -47,6 +47,11 @@ func (c *Client) FindCORS(ctx context.Context, bucket string) (CORS, error) {
 	return found, err
 }
 
+// CreateCORS gives rules to a bucket for which FindCORS has just found none.
+func (c *Client) CreateCORS(ctx context.Context, wanted CORS) error {
+	return c.cors().create(ctx, c, wanted.Bucket, wanted)
+}
+
 // SetCORS replaces a bucket's rules.
 func (c *Client) SetCORS(ctx context.Context, wanted CORS) error {
 	return c.cors().set(ctx, c, wanted.Bucket, wanted)

@@ -28,10 +28,6 @@ type Expiring struct {
 // FindExpiring returns the versions that are old enough to go under a wanted lifecycle, and not under the present one.
 // Having too many to examine is an error.
 func (c *Client) FindExpiring(ctx context.Context, wanted Lifecycle) ([]Expiring, error) {
-	head, err := c.headBucket(ctx, wanted.Bucket)
-	if err != nil {
-		return nil, err
-	}
 	present, err := c.FindLifecycle(ctx, wanted.Bucket)
 	if ignoreUnset(err) != nil {
 		return nil, err
@@ -39,7 +35,7 @@ func (c *Client) FindExpiring(ctx context.Context, wanted Lifecycle) ([]Expiring
 	if len(present.Others) > 0 {
 		present.Rules = nil // They may cover less than they seem to.
 	}
-	survey := expirySurvey{client: c, bucket: wanted.Bucket, present: present.Rules, now: head.clock()}
+	survey := expirySurvey{client: c, bucket: wanted.Bucket, present: present.Rules, now: present.readAt}
 
 	var found []Expiring
 	for _, rule := range wanted.Rules {

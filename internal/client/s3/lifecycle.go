@@ -23,6 +23,8 @@ type Lifecycle struct {
 
 	// stored is the server's document, which undoes a change more exactly than Rules.
 	stored *lifecycle.Configuration
+	// readAt is by the server's clock, also where it has no rules.
+	readAt time.Time
 }
 
 // Rule is one rule of a lifecycle. A zero field is an unset one.
@@ -61,7 +63,7 @@ func (c *Client) FindLifecycle(ctx context.Context, bucket string) (Lifecycle, e
 			found.stored, err = api.GetBucketLifecycle(ctx, bucket)
 			return err
 		})
-	if err != nil {
+	if found.readAt = result.clock(); err != nil {
 		return found, err
 	}
 	if found.stored.Empty() {
@@ -74,21 +76,27 @@ func (c *Client) FindLifecycle(ctx context.Context, bucket string) (Lifecycle, e
 	return found, err
 }
 
+// CreateLifecycle is SetLifecycle for a bucket for which FindLifecycle has just found no rules.
+func (c *Client) CreateLifecycle(ctx context.Context, wanted Lifecycle) error {
+	return c.changeLifecycle(ctx, func() error {
+		return c.explainRefusal(wanted, c.lifecycle().create(ctx, c, wanted.Bucket, wanted))
+	})
+}
+
 // SetLifecycle replaces a bucket's rules. They cover the objects that exist: see FindExpiring.
 func (c *Client) SetLifecycle(ctx context.Context, wanted Lifecycle) error {
 	return c.changeLifecycle(ctx, func() error {
-		stale, err := c.leavesTimeToLive(ctx, wanted)
-		if err != nil {
-			return err
-		}
+		var stale bool
 		// This comes first even so, in order that rules which the server refuses leave the old ones in place.
-		if err := c.lifecycle().set(ctx, c, wanted.Bucket, wanted); err != nil || !stale {
+		err := c.lifecycle().replace(ctx, c, wanted.Bucket, wanted, func(ctx context.Context, bucket string) (Lifecycle, error) {
+			present, err := c.FindLifecycle(ctx, bucket)
+			stale = c.leavesTimeToLive(present, wanted)
+			return present, err
+		})
+		if err != nil || !stale {
 			return c.explainRefusal(wanted, err)
 		}
-		if err := c.lifecycle().clear(ctx, c, wanted.Bucket); err != nil {
-			return err
-		}
-		return c.lifecycle().set(ctx, c, wanted.Bucket, wanted)
+		return c.rewriteLifecycle(ctx, wanted)
 	})
 }
 

@@ -69,15 +69,19 @@ func (c *Client) changeLifecycle(ctx context.Context, change func() error) error
 }
 
 // leavesTimeToLive reports whether replacing the present lifecycle would leave one of its expiries at work.
-func (c *Client) leavesTimeToLive(ctx context.Context, wanted Lifecycle) (bool, error) {
-	if !c.isSeaweedFS() {
-		return false, nil
-	}
-	present, err := c.FindLifecycle(ctx, wanted.Bucket)
-	return slices.ContainsFunc(present.Rules, func(old Rule) bool {
+func (c *Client) leavesTimeToLive(present, wanted Lifecycle) bool {
+	return c.isSeaweedFS() && slices.ContainsFunc(present.Rules, func(old Rule) bool {
 		return old.isTimeToLive() &&
 			!slices.ContainsFunc(wanted.Rules, func(rule Rule) bool { return rule.isTimeToLive() && rule.Prefix == old.Prefix })
-	}), ignoreUnset(err)
+	})
+}
+
+// rewriteLifecycle takes out all of a bucket's times to live, and lets the server derive them anew.
+func (c *Client) rewriteLifecycle(ctx context.Context, wanted Lifecycle) error {
+	if err := c.lifecycle().clear(ctx, c, wanted.Bucket); err != nil {
+		return err
+	}
+	return c.lifecycle().create(ctx, c, wanted.Bucket, wanted)
 }
 
 // dropInheritedLifecycle is for a new bucket, which would have the expiries of a deleted one of its name.

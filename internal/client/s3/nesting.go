@@ -37,9 +37,13 @@ func (c *creations) begin(object *Object) (end func(), err error) {
 	}, nil
 }
 
-// unlessNested runs create, unless the server could not list the object beside another.
+// unlessNested runs create, unless the bucket is missing or the server could not list the object beside another.
 func (c *Client) unlessNested(ctx context.Context, object Object, create func() error) error {
 	if !c.isMinIO() && !c.isSeaweedFS() {
+		// A SeaweedFS that a proxy disguises would make a bucket that is missing.
+		if _, err := c.FindBucket(ctx, object.Bucket); err != nil {
+			return err
+		}
 		return create()
 	}
 	end, err := c.creations.begin(&object)
@@ -53,26 +57,30 @@ func (c *Client) unlessNested(ctx context.Context, object Object, create func() 
 	return create()
 }
 
+// checkNesting also fails for a missing bucket, which SeaweedFS would make for a new object.
 func (c *Client) checkNesting(ctx context.Context, bucket, key string) error {
-	first := minio.ListObjectsOptions{Prefix: key + "/", Recursive: true, MaxKeys: 1}
-	for below, err := range c.entries(ctx, bucket, first) {
-		if err != nil {
-			return err
+	checks := []func() error{func() error {
+		below, found, err := c.firstEntry(ctx, bucket, minio.ListObjectsOptions{Prefix: key + "/", Recursive: true})
+		if found {
+			return nestingError(key, below.Key)
 		}
-		return nestingError(key, below.Key)
-	}
+		return err
+	}}
 	for i, r := range key {
 		if r != '/' {
 			continue
 		}
-		// Keys that may read only their own prefix cannot ask about those above it.
-		if _, err := c.getObject(ctx, bucket, key[:i], ""); err == nil {
-			return nestingError(key, key[:i])
-		} else if client.IsTransient(err) {
-			return err
-		}
+		checks = append(checks, func() error {
+			// Keys that may read only their own prefix cannot ask about those above it.
+			if _, err := c.getObject(ctx, bucket, key[:i], ""); err == nil {
+				return nestingError(key, key[:i])
+			} else if client.IsTransient(err) {
+				return err
+			}
+			return nil
+		})
 	}
-	return nil
+	return together(checks...)
 }
 
 func nestingError(key, other string) error {

@@ -138,10 +138,6 @@ func (c *Client) findObjectTags(ctx context.Context, bucket, key, versionID stri
 
 // CreateObject writes an object, unless its key is taken.
 func (c *Client) CreateObject(ctx context.Context, object Object) error {
-	// SeaweedFS would make a bucket that is missing.
-	if _, err := c.FindBucket(ctx, object.Bucket); err != nil {
-		return err
-	}
 	options := object.options()
 	options.SetMatchETagExcept("*")
 	options.UserMetadata[metadataPrefix+MarkName] = object.mark()

@@ -33,14 +33,24 @@ func (c *Client) FindPolicy(ctx context.Context, bucket string) (Policy, error) 
 	}
 }
 
-// SetPolicy replaces a bucket's policy. It sends it in the spelling that most servers accept.
+// CreatePolicy gives a policy to a bucket for which FindPolicy has just found none.
+func (c *Client) CreatePolicy(ctx context.Context, wanted Policy) error {
+	return writePolicy(wanted, func(sent Policy) error { return c.policy().create(ctx, c, sent.Bucket, sent) })
+}
+
+// SetPolicy replaces a bucket's policy.
 func (c *Client) SetPolicy(ctx context.Context, wanted Policy) error {
+	return writePolicy(wanted, func(sent Policy) error { return c.policy().set(ctx, c, sent.Bucket, sent) })
+}
+
+// writePolicy sends a policy in the spelling that most servers accept.
+func writePolicy(wanted Policy, write func(Policy) error) error {
 	document, err := parsePolicy(wanted.Document)
 	if err != nil {
 		return err
 	}
 	wanted.Document = encode(document)
-	err = c.policy().set(ctx, c, wanted.Bucket, wanted)
+	err = write(wanted)
 	if refusal, ok := errors.AsType[*client.Error](err); ok && errors.Is(err, errMalformedPolicy) {
 		return refusal.WithRemedy(`Each Resource must be in this bucket. As a Principal, SeaweedFS takes "*" ` +
 			`or a bare ARN, and MinIO "*" or {"AWS": ...}. SeaweedFS blames the resource for any fault.`)

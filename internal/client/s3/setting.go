@@ -23,13 +23,27 @@ type setting[T any] struct {
 
 // set replaces the document. If the server drops a part, which can widen a policy or an expiry, it undoes that.
 func (s setting[T]) set(ctx context.Context, c *Client, bucket string, value T) error {
+	return s.replace(ctx, c, bucket, value, s.get)
+}
+
+// create is set for a bucket of which the server has just said that it has no such document. That answer also shows
+// that the server knows the setting, and will not take the request for one about the bucket.
+func (s setting[T]) create(ctx context.Context, c *Client, bucket string, value T) error {
+	return s.replace(ctx, c, bucket, value, func(context.Context, string) (none T, _ error) {
+		return none, client.ErrNotFound
+	})
+}
+
+func (s setting[T]) replace(
+	ctx context.Context, c *Client, bucket string, value T, getOld func(context.Context, string) (T, error),
+) error {
 	put := func(value T) error {
 		return c.send(ctx, s.right, func(ctx context.Context, api *minio.Core) error {
 			return s.put(ctx, api, bucket, value)
 		})
 	}
 	return c.change(ctx, bucket, func() error {
-		old, absent := s.get(ctx, bucket)
+		old, absent := getOld(ctx, bucket)
 		if err := ignoreUnset(absent); err != nil {
 			return err
 		}

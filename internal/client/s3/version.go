@@ -75,10 +75,27 @@ func (c *Client) entries(ctx context.Context, bucket string, options minio.ListO
 	})
 }
 
+func (c *Client) firstEntry(
+	ctx context.Context, bucket string, options minio.ListObjectsOptions,
+) (entry Version, found bool, err error) {
+	options.MaxKeys = 1
+	for entry, err := range c.entries(ctx, bucket, options) {
+		if errors.Is(err, errNoBucket) {
+			err = client.Errorf(errNoBucket, "the bucket %q does not exist", bucket)
+		}
+		return entry, err == nil, err
+	}
+	return Version{}, false, nil
+}
+
 // everything is ListVersions with the objects that it misses. A server without versions gives its objects.
 func (c *Client) everything(ctx context.Context, bucket, prefix string, page int) client.Listing[Version] {
 	options := minio.ListObjectsOptions{Prefix: prefix, Recursive: true, WithVersions: true, MaxKeys: page}
 	return func(yield func(Version, error) bool) {
+		if versions, whole := c.fewAndFlat(ctx, bucket, prefix, page); whole {
+			client.Fetch(func() ([]Version, error) { return versions, nil })(yield)
+			return
+		}
 		for version, err := range client.Concat(c.entries(ctx, bucket, options), c.hidden(ctx, bucket, prefix)) {
 			if errors.Is(err, client.ErrUnsupported) {
 				options.WithVersions = false
@@ -90,6 +107,20 @@ func (c *Client) everything(ctx context.Context, bucket, prefix string, page int
 			}
 		}
 	}
+}
+
+// fewAndFlat lists in one request what has no directory, in which SeaweedFS could hide an object, and fits in a page.
+// That is the usual case, since most buckets that are asked about are empty. It leaves errors to the full listing.
+func (c *Client) fewAndFlat(ctx context.Context, bucket, prefix string, page int) (versions []Version, whole bool) {
+	if !c.isSeaweedFS() {
+		return nil, false
+	}
+	for entry, err := range c.entries(ctx, bucket, minio.ListObjectsOptions{Prefix: prefix, WithVersions: true, MaxKeys: page}) {
+		if versions = append(versions, entry); err != nil || entry.IsPrefix() || len(versions) == page {
+			return nil, false
+		}
+	}
+	return versions, true
 }
 
 // hidden lists what SeaweedFS leaves out: once there has been a key "p/q", the object "p" shows only as a prefix.

@@ -85,19 +85,19 @@ func (bucketCORSResource) find(ctx context.Context, c *s3.Client, m *bucketCORSR
 }
 
 func (bucketCORSResource) create(ctx context.Context, c *s3.Client, plan *bucketCORSResourceModel) error {
-	rules, err := convert.Objects[corsRuleModel](ctx, plan.Rules)
+	wanted, err := expandBucketCORS(ctx, plan)
 	if err != nil {
 		return err
 	}
-	wanted := s3.CORS{Bucket: plan.Bucket.ValueString()}
-	for _, rule := range rules {
-		wanted.Rules = append(wanted.Rules, expandCORSRule(rule))
-	}
-	return c.SetCORS(ctx, wanted)
+	return c.CreateCORS(ctx, wanted)
 }
 
-func (r bucketCORSResource) update(ctx context.Context, c *s3.Client, _, plan *bucketCORSResourceModel) error {
-	return r.create(ctx, c, plan)
+func (bucketCORSResource) update(ctx context.Context, c *s3.Client, _, plan *bucketCORSResourceModel) error {
+	wanted, err := expandBucketCORS(ctx, plan)
+	if err != nil {
+		return err
+	}
+	return c.SetCORS(ctx, wanted)
 }
 
 func (bucketCORSResource) delete(ctx context.Context, c *s3.Client, state *bucketCORSResourceModel) error {
@@ -106,6 +106,15 @@ func (bucketCORSResource) delete(ctx context.Context, c *s3.Client, state *bucke
 
 func (bucketCORSResource) list(ctx context.Context, c *s3.Client, filter framework.Filter) client.Listing[s3.CORS] {
 	return listFromBuckets(ctx, c, filter, c.FindCORS)
+}
+
+func expandBucketCORS(ctx context.Context, m *bucketCORSResourceModel) (s3.CORS, error) {
+	cors := s3.CORS{Bucket: m.Bucket.ValueString()}
+	rules, err := convert.Objects[corsRuleModel](ctx, m.Rules)
+	for _, rule := range rules {
+		cors.Rules = append(cors.Rules, expandCORSRule(rule))
+	}
+	return cors, err
 }
 
 func expandCORSRule(m corsRuleModel) s3.CORSRule {

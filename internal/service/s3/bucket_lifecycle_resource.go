@@ -150,13 +150,15 @@ func (bucketLifecycleResource) create(ctx context.Context, c *s3.Client, plan *b
 	if err != nil {
 		return err
 	}
-	return c.SetLifecycle(ctx, wanted)
+	return c.CreateLifecycle(ctx, wanted)
 }
 
-func (r bucketLifecycleResource) update(
-	ctx context.Context, c *s3.Client, _, plan *bucketLifecycleResourceModel,
-) error {
-	return r.create(ctx, c, plan)
+func (bucketLifecycleResource) update(ctx context.Context, c *s3.Client, _, plan *bucketLifecycleResourceModel) error {
+	wanted, err := expandBucketLifecycle(ctx, plan)
+	if err != nil {
+		return err
+	}
+	return c.SetLifecycle(ctx, wanted)
 }
 
 func (bucketLifecycleResource) delete(ctx context.Context, c *s3.Client, state *bucketLifecycleResourceModel) error {

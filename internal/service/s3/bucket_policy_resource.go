@@ -73,11 +73,11 @@ func (bucketPolicyResource) check(
 }
 
 func (bucketPolicyResource) create(ctx context.Context, c *s3.Client, plan *bucketPolicyResourceModel) error {
-	return c.SetPolicy(ctx, expandBucketPolicy(plan))
+	return c.CreatePolicy(ctx, expandBucketPolicy(plan))
 }
 
-func (r bucketPolicyResource) update(ctx context.Context, c *s3.Client, _, plan *bucketPolicyResourceModel) error {
-	return r.create(ctx, c, plan)
+func (bucketPolicyResource) update(ctx context.Context, c *s3.Client, _, plan *bucketPolicyResourceModel) error {
+	return c.SetPolicy(ctx, expandBucketPolicy(plan))
 }
 
 func (bucketPolicyResource) delete(ctx context.Context, c *s3.Client, state *bucketPolicyResourceModel) error {
@@ -86,7 +86,7 @@ func (bucketPolicyResource) delete(ctx context.Context, c *s3.Client, state *buc
 
 // swap keeps -replace from lifting a Deny for a moment.
 func (r bucketPolicyResource) swap(ctx context.Context, c *s3.Client, prior, plan *bucketPolicyResourceModel) error {
-	if err := r.create(ctx, c, plan); err != nil || prior.Bucket.Equal(plan.Bucket) {
+	if err := r.update(ctx, c, prior, plan); err != nil || prior.Bucket.Equal(plan.Bucket) {
 		return err
 	}
 	return client.IgnoreNotFound(r.delete(ctx, c, prior))

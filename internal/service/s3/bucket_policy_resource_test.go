@@ -3,7 +3,9 @@ package s3_test
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
@@ -78,4 +80,22 @@ func TestAccS3BucketPolicy_notResource(t *testing.T) {
 	acctest.Must(t, c.SetPolicy(server.ctx, s3client.Policy{Bucket: name, Document: policy}))
 	acctest.NewOutput(t, server.policy(name)).Says(`"NotResource"`)
 	expect(t, "the policy", must(s3client.CanonicalPolicy(server.policy(name)))(t), must(s3client.CanonicalPolicy(policy))(t))
+}
+
+func TestAccS3BucketPolicy_requestsOfAnApplyAndADestroy(t *testing.T) {
+	t.Parallel()
+	server := seaweedFS(t)
+	name := server.name()
+	var requests atomic.Int64
+	counted := suite.At(server.proxy(func(response *http.Response) {
+		if strings.Contains(response.Request.URL.Path, name) {
+			requests.Add(1)
+		}
+	}))
+	workspace := counted.Workspace(t).Config(testAccBucketConfig(name) +
+		resourceBlock("bucket_policy", "test", ofTestBucket, set("policy", publicPolicy(name, "s3:GetObject"))))
+	workspace.Apply()
+	expect(t, "the requests of an apply", requests.Swap(0), 8)
+	workspace.Destroy("-refresh=false")
+	expect(t, "the requests of a destroy", requests.Load(), 8)
 }

@@ -252,18 +252,22 @@ func request(t testing.TB, method, address, body string) string {
 // later returns a suite that reaches the server through a proxy whose Date header is so many days ahead.
 // The provider judges the age of objects by that clock, and the server, which keeps its own, expires nothing.
 func (a app) later(days int) *acctest.Suite {
+	return suite.At(a.proxy(func(response *http.Response) {
+		response.Header.Set("Date", time.Now().UTC().AddDate(0, 0, days).Format(http.TimeFormat))
+	}))
+}
+
+// proxy returns a URL of the server at which each answer passes through a function.
+func (a app) proxy(pass func(*http.Response)) string {
 	address := must(url.Parse(a.url))(a.t)
 	target := address.Host
 	proxy := httptest.NewServer(&httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = "http", target },
-		ModifyResponse: func(response *http.Response) error {
-			response.Header.Set("Date", time.Now().UTC().AddDate(0, 0, days).Format(http.TimeFormat))
-			return nil
-		},
+		Rewrite:        func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = "http", target },
+		ModifyResponse: func(response *http.Response) error { pass(response); return nil },
 	})
 	a.t.Cleanup(proxy.Close)
 	address.Host = proxy.Listener.Addr().String()
-	return suite.At(address.String())
+	return address.String()
 }
 
 // client returns the provider's own, connected.
