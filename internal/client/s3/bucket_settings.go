@@ -104,7 +104,7 @@ func (c *Client) keepsVersions(ctx context.Context, bucket, prefix string) (bool
 
 // SetVersioning enables or suspends versioning. A bucket that never had it is not suspended, which is for good.
 func (c *Client) SetVersioning(ctx context.Context, bucket string, enabled bool) error {
-	return c.change(ctx, bucket, func() error {
+	err := c.change(ctx, bucket, func() error {
 		if now, err := c.findVersioning(ctx, bucket); err != nil || now == enabled {
 			return err
 		}
@@ -115,6 +115,10 @@ func (c *Client) SetVersioning(ctx context.Context, bucket string, enabled bool)
 			return api.SuspendVersioning(ctx, bucket)
 		})
 	})
+	if err != nil || !enabled {
+		return err
+	}
+	return c.spareVersions(ctx, bucket)
 }
 
 func (c *Client) findLock(ctx context.Context, bucket string) (Lock, error) {

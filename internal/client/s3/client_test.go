@@ -219,10 +219,30 @@ func TestFindExpiring_limits(t *testing.T) {
 		}
 		return err
 	}
-	if err := expiring(400); err != nil || f.count("versions") > 0 {
+	if err := expiring(400); err != nil {
 		t.Errorf("a bucket younger than the expiry gave %v after %q", err, f.requests)
 	}
-	if err := expiring(30); err == nil || !strings.Contains(err.Error(), "10000 versions") || f.count("versions") != 11 {
+	if err := expiring(30); err == nil || !strings.Contains(err.Error(), "10000 versions") || f.count("versions") != 22 {
 		t.Errorf("an older one gave %v after %d pages", err, f.count("versions"))
+	}
+}
+
+func TestFindExpiring_objectOlderThanItsBucket(t *testing.T) {
+	now := time.Now().UTC()
+	f := newFake(t, func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == "/":
+			fmt.Fprintf(w, "<%s><Buckets><Bucket><Name>site</Name><CreationDate>%s</CreationDate></Bucket></Buckets></%[1]s>",
+				rootOfBuckets, now.Format(time.RFC3339))
+		case r.URL.Query().Has("lifecycle"):
+			refuse(w, http.StatusNotFound, "NoSuchLifecycleConfiguration")
+		default:
+			fmt.Fprintf(w, "<ListVersionsResult><Version><Key>replica</Key><IsLatest>true</IsLatest>"+
+				"<LastModified>%s</LastModified></Version></ListVersionsResult>", now.AddDate(-1, 0, 0).Format(time.RFC3339))
+		}
+	})
+	found, err := f.FindExpiring(t.Context(), Lifecycle{Bucket: "site", Rules: []Rule{{ID: "old", Enabled: true, ExpireDays: 30}}})
+	if err != nil || len(found) != 1 || found[0].Example != "replica" {
+		t.Errorf("got %+v, %v", found, err)
 	}
 }

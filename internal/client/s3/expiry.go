@@ -39,10 +39,7 @@ func (c *Client) FindExpiring(ctx context.Context, wanted Lifecycle) ([]Expiring
 
 	var found []Expiring
 	for _, rule := range wanted.Rules {
-		rule = rule.beyond(present.Rules)
-		if may, err := survey.mayExpire(ctx, rule); err != nil {
-			return nil, err
-		} else if !may {
+		if rule = rule.beyond(present.Rules); !rule.mayExpire(time.Time{}, survey.now) {
 			continue
 		}
 		expiring, err := survey.examine(ctx, rule)
@@ -147,27 +144,28 @@ type expirySurvey struct {
 	buckets []Bucket
 }
 
-// mayExpire answers without a look at the objects: none is older than its bucket.
-func (s *expirySurvey) mayExpire(ctx context.Context, rule Rule) (bool, error) {
-	expiresSince := func(created time.Time) bool {
-		matching := Version{Key: rule.Prefix, Size: rule.LargerThan + 1}
-		oldest := aged{Version: matching, since: created, newer: rule.NoncurrentKept}
-		current := oldest
-		current.Latest = true
-		return rule.expires(oldest, s.now) || rule.expires(current, s.now)
-	}
-	if !expiresSince(time.Time{}) {
-		return false, nil
-	}
+// mayExpire reports whether the rule could expire anything that was written after a time.
+func (r Rule) mayExpire(written, now time.Time) bool {
+	oldest := aged{Version: Version{Key: r.Prefix, Size: r.LargerThan + 1}, since: written, newer: r.NoncurrentKept}
+	current := oldest
+	current.Latest = true
+	return r.expires(oldest, now) || r.expires(current, now)
+}
+
+// created is zero if the keys may not ask. It is only for objects that are too many to examine, because a bucket can
+// hold older ones: replication keeps their dates, and Amazon S3 moves the bucket's when its policy changes.
+func (s *expirySurvey) created(ctx context.Context) (time.Time, error) {
 	if s.buckets == nil {
 		buckets, _, err := s.client.listBuckets(ctx)
 		if err != nil && !errors.Is(err, client.ErrPermission) {
-			return false, err
+			return time.Time{}, err
 		}
 		s.buckets = append([]Bucket{}, buckets...)
 	}
-	i := slices.IndexFunc(s.buckets, func(bucket Bucket) bool { return bucket.Name == s.bucket })
-	return i < 0 || expiresSince(s.buckets[i].Created), nil
+	if i := slices.IndexFunc(s.buckets, func(bucket Bucket) bool { return bucket.Name == s.bucket }); i >= 0 {
+		return s.buckets[i].Created, nil
+	}
+	return time.Time{}, nil
 }
 
 func (s *expirySurvey) examine(ctx context.Context, rule Rule) (Expiring, error) {
@@ -206,9 +204,12 @@ func (s *expirySurvey) examine(ctx context.Context, rule Rule) (Expiring, error)
 			found.Example = cmp.Or(found.Example, v.Key)
 		}
 	}
-	if !complete && found.AtLeast == 0 {
-		return found, client.Errorf(nil, "the rule %q covers more than the provider examines, which is %d versions "+
-			"and the tags of %d; none of those is old enough to go", rule.ID, MaxExamined, MaxTagsExamined)
+	if complete || found.AtLeast > 0 {
+		return found, nil
 	}
-	return found, nil
+	if created, err := s.created(ctx); err != nil || !rule.mayExpire(created, s.now) {
+		return found, err
+	}
+	return found, client.Errorf(nil, "the rule %q covers more than the provider examines, which is %d versions "+
+		"and the tags of %d; none of those is old enough to go", rule.ID, MaxExamined, MaxTagsExamined)
 }

@@ -72,7 +72,10 @@ func (c *Client) changeLifecycle(ctx context.Context, change func() error) error
 func (c *Client) leavesTimeToLive(present, wanted Lifecycle) bool {
 	return c.isSeaweedFS() && slices.ContainsFunc(present.Rules, func(old Rule) bool {
 		return old.isTimeToLive() &&
-			!slices.ContainsFunc(wanted.Rules, func(rule Rule) bool { return rule.isTimeToLive() && rule.Prefix == old.Prefix })
+			!slices.ContainsFunc(wanted.Rules, func(rule Rule) bool {
+				// Other days replace the old ones only without versioning.
+				return rule.isTimeToLive() && rule.Prefix == old.Prefix && rule.ExpireDays == old.ExpireDays
+			})
 	})
 }
 
@@ -82,6 +85,32 @@ func (c *Client) rewriteLifecycle(ctx context.Context, wanted Lifecycle) error {
 		return err
 	}
 	return c.lifecycle().create(ctx, c, wanted.Bucket, wanted)
+}
+
+// spareVersions is for a bucket that has just got versioning. A time to live from before would still be given to each
+// new version, and delete it for good where the rule should only make it noncurrent.
+func (c *Client) spareVersions(ctx context.Context, bucket string) error {
+	if !c.isSeaweedFS() {
+		return nil
+	}
+	present, err := c.FindLifecycle(ctx, bucket)
+	if errors.Is(err, client.ErrPermission) {
+		return nil
+	}
+	if err == nil && slices.ContainsFunc(present.Rules, Rule.isTimeToLive) {
+		err = c.changeLifecycle(ctx, func() (err error) {
+			if present, err = c.FindLifecycle(ctx, bucket); err != nil { // It may have changed while we waited.
+				return err
+			}
+			return c.rewriteLifecycle(ctx, present)
+		})
+	}
+	if ignoreUnset(err) == nil {
+		return nil
+	}
+	// This has no kind, because a second attempt would find versioning on and do nothing.
+	return client.Errorf(nil, "versioning is on, but the bucket's lifecycle could not be written again: %v", err).
+		WithRemedy("Delete the lifecycle and set it again. Until then, SeaweedFS may delete new versions for good when they expire.")
 }
 
 // dropInheritedLifecycle is for a new bucket, which would have the expiries of a deleted one of its name.

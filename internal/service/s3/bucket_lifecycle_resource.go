@@ -52,9 +52,9 @@ func (bucketLifecycleResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "All of a bucket's rules for expiring objects, old versions and unfinished uploads.\n\n" +
 			"A rule covers the objects that exist. So one that would expire any now, beyond what the present rules do, " +
-			"needs `allow_data_loss`. A bucket that is younger than the expiry loses nothing. " +
-			fmt.Sprintf("In an older one the provider examines up to %d versions for each rule, and the tags of %d; ",
-				s3.MaxExamined, s3.MaxTagsExamined) + "past that, it asks for `allow_data_loss` too.",
+			fmt.Sprintf("needs `allow_data_loss`. The provider examines up to %d versions for each rule, and the tags of %d. ",
+				s3.MaxExamined, s3.MaxTagsExamined) +
+			"Past that, it asks for `allow_data_loss` too, unless the bucket is younger than the expiry.",
 		Attributes: map[string]schema.Attribute{
 			attrBucket: bucketAttribute("The bucket."),
 			"other_settings": schema.SetAttribute{

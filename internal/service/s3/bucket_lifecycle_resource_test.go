@@ -139,3 +139,23 @@ func TestAccS3BucketLifecycle_disabledRuleStopsWorking(t *testing.T) {
 	server.remove(name)
 	expect(t, "the expiries at work", server.lifecycle(server.makeBucket(name)), "")
 }
+
+func TestAccS3BucketLifecycle_versionsGetNoTimeToLive(t *testing.T) {
+	t.Parallel()
+	server := seaweedFS(t)
+	c := server.client()
+	rules := func(bucket string, days int64) s3client.Lifecycle {
+		return s3client.Lifecycle{Bucket: bucket, Rules: []s3client.Rule{{ID: "old", Enabled: true, ExpireDays: days}}}
+	}
+	for want, change := range map[string]func(bucket string) error{
+		"old Enabled 90": func(bucket string) error { return c.SetVersioning(server.ctx, bucket, true) },
+		"old Enabled 99": func(bucket string) error { return c.SetLifecycle(server.ctx, rules(server.versioned(bucket), 99)) },
+	} {
+		name := server.bucket()
+		server.setLifecycle(name, expiry("old", 90))
+		acctest.Must(t, change(name))
+		expect(t, "the rules", server.lifecycle(name), want)
+		server.remove(name)
+		expect(t, "the expiries at work", server.lifecycle(server.makeBucket(name)), "")
+	}
+}
