@@ -59,6 +59,11 @@ func (a Account) quoted() string {
 	return identifier(a.Name) + "@" + identifier(a.Host)
 }
 
+// namesOf quotes the accounts' names, for IN.
+func namesOf(accounts []Account) string {
+	return literals(accounts, func(account Account) string { return account.Name })
+}
+
 func scanAccount(rows *sql.Rows) (account Account, err error) {
 	err = rows.Scan(&account.Name, &account.Host)
 	return account, err

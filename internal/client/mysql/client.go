@@ -38,6 +38,9 @@ type Client struct {
 	server   atomic.Pointer[Server]
 	// seesSessions is set once the login is known to hold PROCESS, which the client never revokes from itself.
 	seesSessions atomic.Bool
+	// lookups and definers put the concurrent reads of different resources into one request.
+	lookups  client.Batcher[question, error]
+	definers client.Batcher[Account, []Definition]
 	// accounts makes reading an account's rights and changing them one step.
 	accounts client.Locks
 	// naming keeps grants still while partial_revokes changes the form in which they are stored.

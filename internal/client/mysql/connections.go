@@ -57,7 +57,7 @@ func (c *Client) sessions(ctx context.Context, condition string) ([]session, err
 	statement := `SELECT ID, USER, HOST, COALESCE(DB, '') FROM information_schema.PROCESSLIST
 		WHERE COMMAND <> 'Daemon' AND CAST(USER AS BINARY) NOT IN ('system user', 'event_scheduler', 'rdsadmin', ` +
 		literal(c.Server().Login.Name) + ") AND " + condition
-	return client.Collect(query(ctx, c, statement, func(rows *sql.Rows) (found session, err error) {
+	return client.Collect(lookup(ctx, c, statement, func(rows *sql.Rows) (found session, err error) {
 		err = rows.Scan(&found.id, &found.user, &found.host, &found.database)
 		if port := strings.LastIndex(found.host, ":"); port >= 0 {
 			found.host = found.host[:port]

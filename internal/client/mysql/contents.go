@@ -3,6 +3,7 @@ package mysql
 import (
 	"context"
 	"crypto/rand"
+	"database/sql"
 	"fmt"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
@@ -22,36 +23,38 @@ func (c *Client) FindDatabaseContents(ctx context.Context, name string) (Databas
 		return DatabaseContents{}, err
 	}
 	contents := DatabaseContents{Tables: len(tables)}
-	if contents.Routines, err = c.countIn(ctx, name, "ROUTINES", "ROUTINE_SCHEMA"); err != nil {
+	if contents.Routines, contents.Events, err = c.countPrograms(ctx, name); err != nil || contents != (DatabaseContents{}) {
 		return contents, err
-	}
-	if contents.Events, err = c.countIn(ctx, name, "EVENTS", "EVENT_SCHEMA"); err != nil {
-		return contents, err
-	}
-	libraries, err := c.countIn(ctx, name, "LIBRARIES", "LIBRARY_SCHEMA")
-	if err != nil && !hasCode(err, codeUnknownSystemTable) {
-		return contents, err
-	}
-	if contents.Routines += libraries; contents != (DatabaseContents{}) {
-		return contents, nil
 	}
 	return contents, c.checkSeesContents(ctx, name)
 }
 
-// countIn counts a database's rows in a table of information_schema, where a comparison may ignore case.
-func (c *Client) countIn(ctx context.Context, database, table, column string) (count int, err error) {
+// countPrograms reads information_schema, where a comparison may ignore case.
+func (c *Client) countPrograms(ctx context.Context, database string) (routines, events int, err error) {
 	fold := c.Server().FoldName
-	statement := fmt.Sprintf("SELECT %[1]s FROM information_schema.%[2]s WHERE %[1]s = %[3]s",
-		column, table, literal(fold(database)))
-	for name, err := range query(ctx, c, statement, scanValue[string]) {
-		if err != nil {
-			return 0, err
-		}
-		if fold(name) == fold(database) {
-			count++
+	// Most servers lack the table of libraries, and stop there.
+	statement := fmt.Sprintf(`SELECT ROUTINE_SCHEMA, FALSE FROM information_schema.ROUTINES WHERE ROUTINE_SCHEMA = %[1]s;
+		SELECT EVENT_SCHEMA, TRUE FROM information_schema.EVENTS WHERE EVENT_SCHEMA = %[1]s;
+		SELECT LIBRARY_SCHEMA, FALSE FROM information_schema.LIBRARIES WHERE LIBRARY_SCHEMA = %[1]s`, literal(fold(database)))
+	type program struct {
+		database string
+		isEvent  bool
+	}
+	for found, err := range query(ctx, c, statement, func(rows *sql.Rows) (found program, err error) {
+		err = rows.Scan(&found.database, &found.isEvent)
+		return found, err
+	}) {
+		switch {
+		case err != nil && !hasCode(err, codeUnknownSystemTable):
+			return 0, 0, err
+		case err != nil || fold(found.database) != fold(database):
+		case found.isEvent:
+			events++
+		default:
+			routines++
 		}
 	}
-	return count, nil
+	return routines, events, nil
 }
 
 // checkSeesContents lets the server weigh the login's roles, patterns and partial revokes. It admits

@@ -35,18 +35,18 @@ func CanonicalCharset(name string) string {
 
 // ListDatabases lists the databases that the login can see.
 func (c *Client) ListDatabases(ctx context.Context) client.Listing[Database] {
-	return c.databases(ctx, "TRUE")
+	return c.databases(ctx, query, "TRUE")
 }
 
 // ListDatabasesLike lists those whose names match a LIKE pattern.
 func (c *Client) ListDatabasesLike(ctx context.Context, pattern string) client.Listing[Database] {
-	return c.databases(ctx, "SCHEMA_NAME LIKE "+literal(pattern))
+	return c.databases(ctx, query, "SCHEMA_NAME LIKE "+literal(pattern))
 }
 
-func (c *Client) databases(ctx context.Context, condition string) client.Listing[Database] {
+func (c *Client) databases(ctx context.Context, read reader[Database], condition string) client.Listing[Database] {
 	statement := "SELECT SCHEMA_NAME, DEFAULT_CHARACTER_SET_NAME, DEFAULT_COLLATION_NAME " +
 		"FROM information_schema.SCHEMATA WHERE " + condition
-	return query(ctx, c, statement, func(rows *sql.Rows) (database Database, err error) {
+	return read(ctx, c, statement, func(rows *sql.Rows) (database Database, err error) {
 		err = rows.Scan(&database.Name, &database.CharacterSet, &database.Collation)
 		return database, err
 	})
@@ -56,7 +56,7 @@ func (c *Client) databases(ctx context.Context, condition string) client.Listing
 func (c *Client) FindDatabase(ctx context.Context, name string) (Database, error) {
 	fold := c.Server().FoldName
 	same := func(database Database) bool { return fold(database.Name) == fold(name) }
-	candidates := c.databases(ctx, "SCHEMA_NAME = "+literal(fold(name)))
+	candidates := c.databases(ctx, lookup, "SCHEMA_NAME = "+literal(fold(name)))
 	database, absent := client.First(client.Filter(candidates, same), "database "+identifier(name))
 	if !errors.Is(absent, client.ErrNotFound) {
 		return database, absent

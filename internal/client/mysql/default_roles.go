@@ -20,15 +20,15 @@ type DefaultRoles struct {
 
 // ListDefaultRoles lists the default roles of every user, also of those who have none.
 func (c *Client) ListDefaultRoles(ctx context.Context) client.Listing[DefaultRoles] {
-	return c.defaultRoles(ctx, c.Server().everyAccount())
+	return c.defaultRoles(ctx, query, c.Server().everyAccount())
 }
 
 // FindDefaultRoles returns a user's default roles, which may be none.
 func (c *Client) FindDefaultRoles(ctx context.Context, user Account) (DefaultRoles, error) {
-	return client.First(c.defaultRoles(ctx, c.Server().matches(user)), user.String())
+	return client.First(c.defaultRoles(ctx, lookup, c.Server().matches(user)), user.String())
 }
 
-func (c *Client) defaultRoles(ctx context.Context, condition string) client.Listing[DefaultRoles] {
+func (c *Client) defaultRoles(ctx context.Context, read reader[DefaultRoles], condition string) client.Listing[DefaultRoles] {
 	server := c.Server()
 	roles := `(SELECT JSON_ARRAYAGG(IF(DEFAULT_ROLE_HOST = '%', DEFAULT_ROLE_USER,
 		CONCAT(DEFAULT_ROLE_USER, '@', DEFAULT_ROLE_HOST)))
@@ -38,7 +38,7 @@ func (c *Client) defaultRoles(ctx context.Context, condition string) client.List
 	}
 	statement := "SELECT " + server.accountColumns() + ", " + roles +
 		" FROM " + server.accountTable() + " AS a WHERE " + condition
-	return query(ctx, c, statement, func(rows *sql.Rows) (defaults DefaultRoles, err error) {
+	return read(ctx, c, statement, func(rows *sql.Rows) (defaults DefaultRoles, err error) {
 		var roles []byte
 		if err = rows.Scan(&defaults.User.Name, &defaults.User.Host, &roles); err != nil || roles == nil {
 			return defaults, err

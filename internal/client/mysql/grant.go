@@ -147,7 +147,7 @@ func (r *rights) none(target Target) Grant {
 // ListGrants lists every grant that is not empty.
 func (c *Client) ListGrants(ctx context.Context) client.Listing[Grant] {
 	return client.Stream(func(yield func(Grant) bool) error {
-		for account, err := range c.rights(ctx, c.Server().everyAccount()) {
+		for account, err := range c.rights(ctx, query, c.Server().everyAccount()) {
 			if err != nil {
 				return err
 			}
@@ -179,7 +179,7 @@ func (c *Client) findGrant(ctx context.Context, grantee Account, target Target) 
 
 func (c *Client) findRights(ctx context.Context, grantee Account) (*rights, error) {
 	server := c.Server()
-	found, err := client.Collect(c.rights(ctx, server.matches(grantee)))
+	found, err := client.Collect(c.rights(ctx, lookup, server.matches(grantee)))
 	switch {
 	case err != nil:
 		return nil, err
@@ -211,9 +211,9 @@ type grantRow struct {
 
 // rights reads the grant tables, which unlike SHOW GRANTS serve any number of
 // accounts at once, and unlike information_schema fail for a login that may not see them.
-func (c *Client) rights(ctx context.Context, condition string) client.Listing[*rights] {
+func (c *Client) rights(ctx context.Context, read reader[grantRow], condition string) client.Listing[*rights] {
 	server := c.Server()
-	rows := query(ctx, c, server.grantsQuery(condition), func(rows *sql.Rows) (row grantRow, err error) {
+	rows := read(ctx, c, server.grantsQuery(condition), func(rows *sql.Rows) (row grantRow, err error) {
 		err = rows.Scan(&row.account.Name, &row.account.Host, &row.source, &row.database, &row.object, &row.column,
 			&row.privileges, &row.isRole, &row.literalNames)
 		return row, err
@@ -249,14 +249,18 @@ func (c *Client) rights(ctx context.Context, condition string) client.Listing[*r
 	})
 }
 
-func (s *Server) grantsQuery(condition string) string {
-	literalNames := "@@global.partial_revokes"
+// literalNames selects whether partial_revokes is on.
+func (s *Server) literalNames() string {
 	if s.MariaDB {
-		literalNames = "0"
+		return "0"
 	}
+	return "@@global." + PartialRevokes
+}
+
+func (s *Server) grantsQuery(condition string) string {
 	sources := []string{
 		"0 AS source, '' AS db, '' AS object, '' AS col, " + s.heldPrivileges(LevelGlobal) + ", " +
-			s.isRole() + ", " + literalNames + " FROM " + s.accountTable() + " WHERE",
+			s.isRole() + ", " + s.literalNames() + " FROM " + s.accountTable() + " WHERE",
 		"2, Db, '', '', " + s.heldPrivileges(LevelDatabase) + ", 0, 0 FROM mysql.db WHERE",
 		"3, Db, Table_name, '', Table_priv, 0, 0 FROM mysql.tables_priv WHERE",
 		"3, Db, Table_name, Column_name, Column_priv, 0, 0 FROM mysql.columns_priv WHERE",

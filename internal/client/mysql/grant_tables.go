@@ -76,15 +76,17 @@ func (s *Server) sourcesOnServer() []string {
 func (c *Client) readGrantTables(ctx context.Context, sources []string) (tables grantTables, err error) {
 	server := c.Server()
 	tables.server = server
-	if !server.MariaDB {
-		if tables.literalNames, err = queryValue[bool](ctx, c, "SELECT @@global.partial_revokes"); err != nil {
-			return tables, err
-		}
-	}
-	statement := "SELECT " + server.anyAccountColumns() + ", kind, db, name, col, held FROM (SELECT User, Host, " +
+	// The first row has the variable alone.
+	statement := "SELECT " + server.literalNames() + "; " +
+		"SELECT " + server.anyAccountColumns() + ", kind, db, name, col, held FROM (SELECT User, Host, " +
 		strings.Join(sources, " UNION ALL SELECT User, Host, ") + ") AS granted LEFT JOIN " + server.accountTable() +
 		" USING (User, Host) WHERE held <> ''"
-	tables.rows, err = client.Collect(query(ctx, c, statement, func(rows *sql.Rows) (row granted, err error) {
+	isFirst := true
+	rows, err := client.Collect(query(ctx, c, statement, func(rows *sql.Rows) (row granted, err error) {
+		if isFirst {
+			isFirst = false
+			return row, rows.Scan(&tables.literalNames)
+		}
 		var column, held string
 		err = rows.Scan(&row.grantee.Name, &row.grantee.Host,
 			&row.object.Kind, &row.database, &row.object.Name, &column, &held)
@@ -93,6 +95,9 @@ func (c *Client) readGrantTables(ctx context.Context, sources []string) (tables 
 		}
 		return row, err
 	}))
+	if len(rows) > 0 {
+		tables.rows = rows[1:]
+	}
 	return tables, err
 }
 

@@ -24,7 +24,7 @@ func (c *Client) inheritedRoles(ctx context.Context, server *Server, active stri
 		roles = []string{active}
 	}
 	for i := 0; i < len(roles); i++ {
-		held, err := client.Collect(c.memberships(ctx, server, server.matches(RoleAccount(roles[i]))))
+		held, err := client.Collect(c.memberships(ctx, lookup, server, server.matches(RoleAccount(roles[i]))))
 		// A login that may not read memberships cannot manage roles either.
 		if err != nil && !errors.Is(err, client.ErrPermission) {
 			return nil, err
@@ -118,7 +118,7 @@ func (c *Client) checkLosing(ctx context.Context, change string, account Account
 			return ownAccessError(change, account)
 		}
 	}
-	_, err = client.First(c.memberships(ctx, server, server.matches(account)), "a role of the role")
+	_, err = client.First(c.memberships(ctx, lookup, server, server.matches(account)), "a role of the role")
 	if !errors.Is(err, client.ErrNotFound) {
 		return cmp.Or(err, ownAccessError(change, account))
 	}

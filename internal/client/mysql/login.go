@@ -55,7 +55,7 @@ func (c *Client) LockLogin(ctx context.Context, login Login) error {
 // ListLogins lists the users whose names hold "_exp", with what would be their expiry.
 func (c *Client) ListLogins(ctx context.Context) client.Listing[Login] {
 	return client.Fetch(func() ([]Login, error) {
-		users, err := client.Collect(c.users(ctx, "INSTR(User, '_exp') > 0"))
+		users, err := client.Collect(c.users(ctx, query, "INSTR(User, '_exp') > 0"))
 		logins := make([]Login, len(users))
 		for i, user := range users {
 			logins[i] = Login{Account: user.Account, ExpiresAt: time.Unix(user.Limits.UpdatesPerHour, 0)}

@@ -19,16 +19,18 @@ type Membership struct {
 
 // ListMemberships lists all memberships, except those in a MySQL account at another host than AnyHost.
 func (c *Client) ListMemberships(ctx context.Context) client.Listing[Membership] {
-	return c.memberships(ctx, c.Server(), c.Server().everyAccount())
+	return c.memberships(ctx, query, c.Server(), c.Server().everyAccount())
 }
 
 // FindMembership returns a membership.
 func (c *Client) FindMembership(ctx context.Context, role string, member Account) (Membership, error) {
-	found := c.memberships(ctx, c.Server(), c.Server().matches(member)+" AND Role = "+literal(role))
+	found := c.memberships(ctx, lookup, c.Server(), c.Server().matches(member)+" AND Role = "+literal(role))
 	return client.First(found, fmt.Sprintf("the membership of %s in %s", member, RoleAccount(role)))
 }
 
-func (c *Client) memberships(ctx context.Context, server *Server, condition string) client.Listing[Membership] {
+func (c *Client) memberships(
+	ctx context.Context, read reader[Membership], server *Server, condition string,
+) client.Listing[Membership] {
 	edges := "mysql.roles_mapping"
 	if !server.MariaDB {
 		edges = "(SELECT FROM_USER AS Role, TO_USER AS User, TO_HOST AS Host, WITH_ADMIN_OPTION AS Admin_option " +
@@ -36,7 +38,7 @@ func (c *Client) memberships(ctx context.Context, server *Server, condition stri
 	}
 	statement := fmt.Sprintf("SELECT Role, %s, Admin_option = 'Y' FROM %s AS edges JOIN %s USING (User, Host) WHERE %s",
 		server.accountColumns(), edges, server.accountTable(), condition)
-	return query(ctx, c, statement, func(rows *sql.Rows) (membership Membership, err error) {
+	return read(ctx, c, statement, func(rows *sql.Rows) (membership Membership, err error) {
 		err = rows.Scan(&membership.Role, &membership.Member.Name, &membership.Member.Host, &membership.AdminOption)
 		return membership, err
 	})
@@ -58,7 +60,7 @@ func (c *Client) rolesOf(ctx context.Context, member Account) ([]Account, error)
 	if server.MariaDB {
 		host = "''"
 	}
-	return client.Collect(query(ctx, c, "SELECT Role, "+host+" FROM "+source, scanAccount))
+	return client.Collect(lookup(ctx, c, "SELECT Role, "+host+" FROM "+source, scanAccount))
 }
 
 // ListHolders returns the users among some accounts, and those who hold one of the roles among them, however indirectly.
@@ -71,7 +73,7 @@ func (c *Client) ListHolders(ctx context.Context, accounts ...Account) ([]Accoun
 		case server.isPublic(account):
 			return client.Collect(query(ctx, c, "SELECT User, Host FROM mysql.global_priv WHERE Host <> ''", scanAccount))
 		case account.IsRole():
-			for membership, err := range c.memberships(ctx, server, "Role = "+literal(account.Name)) {
+			for membership, err := range c.memberships(ctx, lookup, server, "Role = "+literal(account.Name)) {
 				if err != nil {
 					return nil, err
 				}

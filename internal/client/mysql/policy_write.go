@@ -117,11 +117,8 @@ func (c *Client) checkGranteesExist(ctx context.Context, grantees []Account) err
 	if len(grantees) == 0 {
 		return nil
 	}
-	server, names := c.Server(), make([]string, len(grantees))
-	for i, grantee := range grantees {
-		names[i] = literal(grantee.Name)
-	}
-	accounts, err := c.accountLogins(ctx, "User IN ("+strings.Join(names, ", ")+")")
+	server := c.Server()
+	accounts, err := c.accountLogins(ctx, "User IN "+namesOf(grantees))
 	if err != nil {
 		return err
 	}

@@ -188,7 +188,7 @@ var globalGrantLine = regexp.MustCompile(`^GRANT ([A-Z_, ]+) ON \*\.\* `)
 // holdsAnyOf reports whether the client, or an active role, holds one of these global
 // privileges. It is for requests that the server would silently answer in part.
 func (c *Client) holdsAnyOf(ctx context.Context, names ...string) (bool, error) {
-	lines, err := client.Collect(query(ctx, c, "SHOW GRANTS", scanValue[string]))
+	lines, err := client.Collect(lookup(ctx, c, "SHOW GRANTS", scanValue[string]))
 	return slices.ContainsFunc(lines, func(line string) bool {
 		parts := globalGrantLine.FindStringSubmatch(line)
 		return parts != nil && slices.ContainsFunc(strings.Split(parts[1], ","), func(name string) bool {

@@ -16,6 +16,15 @@ func literal(text string) string {
 	return "'" + strings.NewReplacer(`\`, `\\`, `'`, `''`, "\x00", `\0`).Replace(text) + "'"
 }
 
+// literals quotes each text of a list, for IN.
+func literals[T any](list []T, text func(T) string) string {
+	quoted := make([]string, len(list))
+	for i, element := range list {
+		quoted[i] = literal(text(element))
+	}
+	return "(" + strings.Join(quoted, ", ") + ")"
+}
+
 var (
 	patternEscaper   = strings.NewReplacer(`\`, `\\`, `_`, `\_`, `%`, `\%`)
 	patternUnescaper = strings.NewReplacer(`\\`, `\`, `\_`, `_`, `\%`, `%`)

@@ -9,19 +9,19 @@ import (
 
 // ListRoles lists all roles.
 func (c *Client) ListRoles(ctx context.Context) client.Listing[Account] {
-	return c.roles(ctx, c.Server().everyAccount())
+	return c.roles(ctx, query, c.Server().everyAccount())
 }
 
 // FindRole returns a role. A user of that name is none.
 func (c *Client) FindRole(ctx context.Context, name string) (Account, error) {
 	role := RoleAccount(name)
-	return client.First(c.roles(ctx, c.Server().matches(role)), role.String())
+	return client.First(c.roles(ctx, lookup, c.Server().matches(role)), role.String())
 }
 
-func (c *Client) roles(ctx context.Context, condition string) client.Listing[Account] {
+func (c *Client) roles(ctx context.Context, read reader[Account], condition string) client.Listing[Account] {
 	server := c.Server()
 	statement := "SELECT User FROM " + server.accountTable() + " WHERE " + server.isRole() + " AND " + condition
-	roles := query(ctx, c, statement, func(rows *sql.Rows) (role Account, err error) {
+	roles := read(ctx, c, statement, func(rows *sql.Rows) (role Account, err error) {
 		err = rows.Scan(&role.Name)
 		return role, err
 	})

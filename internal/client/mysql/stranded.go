@@ -18,7 +18,7 @@ func (c *Client) ListStranded(ctx context.Context, target Target, users []Accoun
 	if len(users) == 0 {
 		return nil, nil
 	}
-	sessions, err := c.sessions(ctx, "TRUE")
+	sessions, err := c.sessions(ctx, "CAST(USER AS BINARY) IN "+namesOf(users))
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +31,7 @@ func (c *Client) ListStranded(ctx context.Context, target Target, users []Accoun
 		if len(byUser[user.Name]) == 0 {
 			continue
 		}
-		namesakes, err := client.Collect(query(ctx, c,
+		namesakes, err := client.Collect(lookup(ctx, c,
 			"SELECT Host FROM "+c.Server().accountTable()+" WHERE User = "+literal(user.Name), scanValue[string]))
 		if err != nil {
 			return nil, err

@@ -88,21 +88,21 @@ func (m authMethod) isPassword() bool { return TakesPassword(m.Plugin) }
 
 // ListUsers lists all users.
 func (c *Client) ListUsers(ctx context.Context) client.Listing[User] {
-	return c.users(ctx, c.Server().everyAccount())
+	return c.users(ctx, query, c.Server().everyAccount())
 }
 
 // FindUser returns a user. A role is none.
 func (c *Client) FindUser(ctx context.Context, account Account) (User, error) {
-	return client.First(c.users(ctx, c.Server().matches(account)), account.String())
+	return client.First(c.users(ctx, lookup, c.Server().matches(account)), account.String())
 }
 
-func (c *Client) users(ctx context.Context, condition string) client.Listing[User] {
+func (c *Client) users(ctx context.Context, read reader[User], condition string) client.Listing[User] {
 	server := c.Server()
 	columns, scan := mysqlUserColumns, scanMySQLUser
 	if server.MariaDB {
 		columns, scan = "Priv", scanMariaDBUser
 	}
-	return query(ctx, c, fmt.Sprintf("SELECT %s, %s FROM %s WHERE NOT %s AND %s",
+	return read(ctx, c, fmt.Sprintf("SELECT %s, %s FROM %s WHERE NOT %s AND %s",
 		server.accountColumns(), columns, server.accountTable(), server.isRole(), condition), scan)
 }
 

@@ -89,10 +89,10 @@ func TestAccMySQLAccessPolicy_takesFewRoundTrips(t *testing.T) {
 	}
 	counter.Reset()
 	_, err := c.SetPolicy(t.Context(), mysql.PolicyEdit{Database: database, After: policy})
-	expectAtMost(8, "the write", err)
+	expectAtMost(6, "the write", err)
 	shared(t).expect(fmt.Sprint(roles*tables), "SELECT COUNT(*) FROM mysql.tables_priv WHERE Db = '%s'", database)
 	_, err = c.FindDatabaseAccess(t.Context(), database)
-	expectAtMost(2, "the read", err)
+	expectAtMost(1, "the read", err)
 }
 
 // rolesAndTables makes the roles <database>_0 and the tables t0 and so on. It returns the URL of a counting relay.
