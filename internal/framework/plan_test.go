@@ -43,20 +43,21 @@ func (p planner) upgrade(resourceType, state string) object.Object {
 	return object.From(raw)
 }
 
+func (p planner) encode(o object.Object) *tfprotov6.DynamicValue {
+	value, err := tfprotov6.NewDynamicValue(p.schema.ValueType(), o.Raw(p.schema.ValueType()))
+	acctest.Must(p.t, err)
+	return &value
+}
+
 // plan returns what one call says of a box whose configuration becomes arguments, or goes for "".
 func (p planner) plan(arguments string) string {
-	encode := func(o object.Object) *tfprotov6.DynamicValue {
-		value, err := tfprotov6.NewDynamicValue(p.schema.ValueType(), o.Raw(p.schema.ValueType()))
-		acctest.Must(p.t, err)
-		return &value
-	}
-	prior := encode(p.upgrade("datatier_fake_box", `{"name": "a", "max_age": "90s", "items": 20}`))
+	prior := p.encode(p.upgrade("datatier_fake_box", `{"name": "a", "max_age": "90s", "items": 20}`))
 	request := &tfprotov6.PlanResourceChangeRequest{TypeName: "datatier_fake_box", PriorState: prior}
-	request.Config = &tfprotov6.DynamicValue{JSON: []byte("null")}
+	request.Config = noObject
 	request.ProposedNewState = request.Config
 	if arguments != "" {
 		request.Config = &tfprotov6.DynamicValue{JSON: []byte(`{"name": "a", ` + arguments + `}`)}
-		request.ProposedNewState = encode(p.upgrade("datatier_fake_box", `{"name": "a", "items": 20, `+arguments+`}`))
+		request.ProposedNewState = p.encode(p.upgrade("datatier_fake_box", `{"name": "a", "items": 20, `+arguments+`}`))
 	}
 	resp, err := p.server.PlanResourceChange(p.t.Context(), request)
 	acctest.Must(p.t, err)
