@@ -62,6 +62,7 @@ func TestEveryTypeKeepsTheRules(t *testing.T) {
 	for _, service := range provider.ServicePackages() {
 		r.demand(exists("docs", "guides", service.Name+".md"), service.Name, "guide")
 		r.demand(schemas["data-source/"+service.TypePrefix()+"server"] != nil, service.Name, "server data source")
+		r.demand(len(service.Actions) > 0, service.Name, "action")
 		for name := range service.Keys {
 			r.demand(identities.IdentitySchemas[name] != nil, "resource/"+name, "identity")
 			r.resource(service, name, schemas)
