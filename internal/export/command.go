@@ -121,7 +121,7 @@ func Run(
 	if err := writeFiles(options.Out, render(surveys)); err != nil {
 		return err
 	}
-	summarize(summary, options.Out, surveys)
+	summarize(summary, options, surveys)
 	return nil
 }
 

@@ -178,6 +178,17 @@ func TestRun_leavesOutWhatLooksSecretOrIsNoText(t *testing.T) {
 	}
 }
 
+func TestRun_takesAPrefixOfAnyPartOfTheKey(t *testing.T) {
+	summary, err := run(t, &server{things: []thing{
+		{kind: "box", name: "tools", room: "shop"}, {kind: "box", name: "shopping", room: "hall"},
+		{kind: "box", name: "workshop", room: "hall"}, {kind: "box", name: "/secrets/app"},
+	}}, export.Options{Out: t.TempDir(), Prefix: "shop"})
+	if err != nil || !strings.Contains(summary, "Wrote 2 resources") || strings.Contains(summary, "/secrets/app") ||
+		!strings.Contains(summary, "not limited to -prefix):\n  - the cellar") {
+		t.Errorf("got %v:\n%s", err, summary)
+	}
+}
+
 func TestRun_writesNothingWhenItFails(t *testing.T) {
 	dir, full := filepath.Join(t.TempDir(), "new"), t.TempDir()
 	if err := os.WriteFile(filepath.Join(full, "main.tf"), nil, 0o600); err != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 // summarize writes the counts, and then what the configuration lacks.
-func summarize(to io.Writer, dir string, surveys []*survey) {
+func summarize(to io.Writer, options Options, surveys []*survey) {
 	var total, variables, accounts, values int
 	counts := map[string]int{}
 	for _, s := range surveys {
@@ -26,7 +26,7 @@ func summarize(to io.Writer, dir string, surveys []*survey) {
 			}
 		}
 	}
-	fmt.Fprintf(to, "Wrote %s to %s.\n", report.Count(total, "resource", "resources"), dir)
+	fmt.Fprintf(to, "Wrote %s to %s.\n", report.Count(total, "resource", "resources"), options.Out)
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		fmt.Fprintf(to, "%7d %s\n", counts[name], name)
 	}
@@ -42,12 +42,17 @@ func summarize(to io.Writer, dir string, surveys []*survey) {
 			report.Count(variables, "variable", "variables"))
 	}
 
+	// A listing reports an omission as a sentence with no key, and what it could not read may hold a match.
+	scope := ""
+	if options.Prefix != "" {
+		scope = " (this list is not limited to -prefix)"
+	}
 	for _, s := range surveys {
 		for _, warning := range s.warnings {
 			fmt.Fprintf(to, "\n%s: %s\n", warning.Summary(), warning.Detail())
 		}
 		if len(s.leftOut) > 0 {
-			fmt.Fprintf(to, "\nLeft out of %s:\n", s)
+			fmt.Fprintf(to, "\nLeft out of %s%s:\n", s, scope)
 		}
 		for _, omission := range s.leftOut {
 			fmt.Fprintf(to, "  - %s\n", omission)
