@@ -43,8 +43,27 @@ func (c *Client) listBuckets(ctx context.Context) (buckets []Bucket, result *ans
 
 // FindBucket asks whether a bucket exists. It lists, because the answer to a HEAD does not say what is wrong.
 func (c *Client) FindBucket(ctx context.Context, name string) (Bucket, error) {
-	_, _, err := c.firstEntry(ctx, name, minio.ListObjectsOptions{})
+	_, holds, err := c.firstEntry(ctx, name, minio.ListObjectsOptions{})
+	if err == nil && !holds {
+		err = c.confirmListed(ctx, name)
+	}
 	return Bucket{Name: name}, err
+}
+
+// confirmListed goes with a listing that is empty. When SeaweedFS fails to look a bucket up, it lists it as empty and
+// answers a HEAD with 404, so neither can be believed alone.
+func (c *Client) confirmListed(ctx context.Context, name string) error {
+	if !c.isSeaweedFS() {
+		return nil
+	}
+	err := c.send(ctx, "ListBucket", func(ctx context.Context, api *minio.Core) error {
+		_, err := api.BucketExists(ctx, name)
+		return err
+	})
+	if err != nil && ctx.Err() == nil && !client.IsTransient(err) {
+		return client.Errorf(client.ErrBusy, "the server lists the bucket %q, but does not confirm it: %v", name, err)
+	}
+	return err
 }
 
 // CreateBucket makes a bucket. Some servers can turn on object lock only now. It brings versioning.

@@ -133,6 +133,21 @@ func TestClient_onlyS3SaysAbsent(t *testing.T) {
 	}
 }
 
+func TestFindBucket_emptyListingOfSeaweedFSIsNoProof(t *testing.T) {
+	f := newFake(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodHead {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		fmt.Fprintln(w, "<ListBucketResult/>")
+	})
+	f.software.Store(new("SeaweedFS"))
+	_, found := f.FindBucket(t.Context(), "site")
+	created := f.CreateObject(t.Context(), Object{Bucket: "site", Key: "page"})
+	if !client.IsTransient(found) || !client.IsTransient(created) || f.count("PUT") > 0 {
+		t.Errorf("got %v and %v after %q", found, created, f.requests)
+	}
+}
+
 func TestClient_unknownSettingIsNeverWritten(t *testing.T) {
 	f, ctx := newFake(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "<ListBucketResult/>") }), t.Context()
 	for i, err := range []error{

@@ -65,7 +65,7 @@ func (c *Client) checkNesting(ctx context.Context, bucket, key string) error {
 			return nestingError(key, below.Key)
 		}
 		return err
-	}}
+	}, func() error { return c.confirmListed(ctx, bucket) }}
 	for i, r := range key {
 		if r != '/' {
 			continue

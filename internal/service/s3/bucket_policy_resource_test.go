@@ -95,7 +95,7 @@ func TestAccS3BucketPolicy_requestsOfAnApplyAndADestroy(t *testing.T) {
 	workspace := counted.Workspace(t).Config(testAccBucketConfig(name) +
 		resourceBlock("bucket_policy", "test", ofTestBucket, set("policy", publicPolicy(name, "s3:GetObject"))))
 	workspace.Apply()
-	expect(t, "the requests of an apply", requests.Swap(0), 8)
+	expect(t, "the requests of an apply", requests.Swap(0), 9)
 	workspace.Destroy("-refresh=false")
 	expect(t, "the requests of a destroy", requests.Load(), 8)
 }
