@@ -112,6 +112,8 @@ func writeModule(t *testing.T, dir, text string) {
 			text += fmt.Sprintf("%s { ephemeral = %t }\n", header, used[1] == "random")
 		}
 	}
+	// Terraform does not validate a provider block that nothing uses.
+	text += `data "datatier_etcd_server" "uses_the_provider" {}` + "\n"
 	if !strings.Contains(text, "required_providers") {
 		text += cli.Requirements
 	}
