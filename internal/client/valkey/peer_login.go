@@ -10,10 +10,21 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
+// Peers are a part of the server that logs in to its nodes.
+type Peers struct {
+	Who string
+	// Settings says where their login is set.
+	Settings string
+}
+
+var (
+	replicaPeers  = Peers{Who: "replicas", Settings: "masteruser and masterauth on every node"}
+	sentinelPeers = Peers{Who: "Sentinels", Settings: "auth-user and auth-pass on every Sentinel"}
+)
+
 // peerLogin is how replicas or Sentinels log in to the nodes.
 type peerLogin struct {
-	// who completes "... log in as this user".
-	who  string
+	who  Peers
 	user string
 	// password is nil where the server does not tell it.
 	password *string
@@ -22,9 +33,10 @@ type peerLogin struct {
 
 // BrokenLogin says that a change to a user would turn away a part of the server itself.
 type BrokenLogin struct {
-	// Who is "Replicas" or "Sentinels".
-	Who    string
+	Peers
 	Reason string
+	// Uncertain says that it depends on a password which the server does not tell.
+	Uncertain bool
 }
 
 // ListBrokenLogins tells which of the server's own logins a change would break. wanted is nil
@@ -47,7 +59,11 @@ func (c *Client) ListBrokenLogins(
 		if ignoreHidden(err) != nil {
 			return nil, err
 		}
-		if entry := (BrokenLogin{Who: peer.who, Reason: reason}); reason != "" && !slices.Contains(broken, entry) {
+		entry := BrokenLogin{Peers: peer.who, Reason: reason}
+		if reason == "" && peer.password == nil && !change.outcome(found).include(prevailingPasswords(found)) {
+			entry.Reason, entry.Uncertain = "a password that they may use would be dropped", true
+		}
+		if entry.Reason != "" && !slices.Contains(broken, entry) {
 			broken = append(broken, entry)
 		}
 	}
@@ -57,16 +73,15 @@ func (c *Client) ListBrokenLogins(
 func (c *Client) whyBroken(
 	ctx context.Context, peer peerLogin, found copies[User], wanted *User, change PasswordChange,
 ) (string, error) {
-	before, after := prevailingPasswords(found), change.outcome(found)
 	switch {
+	case peer.password != nil && (!found.held[0].Enabled || !prevailingPasswords(found).accept(*peer.password)):
+		return "", nil // This login does not work now, as on a primary that has never been a replica.
 	case wanted == nil:
 		return "it would be deleted", nil
 	case !wanted.Enabled:
 		return "it would be disabled", nil
-	case peer.password != nil && before.accept(*peer.password) && !after.accept(*peer.password):
+	case peer.password != nil && !change.outcome(found).accept(*peer.password):
 		return "the password in their masterauth would be dropped", nil
-	case peer.password == nil && !after.include(before):
-		return "a password that they may use would be dropped", nil
 	}
 	lost, err := c.lostCommands(ctx, found.nodes[0], *found.held[0], *wanted, peer.commands)
 	if len(lost) == 0 {
@@ -104,7 +119,8 @@ func (c *Client) replicaLogins(ctx context.Context, node Node) ([]peerLogin, err
 		// With no password it sends no AUTH.
 		user = DefaultUser
 	}
-	return []peerLogin{{who: "Replicas", user: user, password: &password, commands: []string{"ping", "psync", "replconf"}}}, err
+	commands := []string{"ping", "psync", "replconf"}
+	return []peerLogin{{who: replicaPeers, user: user, password: &password, commands: commands}}, err
 }
 
 // sentinelLogins goes by the Sentinels' subscriptions, since a Sentinel does not tell its login.
@@ -117,7 +133,7 @@ func (c *Client) sentinelLogins(ctx context.Context, node Node) ([]peerLogin, er
 	var logins []peerLogin
 	for line := range strings.Lines(table) {
 		if fields := parseFields(line, " ", "="); strings.HasPrefix(fields["name"], "sentinel-") {
-			logins = append(logins, peerLogin{who: "Sentinels", user: fields["user"], commands: []string{
+			logins = append(logins, peerLogin{who: sentinelPeers, user: fields["user"], commands: []string{
 				"ping", "info", "role", "subscribe", "publish", "multi", "exec", "slaveof", "config|rewrite", "client|kill",
 			}})
 		}

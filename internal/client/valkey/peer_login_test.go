@@ -1,7 +1,7 @@
 package valkey
 
 import (
-	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
@@ -31,21 +31,30 @@ func TestAccUser_brokenLogins(t *testing.T) {
 		name   string
 		wanted *User
 		change PasswordChange
-		want   string
+		want   []BrokenLogin
 	}{
-		{"copier", nil, PasswordChange{}, "[{Replicas it would be deleted}]"},
-		{"copier", &User{}, PasswordChange{}, "[{Replicas it would be disabled}]"},
-		{"copier", allowed("+@all"), replaced, "[{Replicas the password in their masterauth would be dropped}]"},
-		{"copier", allowed("+@all", "-@admin"), PasswordChange{}, "[{Replicas it could no longer run psync, replconf}]"},
-		{"copier", allowed("+ping", "+psync", "+replconf"), added, "[]"},
-		{DefaultUser, allowed("+@all"), replaced, "[{Sentinels a password that they may use would be dropped}]"},
-		{DefaultUser, allowed("+@all", "-publish"), added, "[{Sentinels it could no longer run publish}]"},
-		{"app", nil, PasswordChange{}, "[]"},
+		{"copier", nil, PasswordChange{}, []BrokenLogin{{replicaPeers, "it would be deleted", false}}},
+		{"copier", &User{}, PasswordChange{}, []BrokenLogin{{replicaPeers, "it would be disabled", false}}},
+		{"copier", allowed("+@all"), replaced,
+			[]BrokenLogin{{replicaPeers, "the password in their masterauth would be dropped", false}}},
+		{"copier", allowed("+@all", "-@admin"), PasswordChange{},
+			[]BrokenLogin{{replicaPeers, "it could no longer run psync, replconf", false}}},
+		{"copier", allowed("+ping", "+psync", "+replconf"), added, nil},
+		{DefaultUser, allowed("+@all"), replaced,
+			[]BrokenLogin{{sentinelPeers, "a password that they may use would be dropped", true}}},
+		{DefaultUser, allowed("+@all", "-publish"), replaced,
+			[]BrokenLogin{{sentinelPeers, "it could no longer run publish", false}}},
+		{"app", nil, PasswordChange{}, nil},
 	} {
 		if got, err := c.ListBrokenLogins(ctx, each.name, each.wanted, each.change); err != nil ||
-			fmt.Sprint(got) != each.want {
-			t.Errorf("got %v, %v, want %s", got, err, each.want)
+			!slices.Equal(got, each.want) {
+			t.Errorf("got %v, %v, want %v", got, err, each.want)
 		}
+	}
+
+	acctest.Must(t, primary.Do(ctx, "CONFIG", "SET", "masteruser", "app", "masterauth", "wrong").Error())
+	if got, err := c.ListBrokenLogins(ctx, "app", nil, PasswordChange{}); err != nil || len(got) > 0 {
+		t.Errorf("for a login that does not work now, got %v, %v", got, err)
 	}
 
 	reader := newClient(t, client.NewSettings("valkey://app:secret@"+primary.Address()), Options{})

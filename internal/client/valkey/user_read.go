@@ -20,6 +20,8 @@ type User struct {
 	Selectors []Permissions
 	// Passwords are those that it logs in with.
 	Passwords Passwords
+	// KeepNopass lets a write leave the user open to any password, where it is so already.
+	KeepNopass bool
 
 	// Nodes names those that have it.
 	Nodes []string
@@ -31,6 +33,14 @@ type User struct {
 	Unprotected []string
 	// StoredPasswords changes whenever the passwords do, on any node that has the user. It holds their hashes.
 	StoredPasswords string
+}
+
+// OpenNodes names those where anyone can log in as the user, or could once they agree with the rest.
+func (u User) OpenNodes() []string {
+	if !u.Enabled {
+		return nil
+	}
+	return u.Unprotected
 }
 
 // HasFactoryRights reports whether the user is as DefaultUser starts out, passwords aside.

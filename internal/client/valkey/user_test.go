@@ -117,7 +117,7 @@ func TestAccUser_lockout(t *testing.T) {
 	err = anonymous.DeleteUser(t.Context(), DefaultUser, Whereabouts{})
 	expectKind(t, err, client.ErrLockout, "skip_destroy")
 	acctest.Must(t, anonymous.CheckUserChange(t.Context(),
-		User{Name: DefaultUser, Enabled: true, Selectors: []Permissions{everything}}, PasswordChange{}))
+		User{Name: DefaultUser, Enabled: true, KeepNopass: true, Selectors: []Permissions{everything}}, PasswordChange{}))
 
 	// The name is not local, and the dialer leads it to the node.
 	remote := client.NewSettings("valkey://cache.internal")

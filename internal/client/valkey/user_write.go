@@ -100,7 +100,7 @@ func (c *Client) putUser(ctx context.Context, before copies[User], change func(N
 	return Written{Unsaved: unsaved, InMemory: client.Without(marks, []string{""})}, err
 }
 
-// CheckUserChange refuses a change that would open the user to everyone, or keep the client
+// CheckUserChange refuses a change that would leave the user open to everyone, or keep the client
 // from logging in or from undoing the change. It writes nothing.
 func (c *Client) CheckUserChange(ctx context.Context, user User, change PasswordChange) error {
 	found, err := c.userCopies(ctx, user.Name)
@@ -111,10 +111,15 @@ func (c *Client) CheckUserChange(ctx context.Context, user User, change Password
 }
 
 func (c *Client) checkUserChange(ctx context.Context, found copies[User], user User, change PasswordChange) error {
-	if opened := openedNodes(found, user, change); len(opened) > 0 {
+	const remedy = "Give it a password, or set enabled = false. If it has password_wo, raise password_wo_version."
+	switch opened, stillOpen := openNodes(found, user, change); {
+	case len(opened) > 0:
 		return client.Errorf(nil, "the user has nopass, so this change would let anyone log in as it on %s",
-			strings.Join(opened, ", ")).
-			WithRemedy("Give it a password, or set enabled = false. If it has password_wo, raise password_wo_version.")
+			strings.Join(opened, ", ")).WithRemedy(remedy)
+	case len(stillOpen) > 0 && !user.KeepNopass:
+		return client.Errorf(nil, "the user has nopass, so anyone can log in as it on %s", strings.Join(stillOpen, ", ")).
+			WithRemedy(remedy + " If it is meant to be open to everyone, set keep_nopass = true. An import does not " +
+				"send password_wo, so import with keep_nopass, and then remove that as you raise the version.")
 	}
 	return c.checkAccessKept(ctx, found, user, change)
 }
@@ -142,22 +147,24 @@ func (c *Client) CheckPredecessorKnown(ctx context.Context, name, password strin
 			"Or set retain_old_password = false, to discard them all.")
 }
 
-// openedNodes names the nodes where any password would open the user, and does not now.
-func openedNodes(found copies[User], wanted User, change PasswordChange) []string {
+// openNodes names the nodes where any password would open the user: those where it does not now, and those where it does.
+func openNodes(found copies[User], wanted User, change PasswordChange) (opened, stillOpen []string) {
 	isOpen := func(user *User) bool { return user != nil && user.Enabled && user.Passwords.Any }
-	var opened []string
 	for i, present := range found.held {
-		// A node that lacks the user only gets what the others have.
-		wasOpen := isOpen(present) || present == nil && slices.ContainsFunc(found.held, isOpen)
 		wanted.Passwords = change.outcome(found)
 		if present != nil && change == (PasswordChange{}) {
 			wanted.Passwords = present.Passwords
 		}
-		if isOpen(&wanted) && !wasOpen {
+		switch {
+		case !isOpen(&wanted):
+		// A node that lacks the user only gets what the others have.
+		case isOpen(present) || present == nil && slices.ContainsFunc(found.held, isOpen):
+			stillOpen = append(stillOpen, found.nodes[i].Address)
+		default:
 			opened = append(opened, found.nodes[i].Address)
 		}
 	}
-	return opened
+	return opened, stillOpen
 }
 
 // CloseConnections ends a user's connections on every node, and returns their

@@ -69,6 +69,7 @@ var conformanceService = conformance.Service{
 			Type: userType,
 			Attributes: []string{
 				"name", "enabled", "keys", "channels", "commands", "databases", "selector", "password", "retain_old_password",
+				"keep_nopass",
 			},
 			Reason: "a user owns no keys",
 		},

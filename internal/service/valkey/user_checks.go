@@ -31,7 +31,7 @@ func (userResource) check(ctx context.Context, c *valkey.Client, change framewor
 		return err
 	}
 	if err := c.CheckRightsSupported(ctx, user); err != nil || prior == nil ||
-		!convert.Known(plan.Name, plan.Enabled, plan.Commands, plan.Password, plan.RetainOldPassword) {
+		!convert.Known(plan.Name, plan.Enabled, plan.Commands, plan.Password, plan.RetainOldPassword, plan.KeepNopass) {
 		return err
 	}
 	edit := expandPasswordChange(prior, plan)
@@ -44,7 +44,7 @@ func (userResource) check(ctx context.Context, c *valkey.Client, change framewor
 	if err := c.CheckUserChange(ctx, user, edit); err != nil {
 		return err
 	}
-	return warnOfBrokenLogins(ctx, c, user.Name, &user, edit)
+	return checkPeerLogins(ctx, c, user.Name, &user, edit)
 }
 
 func checkUserDelete(ctx context.Context, c *valkey.Client, change framework.Change[userResourceModel]) error {
@@ -63,7 +63,7 @@ func checkUserDelete(ctx context.Context, c *valkey.Client, change framework.Cha
 	if err := c.CheckDeletionLasts(ctx, name, change.Prior.Notes.Get()); err != nil {
 		return err
 	}
-	return warnOfBrokenLogins(ctx, c, name, nil, valkey.PasswordChange{})
+	return checkPeerLogins(ctx, c, name, nil, valkey.PasswordChange{})
 }
 
 // canGenerateUser names what a listing cannot express of a user, and reports whether the rest is worth listing.
@@ -102,15 +102,20 @@ func canGenerateUser(ctx context.Context, user valkey.User) bool {
 	return true
 }
 
-func warnOfBrokenLogins(
+// checkPeerLogins keeps a change from locking out replicas or Sentinels. That would
+// show only when they next connect, and a failover could then fail or lose writes.
+func checkPeerLogins(
 	ctx context.Context, c *valkey.Client, name string, wanted *valkey.User, change valkey.PasswordChange,
 ) error {
 	broken, err := c.ListBrokenLogins(ctx, name, wanted, change)
 	for _, login := range broken {
-		report.Warn(ctx, "Valkey "+login.Who+" May Be Locked Out", "%s log in as user %q, and %s. "+
-			"That may show only when they next connect, "+
-			"and a failover could then fail or lose writes. Change their login first; "+
-			"retain_old_password keeps both passwords valid meanwhile.", login.Who, name, login.Reason)
+		if !login.Uncertain {
+			return client.Lockout("this would lock out %s, which log in as this user: %s", login.Who, login.Reason).
+				WithRemedy("First change their login: %s. Meanwhile, retain_old_password keeps two passwords valid. "+
+					"To forget the user and leave it on the server, apply skip_destroy = true.", login.Settings)
+		}
+		report.Warn(ctx, "Valkey Failover May Break", "User %q is the login of %s, and %s. The provider cannot read "+
+			"which one they have, so check %s first.", name, login.Who, login.Reason, login.Settings)
 	}
 	return err
 }

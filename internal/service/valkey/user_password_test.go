@@ -91,17 +91,21 @@ func TestAccValkeyUser_passwordsAcrossNodes(t *testing.T) {
 	// The rotation reached only the replica, whose copy loses the tie.
 	at(replica).run(t, "ACL", "SETUSER", "app", ">new")
 	at(replica).run(t, "CONFIG", "SET", "masteruser", "app", "masterauth", "old")
-	workspace.Config(testAccUserConfig_password("app", "new", 2, retain)).Apply().Omits("Locked Out")
+	workspace.Config(testAccUserConfig_password("app", "new", 2, retain)).Apply()
 	at(primary).expectPasswords(t, "app", []string{"old", "new"})
 	at(replica).expectPasswords(t, "app", []string{"old", "new"})
 
-	workspace.Config(testAccUserConfig_password("app", "new", 2, "")).Succeed("plan").
-		Says("Valkey Replicas May Be Locked Out", "masterauth would be dropped")
+	workspace.Config(testAccUserConfig_password("app", "new", 2, "")).Fail("plan").
+		Says("would lock out replicas", "masterauth would be dropped", "masteruser and masterauth on every node")
+	at(replica).run(t, "CONFIG", "SET", "masterauth", "new")
+	workspace.Apply()
+	at(replica).expectPasswords(t, "app", []string{"new"}, "old")
+	workspace.Config("").Fail("plan").Says("would lock out replicas", "it would be deleted")
 
 	at(replica).run(t, "ACL", "SETUSER", "app", "nopass")
 	suite.At(primary.URL()).Workspace(t).
-		Config(testAccUserConfig("app", "")+acctest.ImportBlock(userAddress, "app")).Succeed("plan").
-		Says("other passwords on "+replica.Address(), "Any password opens it on "+replica.Address())
+		Config(testAccUserConfig("app", "")+acctest.ImportBlock(userAddress, "app")).Fail("plan").
+		Says("other passwords on "+replica.Address(), "anyone can log in as it on "+replica.Address())
 }
 
 func TestAccValkeyUser_survivesRestart(t *testing.T) {

@@ -3,6 +3,7 @@ package valkey
 import (
 	"context"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -31,6 +32,7 @@ func newUserResource() framework.Type[*valkey.Client] {
 		Find:             r.find,
 		List:             r.list,
 		Flatten:          flattenUser,
+		Imported:         r.imported,
 		SemanticEquality: r.semanticEquality,
 		Check:            r.check,
 		Create:           r.create,
@@ -49,6 +51,7 @@ type userResourceModel struct {
 	Password          types.String `tfsdk:"password"`
 	PasswordVersion   types.Int64  `tfsdk:"password_wo_version"`
 	RetainOldPassword types.Bool   `tfsdk:"retain_old_password"`
+	KeepNopass        types.Bool   `tfsdk:"keep_nopass"`
 	Selectors         types.List   `tfsdk:"selector"`
 	OutOfSyncNodes    types.Set    `tfsdk:"out_of_sync_nodes"`
 	AdoptExisting     types.Bool   `tfsdk:"adopt_existing"`
@@ -64,7 +67,11 @@ func (userResource) schema() schema.Schema {
 		"retain_old_password": attribute.Bool("Whether the previous password stays valid when a new one is sent, "+
 			"so that clients can move over without downtime. "+
 			"The next new password, or turning this off, discards it.", false),
-		attrOutOfSyncNodes: outOfSyncNodes("The nodes that lack the user, or give it other rights than the rest."),
+		"keep_nopass": attribute.OptionalBool("Whether a user that is enabled and has `nopass` may stay so, " +
+			"which lets anyone log in as it. Otherwise the plan fails unless it sends a password or disables the user. " +
+			"The provider never sets `nopass`."),
+		attrOutOfSyncNodes: outOfSyncNodes("The nodes that lack the user, give it other rights than the rest, " +
+			"or let any password open it."),
 	}
 	maps.Copy(attributes, permissionAttributes(valkey.CheckWord))
 
@@ -75,8 +82,8 @@ func (userResource) schema() schema.Schema {
 			"otherwise a restart undoes it, which the next plan shows. " +
 			"A destroy is refused if a restart, or a replica that is down, could bring the user back.\n\n" +
 			"A new user has no rights but those given here, and without a password nobody can log in as it. " +
-			"A change is refused if it would lock the provider's own user out, or enable a user that any password opens. " +
-			"One that would turn away replicas or Sentinels warns. " +
+			"A change is refused if it would lock out the provider, replicas or Sentinels, " +
+			"or leave a user that any password opens. " +
 			"The user `default` can be imported or adopted, and stays on the server when destroyed.",
 		Attributes: attributes,
 		Blocks: map[string]schema.Block{
@@ -102,6 +109,12 @@ func (userResource) find(ctx context.Context, c *valkey.Client, model *userResou
 		model.Notes.Set(known)
 	}
 	return user, err
+}
+
+func (userResource) imported(user valkey.User, model *userResourceModel) {
+	if len(user.OpenNodes()) > 0 {
+		model.KeepNopass, model.OutOfSyncNodes = types.BoolValue(true), convert.Set(user.OutOfSync)
+	}
 }
 
 func (userResource) create(ctx context.Context, c *valkey.Client, plan *userResourceModel) error {
@@ -154,7 +167,10 @@ func (m *userResourceModel) note(ctx context.Context, written valkey.Written) {
 }
 
 func expandUser(ctx context.Context, model *userResourceModel) (valkey.User, error) {
-	user := valkey.User{Name: model.Name.ValueString(), Enabled: model.Enabled.ValueBool(), Permissions: model.expand()}
+	user := valkey.User{
+		Name: model.Name.ValueString(), Enabled: model.Enabled.ValueBool(), Permissions: model.expand(),
+		KeepNopass: model.KeepNopass.ValueBool(),
+	}
 	selectors, err := convert.Objects[permissionsModel](ctx, model.Selectors)
 	for _, selector := range selectors {
 		user.Selectors = append(user.Selectors, selector.expand())
@@ -184,6 +200,10 @@ func flattenUser(ctx context.Context, user valkey.User, model *userResourceModel
 	model.Name = types.StringValue(user.Name)
 	model.Enabled = types.BoolValue(user.Enabled)
 	model.permissionsModel = flattenPermissions(model.permissionsModel, user.Permissions)
-	model.OutOfSyncNodes = convert.Set(user.OutOfSync)
+	outOfSync := user.OutOfSync
+	if !model.KeepNopass.ValueBool() {
+		outOfSync = slices.Concat(outOfSync, client.Without(user.OpenNodes(), outOfSync))
+	}
+	model.OutOfSyncNodes = convert.Set(outOfSync)
 	return flattenSelectors(ctx, &model.Selectors, user.Selectors)
 }

@@ -144,6 +144,32 @@ func TestAccValkeyUser_adoptionNeverOpensItToEveryone(t *testing.T) {
 	workspace.Destroy()
 }
 
+func TestAccValkeyUser_nopassStaysOnlyIfDeclared(t *testing.T) {
+	parallel(t)
+	name, server := acctest.Name(), shared(t)
+	server.run(t, "ACL", "SETUSER", name, "on", "nopass", "+ping")
+	const open, rights, kept = "has nopass, so anyone can log in", "commands = [\"+ping\"]\n", "keep_nopass = true\n"
+	workspace, imported := suite.Workspace(t), acctest.ImportBlock(userAddress, name)
+
+	workspace.Config(testAccUserConfig(name, "adopt_existing = true\ncommands = [\"+@all\"]")).Fail("apply").Says(open)
+	expect(t, "rules", server.rules(t, name), "on nopass resetchannels -@all +ping")
+
+	// An import would only record the version.
+	workspace.Config(testAccUserConfig_password(name, "secret", 1, rights) + imported).Fail("plan").Says(open)
+	workspace.Config(testAccUserConfig_password(name, "secret", 1, rights+kept) + imported).Apply()
+	workspace.Settled()
+	server.expectPasswords(t, name, []string{"any"})
+	workspace.Config(testAccUserConfig_password(name, "secret", 2, rights)).Apply()
+	server.expectPasswords(t, name, []string{"secret"}, "any")
+
+	// It shows even where the password is not managed.
+	workspace.Config(testAccUserConfig(name, rights)).Apply()
+	server.run(t, "ACL", "SETUSER", name, "nopass")
+	workspace.Fail("plan").Says(open)
+	workspace.Destroy()
+	expect(t, "rules", server.rules(t, name), "absent")
+}
+
 func TestAccValkeyUser_ownLoginIsKept(t *testing.T) {
 	parallel(t)
 	server := at(startNode(t, valkeybox.Options{}))
