@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
@@ -128,7 +130,7 @@ func sourcesOf(held []RoleName, roles map[RoleName]Role) []source {
 func (c *Client) unlistedHolders(ctx context.Context) ([]holder, error) {
 	everything := []Privilege{{Resource{Kind: AnyResource}, []string{anyAction}}}
 	// A server that checks no rights accepts logins all the same, so only a connection without one can tell.
-	stranger := &Client{drivers: &drivers{settings: c.drivers.settings, address: c.drivers.address, anonymous: true}}
+	stranger := c.as(options.Credential{})
 	defer stranger.Close()
 	err := stranger.read(ctx, AdminDatabase, command("usersInfo", memberAccount), nil)
 	if err == nil {

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -27,6 +28,8 @@ type Client struct {
 	own atomic.Pointer[login]
 	// product is nil until it is asked for.
 	product atomic.Pointer[client.Product]
+
+	namesakes client.Locks
 }
 
 var _ client.Client = (*Client)(nil)
@@ -38,6 +41,11 @@ func New(settings client.Settings) (*Client, error) {
 		return nil, err
 	}
 	return &Client{drivers: &drivers{settings: settings, address: address}}, nil
+}
+
+// as returns a client of the same deployment with another login, or for the zero value with none. The caller closes it.
+func (c *Client) as(login options.Credential) *Client {
+	return &Client{drivers: &drivers{settings: c.drivers.settings, address: c.drivers.address, login: &login}}
 }
 
 // Ping finds the primary, logs in, and refuses a server that is too old.

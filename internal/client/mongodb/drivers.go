@@ -31,8 +31,8 @@ const (
 type drivers struct {
 	settings client.Settings
 	address  connectionString
-	// anonymous leaves out the login.
-	anonymous bool
+	// login replaces that of the settings and the address. One with no username is none.
+	login *options.Credential
 
 	mutex   sync.Mutex
 	current *driver
@@ -131,8 +131,12 @@ func (d *drivers) open(password string, previous *driver) (*driver, error) {
 	settings.ServerSelectionTimeout = cmp.Or(settings.ServerSelectionTimeout, new(selectionTimeout))
 	// The URL's timeoutMS would reach the server as a limit on index builds.
 	settings.Timeout = nil
-	if d.anonymous {
+	switch {
+	case d.login == nil:
+	case d.login.Username == "":
 		settings.Auth = nil
+	default:
+		settings.SetAuth(*d.login)
 	}
 	if d.settings.TLS != nil {
 		// The driver fills in each member's name.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -190,33 +189,4 @@ func (c *Client) CheckUpdateUser(ctx context.Context, old, user User, password s
 func (c *Client) logsInWith(ctx context.Context, password string) bool {
 	own, err := c.drivers.settings.PasswordOr(ctx, c.drivers.address.password)
 	return err == nil && own == password
-}
-
-// CheckDropUser returns ErrLockout for the user that the client logs in as.
-func (c *Client) CheckDropUser(ctx context.Context, name UserName) error {
-	own, err := c.login(ctx)
-	if err != nil || !slices.Contains(own.Users, name) {
-		return err
-	}
-	return ownUserLockout(name, "drop it")
-}
-
-// DropUser drops a user and stops what it is running. The server cannot close its connections, but they have
-// no rights left.
-func (c *Client) DropUser(ctx context.Context, name UserName) error {
-	if err := c.CheckDropUser(ctx, name); err != nil {
-		return err
-	}
-	dropErr := absentIf(c.write(ctx, name.Database, command("dropUser", name.Name)), codeUserNotFound)
-	if client.IgnoreNotFound(dropErr) != nil {
-		return dropErr
-	}
-	// Sessions are known by a digest of the user's name, so they can be killed after the user has gone.
-	err := c.read(ctx, AdminDatabase, command("killAllSessions", []UserName{name}), nil)
-	if errors.Is(err, client.ErrPermission) || errors.Is(err, client.ErrUnsupported) {
-		c.drivers.settings.Log.WarnContext(ctx,
-			"Without the action killAnySession, the commands that a dropped user is running go on", "user", name.Name)
-		return dropErr
-	}
-	return cmp.Or(err, dropErr)
 }

@@ -74,7 +74,7 @@ func (loginEphemeral) renew(ctx context.Context, c *mongodb.Client, account logi
 }
 
 func (loginEphemeral) drop(ctx context.Context, c *mongodb.Client, account login.Account) error {
-	return client.IgnoreNotFound(c.DropUser(ctx, temporaryUser(account).UserName))
+	return client.IgnoreNotFound(dropUser(ctx, c, temporaryUser(account).UserName))
 }
 
 func (loginEphemeral) list(ctx context.Context, c *mongodb.Client) client.Listing[login.Account] {

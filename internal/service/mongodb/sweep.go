@@ -22,7 +22,7 @@ func sweepers() []sweep.Sweeper[*mongodb.Client] {
 			func(ctx context.Context, c *mongodb.Client) client.Listing[mongodb.User] { return c.ListUsers(ctx, "") },
 			func(user mongodb.User) string { return testName(user.Database, user.Name) },
 			func(ctx context.Context, c *mongodb.Client, user mongodb.User) error {
-				return c.DropUser(ctx, user.UserName)
+				return dropUser(ctx, c, user.UserName)
 			}),
 		sweep.ByName(role,
 			func(ctx context.Context, c *mongodb.Client) client.Listing[mongodb.Role] { return c.ListRoles(ctx, "") },

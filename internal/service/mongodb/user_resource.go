@@ -143,7 +143,17 @@ func (userResource) update(ctx context.Context, c *mongodb.Client, prior, plan *
 }
 
 func (userResource) delete(ctx context.Context, c *mongodb.Client, state *userResourceModel) error {
-	return c.DropUser(ctx, state.key())
+	return dropUser(ctx, c, state.key())
+}
+
+// dropUser only warns of commands that it cannot stop, since keeping the user would not stop them either.
+func dropUser(ctx context.Context, c *mongodb.Client, name mongodb.UserName) error {
+	unstopped, err := c.DropUser(ctx, name)
+	if err == nil && unstopped != nil {
+		report.Warn(ctx, "MongoDB Commands May Still Be Running", "The %s is dropped and can start no command, "+
+			"but any that it had started run to their end: %v. Stopping them takes the action killAnySession.", name, unstopped)
+	}
+	return err
 }
 
 func (m *userResourceModel) key() mongodb.UserName {

@@ -2,6 +2,7 @@ package mongodb_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"testing"
 
@@ -240,15 +241,45 @@ func TestAccMongoDBUser_dropStopsItsCommands(t *testing.T) {
 	t.Parallel()
 	server := rawRoot(t)
 	db := server.database()
-	server.run(db, `{"createUser": "app", "pwd": "s3cret", "roles": ["read"]}`)
-	user, running := rawAt(t, loginURL(t, db, "app", "s3cret")), make(chan error)
-	go func() {
-		_, err := user.try(db, endlessCommand, db)
-		running <- err
-	}()
-	server.awaitOperations(db, 1)
+	run := func(name string) <-chan error {
+		server.run(db, `{"createUser": %q, "pwd": "s3cret", "roles": ["read"]}`, name)
+		user, ended := rawAt(t, loginURL(t, db, name, "s3cret")), make(chan error, 1)
+		go func() {
+			_, err := user.try(db, endlessCommand, db+name)
+			ended <- err
+		}()
+		server.awaitOperations(db+name, 1)
+		return ended
+	}
+	// A userAdmin lacks killAnySession.
+	logins := map[string]string{"first": server.login(fmt.Sprintf(`[{"role": "userAdmin", "db": %q}]`, db)), "second": suite.URL(t)}
+	running := map[string]<-chan error{"first": run("first"), "second": run("second")}
 
-	acctest.Must(t, clientAt(t, suite.URL(t)).DropUser(t.Context(), mongodb.UserName{Database: db, Name: "app"}))
-	server.awaitOperations(db, 0)
-	acctest.ExpectError(t, <-running, "(?i)interrupted|killed")
+	for i, name := range []string{"first", "second"} {
+		unstopped, err := clientAt(t, logins[name]).DropUser(t.Context(), mongodb.UserName{Database: db, Name: name})
+		acctest.Must(t, errors.Join(unstopped, err))
+		server.awaitOperations(db+name, 0)
+		acctest.ExpectError(t, <-running[name], "(?i)interrupted|killed")
+		server.user(db, name).isGone()
+		server.awaitOperations(db+"second", 1-i)
+	}
+}
+
+func TestAccMongoDBUser_destroySaysWhatItCannotStop(t *testing.T) {
+	t.Parallel()
+	server, name := rawRoot(t), acctest.Name()
+	workspace := suite.At(server.login(`["userAdminAnyDatabase"]`)).Workspace(t).Config(fmt.Sprintf(`
+resource "datatier_mongodb_user" "external" {
+  database = "$external"
+  name     = %[1]q
+}
+
+resource "datatier_mongodb_user" "local" {
+  database = "admin"
+  name     = %[1]q
+}`, name))
+	workspace.Apply()
+	workspace.Destroy().Says(`"\$external" is dropped`, "killAnySession").Omits(`"admin" is dropped`, "similar warning")
+	server.user("$external", name).isGone()
+	server.user("admin", name).isGone()
 }
