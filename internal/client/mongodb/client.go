@@ -29,6 +29,12 @@ type Client struct {
 	// product is nil until it is asked for.
 	product atomic.Pointer[client.Product]
 
+	// These put the concurrent requests of different resources into one.
+	userLookups      lookups[userDocument]
+	roleLookups      lookups[roleDocument]
+	namespaceLookups lookups[namespaceDocument]
+	sessionKills     client.Batcher[UserName, struct{}]
+
 	namesakes client.Locks
 }
 

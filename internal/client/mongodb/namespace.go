@@ -55,23 +55,30 @@ type namespaceOptions struct {
 	Pipeline bson.A
 }
 
+func (d namespaceDocument) name() string       { return d.Name }
 func (d namespaceDocument) isView() bool       { return d.Type == typeView }
 func (d namespaceDocument) isCollection() bool { return d.Type != typeView }
 
 // namespaces lists what users made in a database, or in all if it is empty. A name narrows it to one.
 func (c *Client) namespaces(ctx context.Context, in Namespace) client.Listing[namespaceDocument] {
-	request := command("listCollections", 1)
-	if in.Name != "" {
-		request = append(request, field("filter", bson.M{"name": in.Name}))
-	}
 	return client.Within(c.databasesOr(ctx, in.Database), func(database string) client.Listing[namespaceDocument] {
-		documents := convert(query[namespaceDocument](ctx, c, database, request),
-			func(document namespaceDocument) (namespaceDocument, error) {
-				document.Database = database
-				return document, nil
+		if in.Name == "" {
+			return c.listCollections(ctx, database)
+		}
+		return c.namespaceLookups.find(ctx, database, in.Name,
+			func(ctx context.Context, names []string) client.Listing[namespaceDocument] {
+				return c.listCollections(ctx, database, field("filter", bson.M{"name": bson.M{"$in": names}}))
 			})
-		return client.Filter(documents, func(document namespaceDocument) bool { return !isSystemCollection(document.Name) })
 	})
+}
+
+func (c *Client) listCollections(ctx context.Context, database string, options ...bson.E) client.Listing[namespaceDocument] {
+	documents := convert(query[namespaceDocument](ctx, c, database, command("listCollections", 1, options...)),
+		func(document namespaceDocument) (namespaceDocument, error) {
+			document.Database = database
+			return document, nil
+		})
+	return client.Filter(documents, func(document namespaceDocument) bool { return !isSystemCollection(document.Name) })
 }
 
 // NamespaceType says what holds a name in a database.

@@ -35,9 +35,15 @@ type roleDocument struct {
 	BuiltIn      bool            `bson:"isBuiltin"`
 }
 
+func (d roleDocument) name() string { return d.Name }
+
 // FindRole finds one role, which may be a built-in one.
 func (c *Client) FindRole(ctx context.Context, name RoleName) (Role, error) {
-	return client.First(c.describeRoles(ctx, name.Database, []RoleName{name}), name.String())
+	found := c.roleLookups.find(ctx, name.Database, name.Name,
+		func(ctx context.Context, names []string) client.Listing[roleDocument] {
+			return c.roleDocuments(ctx, name.Database, names)
+		})
+	return client.First(convert(found, decodeRole), name.String())
 }
 
 // ListRoles lists the roles that users made in a database, or in all if it is empty.
@@ -69,22 +75,28 @@ func (c *Client) roleNames(ctx context.Context) client.Listing[RoleName] {
 func (c *Client) describeRoles(
 	ctx context.Context, database string, which any, options ...bson.E,
 ) client.Listing[Role] {
-	return client.Fetch(func() ([]Role, error) {
+	return convert(c.roleDocuments(ctx, database, which, options...), decodeRole)
+}
+
+func (c *Client) roleDocuments(
+	ctx context.Context, database string, which any, options ...bson.E,
+) client.Listing[roleDocument] {
+	return client.Fetch(func() ([]roleDocument, error) {
 		var reply struct{ Roles []roleDocument }
 		request := command("rolesInfo", which, field("showPrivileges", true), field("showAuthenticationRestrictions", true))
 		err := c.read(ctx, database, append(request, options...), &reply)
-		roles := make([]Role, len(reply.Roles))
-		for i, document := range reply.Roles {
-			roles[i] = Role{
-				RoleName: document.RoleName, Privileges: decodePrivileges(document.Privileges), Roles: document.Roles,
-				Restrictions: slices.Concat(document.Restrictions...), BuiltIn: document.BuiltIn,
-				effective: decodePrivileges(document.Effective),
-				restricted: slices.ContainsFunc(document.Inherited,
-					func(ofOneRole []Restriction) bool { return !AllowAnyLogin(ofOneRole) }),
-			}
-		}
-		return roles, err
+		return reply.Roles, err
 	})
+}
+
+func decodeRole(document roleDocument) (Role, error) {
+	return Role{
+		RoleName: document.RoleName, Privileges: decodePrivileges(document.Privileges), Roles: document.Roles,
+		Restrictions: slices.Concat(document.Restrictions...), BuiltIn: document.BuiltIn,
+		effective: decodePrivileges(document.Effective),
+		restricted: slices.ContainsFunc(document.Inherited,
+			func(ofOneRole []Restriction) bool { return !AllowAnyLogin(ofOneRole) }),
+	}, nil
 }
 
 // CreateRole creates a role.

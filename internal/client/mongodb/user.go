@@ -40,6 +40,8 @@ type userDocument struct {
 	Credentials  credentials
 }
 
+func (d userDocument) name() string { return d.Name }
+
 // agents are the users that Atlas, Cloud Manager and Ops Manager make in admin for themselves.
 var agents = []string{"mms-automation", "mms-automation-agent", "mms-backup-agent", "mms-monitoring-agent"}
 
@@ -50,7 +52,11 @@ func (n UserName) IsAgent() bool {
 
 // FindUser finds one user.
 func (c *Client) FindUser(ctx context.Context, name UserName) (User, error) {
-	return client.First(c.describeUsers(ctx, []UserName{name}), name.String())
+	found := c.userLookups.find(ctx, name.Database, name.Name,
+		func(ctx context.Context, names []string) client.Listing[userDocument] {
+			return c.userDocuments(ctx, name.Database, names)
+		})
+	return client.First(convert(found, decodeUser), name.String())
 }
 
 // ListUsers lists the users of a database, or of all if it is empty.
@@ -76,13 +82,17 @@ func usersInfo[T any](ctx context.Context, c *Client, database string, filter bs
 }
 
 func (c *Client) describeUsers(ctx context.Context, names []UserName) client.Listing[User] {
-	documents := client.Fetch(func() ([]userDocument, error) {
+	return convert(c.userDocuments(ctx, names[0].Database, names), decodeUser)
+}
+
+// userDocuments takes a list of UserName, or of the names of users in the database.
+func (c *Client) userDocuments(ctx context.Context, database string, names any) client.Listing[userDocument] {
+	return client.Fetch(func() ([]userDocument, error) {
 		var reply struct{ Users []userDocument }
 		request := command("usersInfo", names, field("showAuthenticationRestrictions", true), field("showCredentials", true))
-		err := c.read(ctx, names[0].Database, request, &reply)
+		err := c.read(ctx, database, request, &reply)
 		return reply.Users, err
 	})
-	return convert(documents, decodeUser)
 }
 
 func decodeUser(document userDocument) (user User, err error) {

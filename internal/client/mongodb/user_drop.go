@@ -33,7 +33,9 @@ func (c *Client) DropUser(ctx context.Context, name UserName) (unstopped, err er
 		return nil, dropErr
 	}
 	// Sessions are known by a digest of the user's name, so they can be killed after the user has gone.
-	err = c.read(ctx, AdminDatabase, command("killAllSessions", []UserName{name}), nil)
+	_, err = c.sessionKills.Ask(ctx, name, func(ctx context.Context, names []UserName) ([]struct{}, error) {
+		return make([]struct{}, len(names)), c.read(ctx, AdminDatabase, command("killAllSessions", names), nil)
+	})
 	switch denied := errors.Is(err, client.ErrPermission); {
 	case denied && name.Database != ExternalDatabase:
 		unstopped, err = c.killSessionsAsNamesake(ctx, name)

@@ -1,14 +1,20 @@
 package mongodb_test
 
 import (
+	"errors"
 	"fmt"
+	"net/url"
 	"reflect"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/mongodb"
+	"github.com/datatier/terraform-provider-datatier/internal/sandbox/relay"
 )
 
 func newClient(t *testing.T, address string) *mongodb.Client {
@@ -67,6 +73,66 @@ func TestAccMongoDB_listersAgreeWithFinders(t *testing.T) {
 	for _, collection := range listed {
 		if found, err := root.FindCollection(ctx, collection.Namespace); err != nil || !reflect.DeepEqual(found, collection) {
 			t.Errorf("the catalog lists %+v, but the finder gives %+v, %v", collection, found, err)
+		}
+	}
+}
+
+func TestAccMongoDB_concurrentLookupsShareRequests(t *testing.T) {
+	t.Parallel()
+	server := rawRoot(t)
+	db, denied := server.database(), server.database()
+	for _, name := range []string{"0", "2"} {
+		server.run(db, `{"createRole": %q, "roles": [], "privileges": []}`, name)
+		server.run(db, `{"createUser": %q, "pwd": "s3cret", "mechanisms": ["SCRAM-SHA-1"], "roles": []}`, name)
+		server.run(db, `{"create": %q}`, name)
+	}
+	address, err := url.Parse(server.login(fmt.Sprintf(`[{"role": "dbOwner", "db": %q}]`, db)))
+	acctest.Must(t, err)
+	link, err := relay.Start(acctest.Sandbox(t), address.Host)
+	acctest.Must(t, err)
+	address.Host, address.RawQuery = link.Address, "directConnection=true"
+	// With one connection for commands, no handshake is counted.
+	settings := client.NewSettings(address.String())
+	settings.MaxConnections = 1
+	c, err := mongodb.New(settings)
+	acctest.Must(t, err)
+	defer c.Close()
+	acctest.Must(t, c.Ping(t.Context()))
+	link.Delay(20 * time.Millisecond)
+
+	for kind, find := range map[string]func(database, name string) (string, error){
+		"user": func(database, name string) (string, error) {
+			user, err := c.FindUser(t.Context(), mongodb.UserName{Database: database, Name: name})
+			return user.Name, err
+		},
+		"role": func(database, name string) (string, error) {
+			role, err := c.FindRole(t.Context(), mongodb.RoleName{Database: database, Name: name})
+			return role.Name, err
+		},
+		"collection": func(database, name string) (string, error) {
+			collection, err := c.FindCollection(t.Context(), mongodb.Namespace{Database: database, Name: name})
+			return collection.Name, err
+		},
+	} {
+		const lookups = 40
+		link.Reset()
+		var group sync.WaitGroup
+		group.Go(func() {
+			if _, err := find(denied, "0"); !errors.Is(err, client.ErrPermission) {
+				t.Errorf("a %s of a database that is denied: got %v", kind, err)
+			}
+		})
+		for i := range lookups {
+			group.Go(func() {
+				name, exists := strconv.Itoa(i%4), i%2 == 0
+				if got, err := find(db, name); exists && got != name || !exists && !errors.Is(err, client.ErrNotFound) {
+					t.Errorf("the %s %s: got %q, %v", kind, name, got, err)
+				}
+			})
+		}
+		group.Wait()
+		if trips := link.Counts().RoundTrips; trips > lookups/4 {
+			t.Errorf("%d lookups of a %s took %d round trips", lookups, kind, trips)
 		}
 	}
 }
