@@ -15,21 +15,25 @@ import (
 // A node that is not meant to save it has none.
 type Unsaved []string
 
-// writeUsers changes users on each node and saves them in the same round trip.
-// noACLFile does the rest for a node that has none, and says why the change is unsaved there, if it is.
-func (c *Client) writeUsers(
-	ctx context.Context, nodes []Node, change func(Node) command, noACLFile func(Node) error,
-) (Unsaved, error) {
-	return c.write(ctx, nodes, func(node Node) (unsaved, err error) {
-		replies, err := c.pipeline(ctx, node.endpoint(), change(node), command{"ACL", "SAVE"})
-		switch {
-		case err != nil || replies[0].err != nil:
-			return nil, firstError(replies, err)
-		case errors.Is(replies[1].err, errNoACLFile):
-			return noACLFile(node), nil
-		}
-		return replies[1].err, nil
-	})
+// usersWritten is a node's answer to a change of its users.
+type usersWritten struct {
+	replies []reply
+	// unsaved is errNoACLFile for a node that has none. Its configFile then decides what a restart does.
+	unsaved    error
+	configFile func() (configFile, error)
+}
+
+// writeUsers changes users on a node and saves them in the same round trip.
+func (c *Client) writeUsers(ctx context.Context, node Node, commands ...command) (usersWritten, error) {
+	replies, file, err := c.pipelineWithConfigFile(ctx, node, append(commands, command{"ACL", "SAVE"})...)
+	if err != nil {
+		return usersWritten{}, err
+	}
+	written := usersWritten{replies: replies[:len(commands)], unsaved: replies[len(commands)].err, configFile: file}
+	if written.unsaved == nil {
+		c.withACLFile.Store(node.Address, true)
+	}
+	return written, firstError(written.replies, nil)
 }
 
 // writeConfig changes a setting on each node, and rewrites the file if that is allowed.

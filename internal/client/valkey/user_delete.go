@@ -30,8 +30,28 @@ type configFile struct {
 	mark string
 }
 
-func (c *Client) findConfigFile(ctx context.Context, node Node) (configFile, error) {
-	facts, err := c.info(ctx, node.Address, "server", "commandstats")
+// pipelineWithConfigFile also asks for the configuration file, which matters only on a node that has no ACL file.
+// Where one is known to have that, the question is left until file is called.
+func (c *Client) pipelineWithConfigFile(
+	ctx context.Context, node Node, commands ...command,
+) (replies []reply, file func() (configFile, error), err error) {
+	question := command{"INFO", "server", "commandstats"}
+	if _, has := c.withACLFile.Load(node.Address); has {
+		replies, err = c.pipeline(ctx, node.endpoint(), commands...)
+		return replies, func() (configFile, error) { return parseConfigFile(c.do(ctx, node.endpoint(), question...)) }, err
+	}
+	all, err := c.pipeline(ctx, node.endpoint(), append(commands, question)...)
+	if err != nil {
+		return nil, nil, err
+	}
+	return all[:len(commands)], func() (configFile, error) { return parseConfigFile(&all[len(commands)], nil) }, nil
+}
+
+func parseConfigFile(answer *reply, err error) (configFile, error) {
+	if err != nil {
+		return configFile{}, err
+	}
+	facts, err := answer.info()
 	rewrites := parseFields(facts["cmdstat_config|rewrite"], ",", "=")["calls"]
 	return configFile{path: facts["config_file"], mark: facts["run_id"] + "/" + rewrites}, err
 }
@@ -59,7 +79,8 @@ func (c *Client) CheckDeletionLasts(ctx context.Context, name string, known Wher
 		if _, has := c.withACLFile.Load(node.Address); has {
 			return file, nil
 		}
-		replies, err := c.pipeline(ctx, node.endpoint(), command{"CONFIG", "GET", "aclfile"}, command{"ACL", "GETUSER", name})
+		replies, findFile, err := c.pipelineWithConfigFile(ctx, node,
+			command{"CONFIG", "GET", "aclfile"}, command{"ACL", "GETUSER", name})
 		if err := firstError(replies, err); err != nil || replies[1].IsNil() {
 			return file, ignoreHidden(err)
 		}
@@ -71,7 +92,7 @@ func (c *Client) CheckDeletionLasts(ctx context.Context, name string, known Wher
 		if err != nil || !told || path != "" {
 			return file, err
 		}
-		if file, err = c.findConfigFile(ctx, node); err != nil || !file.mayDeclare(known) {
+		if file, err = findFile(); err != nil || !file.mayDeclare(known) {
 			return file, err
 		}
 		return file, file.wouldRestore(node).WithRemedy(remedyConfigFile)
@@ -85,22 +106,33 @@ func (c *Client) DeleteUser(ctx context.Context, name string, known Whereabouts)
 	if err := c.CheckUserDeletion(name); err != nil {
 		return err
 	}
-	found, err := c.userCopies(ctx, name)
+	nodes, err := c.ListNodes(ctx)
+	found := copies[User]{nodes: nodes, held: make([]*User, len(nodes))}
+	if len(nodes) > 1 {
+		// Nothing is deleted unless every node answers.
+		found, err = c.userCopies(ctx, name)
+	}
 	if err != nil {
 		return err
 	}
-	remove := func(Node) command { return command{"ACL", "DELUSER", name} }
-	unsaved, err := c.writeUsers(ctx, found.nodes, remove, func(node Node) error {
-		file, err := c.findConfigFile(ctx, node)
-		switch {
-		case err != nil || !file.mayDeclare(known):
-			return err
-		case c.options.RewriteConfig:
-			return c.rewriteConfig(ctx, node)
-		case found.on(node) == nil:
-			return nil
+	unsaved, err := c.write(ctx, found.nodes, func(node Node) (unsaved, err error) {
+		written, err := c.writeUsers(ctx, node, command{"ACL", "GETUSER", name}, command{"ACL", "DELUSER", name})
+		if err == nil && !written.replies[0].IsNil() {
+			found.held[slices.Index(found.nodes, node)], err = parseUserReply(name, written.replies[0].ValkeyMessage)
 		}
-		return fmt.Errorf("%w. %s", file.wouldRestore(node), strings.TrimSuffix(remedyConfigFile, "."))
+		if err != nil || !errors.Is(written.unsaved, errNoACLFile) {
+			return written.unsaved, err
+		}
+		switch file, err := written.configFile(); {
+		case err != nil || !file.mayDeclare(known):
+			return err, nil
+		case c.options.RewriteConfig:
+			return c.rewriteConfig(ctx, node), nil
+		case found.on(node) == nil:
+			return nil, nil
+		default:
+			return fmt.Errorf("%w. %s", file.wouldRestore(node), strings.TrimSuffix(remedyConfigFile, ".")), nil
+		}
 	})
 	if len(unsaved) == 0 {
 		return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"slices"
 	"strings"
 
@@ -86,16 +87,19 @@ func (c *Client) UpdateUser(ctx context.Context, user User, change PasswordChang
 // putUser writes a user, given the copies that the nodes had before.
 func (c *Client) putUser(ctx context.Context, before copies[User], change func(Node) command) (Written, error) {
 	marks := make([]string, len(before.nodes))
-	unsaved, err := c.writeUsers(ctx, before.nodes, change, func(node Node) error {
-		if c.options.RewriteConfig {
-			return c.rewriteConfig(ctx, node)
+	unsaved, err := c.write(ctx, before.nodes, func(node Node) (unsaved, err error) {
+		written, err := c.writeUsers(ctx, node, change(node))
+		switch {
+		case err != nil || !errors.Is(written.unsaved, errNoACLFile):
+			return written.unsaved, err
+		case c.options.RewriteConfig:
+			return c.rewriteConfig(ctx, node), nil
+		case before.on(node) != nil:
+			return nil, nil
 		}
-		if before.on(node) != nil {
-			return nil
-		}
-		file, err := c.findConfigFile(ctx, node)
+		file, err := written.configFile()
 		marks[slices.Index(before.nodes, node)] = file.mark
-		return err
+		return err, nil
 	})
 	return Written{Unsaved: unsaved, InMemory: client.Without(marks, []string{""})}, err
 }
