@@ -12,6 +12,9 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
+// ErrStillOpen means that any password opens a user, and that a change would leave it so.
+var ErrStillOpen = errors.New("the user is open to everyone")
+
 // Retention says which of a user's present passwords stay valid.
 type Retention int
 
@@ -121,7 +124,8 @@ func (c *Client) checkUserChange(ctx context.Context, found copies[User], user U
 		return client.Errorf(nil, "the user has nopass, so this change would let anyone log in as it on %s",
 			strings.Join(opened, ", ")).WithRemedy(remedy)
 	case len(stillOpen) > 0 && !user.KeepNopass:
-		return client.Errorf(nil, "the user has nopass, so anyone can log in as it on %s", strings.Join(stillOpen, ", ")).
+		return client.Errorf(ErrStillOpen, "the user has nopass, so anyone can log in as it on %s",
+			strings.Join(stillOpen, ", ")).
 			WithRemedy(remedy + " If it is meant to be open to everyone, set keep_nopass = true. An import does not " +
 				"send password_wo, so import with keep_nopass, and then remove that as you raise the version.")
 	}

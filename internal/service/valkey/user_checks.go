@@ -2,6 +2,7 @@ package valkey
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -41,7 +42,12 @@ func (userResource) check(ctx context.Context, c *valkey.Client, change framewor
 			return err
 		}
 	}
-	if err := c.CheckUserChange(ctx, user, edit); err != nil {
+	switch err := c.CheckUserChange(ctx, user, edit); {
+	case errors.Is(err, valkey.ErrStillOpen) && slices.Equal(change.Changed, []string{attrOutOfSyncNodes}):
+		// Terraform plans this repair even before a destroy, which must not fail. The write refuses.
+		report.Warn(ctx, "Valkey User Is Open to Everyone", "An apply will fail for %q: %v.\n\n%s",
+			user.Name, err, client.Remedy(err))
+	case err != nil:
 		return err
 	}
 	return checkPeerLogins(ctx, c, user.Name, &user, edit)

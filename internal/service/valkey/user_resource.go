@@ -68,7 +68,7 @@ func (userResource) schema() schema.Schema {
 			"so that clients can move over without downtime. "+
 			"The next new password, or turning this off, discards it.", false),
 		"keep_nopass": attribute.OptionalBool("Whether a user that is enabled and has `nopass` may stay so, " +
-			"which lets anyone log in as it. Otherwise the plan fails unless it sends a password or disables the user. " +
+			"which lets anyone log in as it. Otherwise an apply fails unless it sends a password or disables the user. " +
 			"The provider never sets `nopass`."),
 		attrOutOfSyncNodes: outOfSyncNodes("The nodes that lack the user, give it other rights than the rest, " +
 			"or let any password open it."),

@@ -165,7 +165,7 @@ func TestAccValkeyUser_nopassStaysOnlyIfDeclared(t *testing.T) {
 	// It shows even where the password is not managed.
 	workspace.Config(testAccUserConfig(name, rights)).Apply()
 	server.run(t, "ACL", "SETUSER", name, "nopass")
-	workspace.Fail("plan").Says(open)
+	workspace.Fail("apply").Says("1 to change", "Open to Everyone", "Unable to Update Valkey User.*"+open)
 	workspace.Destroy()
 	expect(t, "rules", server.rules(t, name), "absent")
 }
