@@ -1,6 +1,9 @@
 package framework
 
-import "github.com/datatier/terraform-provider-datatier/internal/framework/report"
+import (
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
+)
 
 // Operation is what a change does to an object.
 type Operation int
@@ -64,4 +67,7 @@ type Loss struct {
 	// Undecided says that the plan cannot tell yet, because a value is unknown or this
 	// apply may remove the data first. The plan then warns, and the apply refuses.
 	Undecided bool
+	// IfKept is for a delete that does harm only if this parent stays. Terraform plans the parent's destroy later,
+	// so the plan fails if a resource declares the parent, and the apply does not check again.
+	IfKept hold.Path
 }

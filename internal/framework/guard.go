@@ -127,6 +127,14 @@ func (i instance[C, M, O]) refuseLosses(
 		case allowed:
 			report.Warn(ctx, i.service.Display+" Data Will Be Discarded", "%s: %s. allow_data_loss = true lets the apply do so.",
 				i.subject(o), loss.describe(change.Action))
+		case loss.IfKept != nil && !change.AtPlan:
+		case loss.IfKept != nil:
+			// It may be the parent's plan that fails, so this names its subject and no attribute.
+			loss.Attribute = ""
+			failure := fmt.Errorf("this plan removes %s, but %w", i.subject(o), refusal([]Loss{loss}, change.Action, remedy))
+			if err := i.server.Record.Forbid(loss.IfKept, failure); err != nil {
+				return err
+			}
 		case loss.Undecided && change.AtPlan:
 			i.warnOfBlock(ctx, "%s: %s. The apply checks again, and fails rather than discard anything.",
 				i.subject(o), loss.describe(change.Action))

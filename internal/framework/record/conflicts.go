@@ -68,6 +68,9 @@ func (r *Record) checkAgainstRemovals(d *Declaration) error {
 		return nil
 	}
 	for _, path := range d.Holds.Alone {
+		for _, refusal := range r.forbidden.Overlapping(path) {
+			return refusal
+		}
 		for _, removal := range r.removed.Overlapping(path) {
 			if removal.Final {
 				return newAddressError(d, removal)

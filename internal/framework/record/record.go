@@ -27,6 +27,8 @@ type Record struct {
 	// removed and made hold what goes, and what is created or created again.
 	removed hold.Index[*Removal]
 	made    hold.Index[*Declaration]
+	// forbidden holds the error for declaring each path.
+	forbidden hold.Index[error]
 
 	// unplanned holds, by ID, the objects that have been read and whose plan call is still to come.
 	// shrinkable holds them by what an update of theirs could give up.
@@ -91,6 +93,17 @@ func (r *Record) Declare(d *Declaration) error {
 	r.scopes.Add(d, d.Holds.Scopes...)
 	r.owners.Add(d, d.Holds.Owns...)
 	r.dependents.Add(d, d.LivesOn...)
+	return nil
+}
+
+// Forbid returns refusal if the path is declared. Otherwise a later Declare of it does.
+func (r *Record) Forbid(path hold.Path, refusal error) error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if !r.applying && r.alone.Covers(path) {
+		return refusal
+	}
+	r.forbidden.Add(refusal, path)
 	return nil
 }
 

@@ -40,6 +40,10 @@ func deletes(holds hold.Set, final bool) func(*record.Record) error {
 	return func(r *record.Record) error { return remove(r, &record.Removal{Drops: holds, Final: final}) }
 }
 
+func forbids(path hold.Path) func(*record.Record) error {
+	return func(r *record.Record) error { return r.Forbid(path, errors.New("it must go too")) }
+}
+
 func replaces(holds hold.Set) func(*record.Record) error {
 	return func(r *record.Record) error {
 		d := &record.Declaration{Holds: holds}
@@ -68,6 +72,8 @@ func TestRecord_judgesTwoResourcesAlikeInEitherOrder(t *testing.T) {
 		"a statement's":            {declares(hold.One(role...)), deletes(hold.One(role...), false), ""},
 		"a parent that goes":       {declares(sharing(readOne), role), deletes(hold.One(role...), true), "lives on it"},
 		"a parent that returns":    {declares(sharing(readOne), role), replaces(hold.One(role...)), ""},
+		"a parent that must go":    {declares(hold.One(role...)), forbids(role), "it must go too"},
+		"one that does go":         {deletes(hold.One(role...), true), forbids(role), ""},
 		"one of many parents":      {declares(sharing(readOne), hold.Path{"role", hold.Any}), deletes(hold.One(role...), true), ""},
 	} {
 		for _, order := range [][2]func(*record.Record) error{{test.a, test.b}, {test.b, test.a}} {
