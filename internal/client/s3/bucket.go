@@ -89,6 +89,15 @@ func (c *Client) DeleteBucket(ctx context.Context, name string) error {
 	})
 }
 
+// Claim remembers that the caller manages a bucket itself, and not only what is in it.
+func (c *Client) Claim(bucket string) { c.claimed.Store(bucket, nil) }
+
+// IsClaimed reports whether Claim has been called for a bucket.
+func (c *Client) IsClaimed(bucket string) bool {
+	_, claimed := c.claimed.Load(bucket)
+	return claimed
+}
+
 // change runs a write to a bucket's settings, while no other does.
 func (c *Client) change(ctx context.Context, bucket string, write func() error) error {
 	unlock, err := c.buckets.Lock(ctx, bucket)

@@ -42,6 +42,8 @@ type Client struct {
 	// buckets is held while a bucket's settings change, because servers lose parallel writes of them.
 	buckets   client.Locks
 	creations creations
+	// claimed has the names that were given to Claim.
+	claimed sync.Map
 
 	mutex        sync.Mutex
 	driver       *minio.Core

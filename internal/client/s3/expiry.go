@@ -17,19 +17,28 @@ const (
 	MaxTagsExamined = 500
 )
 
-// Expiring is what a new rule would discard at once.
+// Expiring is what a new rule would discard at once, or an old one later.
 type Expiring struct {
 	Rule string
 	// AtLeast counts versions, and Example is the key of one.
 	AtLeast int
 	Example string
+	// Stored says that it is an old rule, whose expiry the server has stored on the objects and never lifts.
+	Stored bool
 }
 
 // FindExpiring returns the versions that are old enough to go under a wanted lifecycle, and not under the present one.
-// Having too many to examine is an error.
+// Having too many to examine is an error. It also returns those that the wanted one keeps, and the server would not.
 func (c *Client) FindExpiring(ctx context.Context, wanted Lifecycle) ([]Expiring, error) {
+	if len(wanted.Rules) == 0 && !c.isSeaweedFS() {
+		return nil, nil
+	}
 	present, err := c.FindLifecycle(ctx, wanted.Bucket)
 	if ignoreUnset(err) != nil {
+		return nil, err
+	}
+	found, err := c.findStillExpiring(ctx, present, wanted.Rules)
+	if err != nil {
 		return nil, err
 	}
 	if len(present.Others) > 0 {
@@ -37,7 +46,6 @@ func (c *Client) FindExpiring(ctx context.Context, wanted Lifecycle) ([]Expiring
 	}
 	survey := expirySurvey{client: c, bucket: wanted.Bucket, present: present.Rules, now: present.readAt}
 
-	var found []Expiring
 	for _, rule := range wanted.Rules {
 		if rule = rule.beyond(present.Rules); !rule.mayExpire(time.Time{}, survey.now) {
 			continue

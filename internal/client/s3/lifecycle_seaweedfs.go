@@ -30,30 +30,30 @@ func (c *Client) CheckLifecycle(wanted Lifecycle) error {
 	return nil
 }
 
-// FindStillExpiring returns the present rules that a wanted lifecycle lifts or relaxes, and by which the server may
-// expire objects that exist all the same.
-func (c *Client) FindStillExpiring(ctx context.Context, wanted Lifecycle) ([]Rule, error) {
-	if !c.isSeaweedFS() {
-		return nil, nil
-	}
-	present, err := c.FindLifecycle(ctx, wanted.Bucket)
-	if err != nil {
-		return nil, ignoreUnset(err)
-	}
-	var lasting []Rule
-	for _, rule := range present.Rules {
-		if !rule.isTimeToLive() || rule.beyond(wanted.Rules).ExpireDays == 0 {
+// findStillExpiring returns the present rules that the wanted ones lift or relax for an object that exists, and by
+// which the server would delete it all the same.
+func (c *Client) findStillExpiring(ctx context.Context, present Lifecycle, wanted []Rule) ([]Expiring, error) {
+	var found []Expiring
+	for _, old := range present.Rules {
+		if !c.isSeaweedFS() || !old.isTimeToLive() || old.beyond(wanted).ExpireDays == 0 {
 			continue
 		}
-		first, err := client.First(c.everything(ctx, wanted.Bucket, rule.Prefix, 1), "an object")
-		if ignoreUnset(err) != nil {
-			return nil, err
-		}
-		if err == nil && !first.OutlivesDelete() { // A versioned bucket gets no time to live.
-			lasting = append(lasting, rule)
+		for object, err := range c.ListVersions(ctx, present.Bucket, old.Prefix) {
+			if err != nil {
+				return nil, err
+			}
+			due := object.Modified.AddDate(0, 0, int(old.ExpireDays))
+			goesAnyway := slices.ContainsFunc(wanted, func(rule Rule) bool {
+				return len(rule.Tags) == 0 && rule.expires(aged{Version: object, since: object.Modified}, due)
+			})
+			// What is written with versioning gets no time to live.
+			if object.ID == unversioned && !object.Marker && !goesAnyway {
+				found = append(found, Expiring{Rule: old.ID, AtLeast: 1, Example: object.Key, Stored: true})
+				break
+			}
 		}
 	}
-	return lasting, nil
+	return found, nil
 }
 
 // changeLifecycle lets one bucket's lifecycle change at a time, where they share a file.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -16,6 +15,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/private"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
@@ -29,6 +29,7 @@ func newBucketLifecycleResource() framework.Type[*s3.Client] {
 		Validate:    r.validate,
 		Find:        r.find,
 		Flatten:     flattenBucketLifecycle,
+		Container:   func(m *bucketLifecycleResourceModel) string { return m.Bucket.ValueString() },
 		Check:       r.check,
 		Discards:    r.discards,
 		Create:      r.create,
@@ -45,6 +46,14 @@ type bucketLifecycleResourceModel struct {
 	Bucket types.String `tfsdk:"bucket"`
 	Rules  types.List   `tfsdk:"rule"`
 	Others types.Set    `tfsdk:"other_settings"`
+
+	private.Notes[lifecycleNotes] `tfsdk:"-"`
+}
+
+type lifecycleNotes struct {
+	// WithBucket says that the same configuration has the bucket, and so may destroy both in one plan. That plan comes
+	// to the lifecycle first, so only an earlier run can tell.
+	WithBucket bool `json:"with_bucket,omitempty"`
 }
 
 func (bucketLifecycleResource) schema() schema.Schema {
@@ -54,7 +63,9 @@ func (bucketLifecycleResource) schema() schema.Schema {
 			"A rule covers the objects that exist. So one that would expire any now, beyond what the present rules do, " +
 			fmt.Sprintf("needs `allow_data_loss`. The provider examines up to %d versions for each rule, and the tags of %d. ",
 				s3.MaxExamined, s3.MaxTagsExamined) +
-			"Past that, it asks for `allow_data_loss` too, unless the bucket is younger than the expiry.",
+			"Past that, it asks for `allow_data_loss` too, unless the bucket is younger than the expiry.\n\n" +
+			"SeaweedFS never lifts the expiry of an object that was written without versioning. So there, removing or " +
+			"relaxing a rule that covers one needs `allow_data_loss` as well.",
 		Attributes: map[string]schema.Attribute{
 			attrBucket: bucketAttribute("The bucket."),
 			"other_settings": schema.SetAttribute{
@@ -81,50 +92,33 @@ func (bucketLifecycleResource) validate(ctx context.Context, m *bucketLifecycleR
 func (bucketLifecycleResource) find(
 	ctx context.Context, c *s3.Client, m *bucketLifecycleResourceModel,
 ) (s3.Lifecycle, error) {
+	if c.IsClaimed(m.Bucket.ValueString()) {
+		m.Notes.Set(lifecycleNotes{WithBucket: true})
+	}
 	return c.FindLifecycle(ctx, m.Bucket.ValueString())
 }
 
 func (bucketLifecycleResource) check(
 	ctx context.Context, c *s3.Client, change framework.Change[bucketLifecycleResourceModel],
 ) error {
-	m := cmp.Or(change.Planned, change.Prior)
-	if !convert.Known(m.Bucket, m.Rules) || change.Action == framework.Deleting && change.Replacing {
+	plan := change.Planned
+	if plan == nil || !convert.Known(plan.Bucket, plan.Rules) {
 		return nil
 	}
-	wanted, err := expandBucketLifecycle(ctx, m)
-	if change.Action == framework.Deleting {
-		wanted.Rules = nil
-	}
-	if err = cmp.Or(err, c.CheckLifecycle(wanted)); err != nil || !change.AtPlan {
-		return report.AttributeError(attrRule, err)
-	}
-	if slices.Contains(change.ForceDestroyed, wanted.Bucket) {
-		return nil // Its objects have been given up.
-	}
-	// Nothing tells this resource whether the same plan destroys its bucket.
-	remedy := "To keep them, upload them again after the apply."
-	if change.Action == framework.Deleting {
-		remedy = "If the bucket stays and you want to keep them, upload them again after the apply."
-	}
-	lasting, err := c.FindStillExpiring(ctx, wanted)
-	for _, rule := range lasting {
-		report.Warn(ctx, "S3 Objects May Still Expire", "On SeaweedFS, each object under the rule %q of the bucket %q "+
-			"keeps the time to live that it was given, and this change does not lift that. %s", rule.ID, wanted.Bucket, remedy)
-	}
-	if s3.OutOfReach(err) {
-		return nil
-	}
-	return err
+	wanted, err := expandBucketLifecycle(ctx, plan)
+	return report.AttributeError(attrRule, cmp.Or(err, c.CheckLifecycle(wanted)))
 }
 
-func (bucketLifecycleResource) discards(
+func (r bucketLifecycleResource) discards(
 	ctx context.Context, c *s3.Client, change framework.Change[bucketLifecycleResourceModel],
 ) ([]framework.Loss, error) {
 	plan := change.Planned
-	if plan == nil || plan.Bucket.IsUnknown() {
+	switch {
+	case plan == nil:
+		return r.deleteDiscards(ctx, c, change)
+	case plan.Bucket.IsUnknown():
 		return nil, nil
-	}
-	if !convert.Known(plan.Rules) {
+	case !convert.Known(plan.Rules):
 		_, found, err := c.FindData(ctx, plan.Bucket.ValueString())
 		if !found {
 			return nil, err
@@ -136,13 +130,42 @@ func (bucketLifecycleResource) discards(
 		return nil, err
 	}
 	expiring, err := c.FindExpiring(ctx, wanted)
+	return expiryLosses(expiring, nil), err
+}
+
+// deleteDiscards is about objects that would go on expiring, which matters only if their bucket stays.
+func (bucketLifecycleResource) deleteDiscards(
+	ctx context.Context, c *s3.Client, change framework.Change[bucketLifecycleResourceModel],
+) ([]framework.Loss, error) {
+	bucket := change.Prior.Bucket
+	var ifKept hold.Path
+	if change.Prior.Notes.Get().WithBucket {
+		ifKept = inBucket(bucket)[0]
+	}
+	switch {
+	case !change.AtPlan && (change.Replacing || ifKept != nil):
+		return nil, nil // Only the plan knows what follows.
+	case change.Replacing && change.Counterpart.Bucket.Equal(bucket):
+		return nil, nil // The create is compared with the present rules.
+	}
+	expiring, err := c.FindExpiring(ctx, s3.Lifecycle{Bucket: bucket.ValueString()})
+	return expiryLosses(expiring, ifKept), err
+}
+
+func expiryLosses(expiring []s3.Expiring, ifKept hold.Path) []framework.Loss {
 	var losses []framework.Loss
 	for _, e := range expiring {
 		count := report.Count(e.AtLeast, "object or old version", "objects or old versions")
-		what := fmt.Sprintf("at least %s, such as %q (id = %q)", count, e.Example, e.Rule)
-		losses = append(losses, framework.Loss{Attribute: attrRule, What: what})
+		loss := framework.Loss{Attribute: attrRule, IfKept: ifKept}
+		loss.What = fmt.Sprintf("at least %s, such as %q (id = %q)", count, e.Example, e.Rule)
+		if e.Stored {
+			loss.What = fmt.Sprintf("objects that no rule expires by then, such as %q: SeaweedFS has stored "+
+				"the expiry of the present rule %q on each, and does not lift it", e.Example, e.Rule)
+			loss.Remedy = "To keep the objects, allow the change and upload them again after it."
+		}
+		losses = append(losses, loss)
 	}
-	return losses, err
+	return losses
 }
 
 func (bucketLifecycleResource) create(ctx context.Context, c *s3.Client, plan *bucketLifecycleResourceModel) error {

@@ -120,6 +120,43 @@ func TestAccS3BucketLifecycle_partThatTheServerLacksChangesNothing(t *testing.T)
 	})
 }
 
+const storedExpiry = `such as "page": SeaweedFS has stored the expiry of the present rule "old"`
+
+func TestAccS3BucketLifecycle_storedExpiryCountsOnlyIfTheBucketStays(t *testing.T) {
+	t.Parallel()
+	server := seaweedFS(t)
+	name := server.name()
+	bucket := testAccBucketConfig(name, "force_destroy = true")
+	workspace := server.suite.Workspace(t).Config(bucket +
+		resourceBlock("bucket_lifecycle", "test", ofTestBucket, rule("old", "expire_after_days = 90")))
+	workspace.Apply()
+	server.put(name, "page", "data")
+	workspace.Succeed("plan", "-destroy").Says("2 to destroy").Omits("Warning: S3")
+	workspace.Config(bucket).Fail("plan").Says(storedExpiry, "allow_data_loss")
+	workspace.Config("").Apply().Says("2 destroyed").Omits("Warning: S3")
+}
+
+func TestAccS3BucketLifecycle_storedExpiryOfWhichObjects(t *testing.T) {
+	t.Parallel()
+	server := seaweedFS(t)
+	name, c := server.bucket(), server.client()
+	server.setLifecycle(name, expiry("old", 90))
+	stillExpiring := func(prefix string, days int64) (keys string) {
+		rules := []s3client.Rule{{ID: "new", Enabled: true, Filter: s3client.Filter{Prefix: prefix}, ExpireDays: days}}
+		for _, e := range must(c.FindExpiring(server.ctx, s3client.Lifecycle{Bucket: name, Rules: rules}))(t) {
+			keys += e.Example
+		}
+		return keys
+	}
+	expect(t, "in an empty bucket", stillExpiring("", 91), "")
+	server.put(name, "logs/1", "data")
+	server.put(server.versioned(name), "a-version", "data")
+	expect(t, "with more days", stillExpiring("", 91), "logs/1")
+	expect(t, "with fewer days", stillExpiring("", 89), "")
+	expect(t, "with a prefix that covers it", stillExpiring("logs/", 90), "")
+	expect(t, "with another prefix", stillExpiring("tmp/", 90), "logs/1")
+}
+
 // SeaweedFS shows the expiries that are really at work once a bucket's document has gone with the bucket.
 func TestAccS3BucketLifecycle_disabledRuleStopsWorking(t *testing.T) {
 	t.Parallel()
@@ -133,9 +170,11 @@ func TestAccS3BucketLifecycle_disabledRuleStopsWorking(t *testing.T) {
 	}
 	apply("expire_after_days = 90").Apply()
 	workspace.Config(fmt.Sprintf("provider \"datatier\" {\ns3 { force_destroy = [%q] }\n}\n", name)).
-		Succeed("plan").Says("1 to destroy").Omits("May Still Expire")
+		Succeed("plan").Says("1 to destroy").Omits("Warning: S3")
+	workspace.Config("").Fail("plan").Says(storedExpiry)
 	apply("expire_after_days = 99999").Fail("plan").Says("which SeaweedFS may take for fewer")
-	apply("enabled = false", "expire_after_days = 90").Apply().Says("S3 Objects May Still Expire", "keeps the time to live")
+	apply("enabled = false", "expire_after_days = 90").Fail("plan").Says(storedExpiry, "upload them again")
+	workspace.Config(strings.Replace(workspace.Read("main.tf"), "adopt_existing", "allow_data_loss", 1)).Apply().Says(storedExpiry)
 	server.remove(name)
 	expect(t, "the expiries at work", server.lifecycle(server.makeBucket(name)), "")
 }

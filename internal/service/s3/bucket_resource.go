@@ -115,6 +115,7 @@ func (bucketResource) validate(ctx context.Context, m *bucketResourceModel) erro
 
 func (bucketResource) find(ctx context.Context, c *s3.Client, m *bucketResourceModel) (bucket, error) {
 	name := m.Name.ValueString()
+	c.Claim(name) // See lifecycleNotes.
 	if !m.Notes.Get().Managed {
 		return findWholeBucket(ctx, c, name)
 	}

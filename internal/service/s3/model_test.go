@@ -58,7 +58,10 @@ func modelResources(server app, prefix string) []model.Resource {
 	child("public", "bucket_policy", model.Arguments{"bucket": site, "policy": model.OneOf(policy("s3:GetObject"), policy("s3:PutObject"))},
 		func(bucket string, _ model.Instance) { server.setPolicy(bucket, "s3:DeleteObject") })
 	child("expiry", "bucket_lifecycle",
-		model.Arguments{"bucket": either, "rule": model.Block{"id": "old", "expire_after_days": model.OneOf(30, 60)}},
+		model.Arguments{
+			// Objects keep the shorter expiry, though none is due while the test runs.
+			"bucket": either, "allow_data_loss": true, "rule": model.Block{"id": "old", "expire_after_days": model.OneOf(30, 60)},
+		},
 		func(bucket string, _ model.Instance) { server.setLifecycle(bucket, expiry("other", 90)) })
 	child("browsers", "bucket_cors", model.Arguments{"bucket": either, "rule": model.Block{
 		"allowed_origins": []string{"*"}, "allowed_methods": model.OneOf([]string{"GET"}, []string{"PUT"}),
