@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
@@ -18,8 +19,8 @@ import (
 type accessPolicyResourceModel struct {
 	Server        types.String `tfsdk:"server"`
 	Vhost         types.String `tfsdk:"vhost"`
-	Grants        types.Set    `tfsdk:"grant"`
-	Topics        types.Set    `tfsdk:"topic_permission"`
+	Grants        types.List   `tfsdk:"grant"`
+	Topics        types.List   `tfsdk:"topic_permission"`
 	AdoptExisting types.Bool   `tfsdk:"adopt_existing"`
 	Drift         types.Set    `tfsdk:"drift"`
 
@@ -107,14 +108,24 @@ func importAccessPolicy(found rabbitmq.VhostAccess, m *accessPolicyResourceModel
 	for _, d := range all.Topics {
 		topics = append(topics, accessTopicModel{text(d.Has.User), text(d.Has.Exchange), text(d.Has.Write), text(d.Has.Read)})
 	}
-	m.Grants, m.Topics, m.Drift = blockSet(m.Grants, grants), blockSet(m.Topics, topics), convert.Set(nil)
+	m.Grants, m.Topics, m.Drift = blockList(m.Grants, grants), blockList(m.Topics, topics), convert.Set(nil)
 }
 
-// blockSet is empty rather than null for no blocks, as a configuration has it.
-func blockSet[T any](like types.Set, blocks []T) types.Set {
+// blockList is empty rather than null for no blocks, as a configuration has it.
+func blockList[T any](like types.List, blocks []T) types.List {
 	ctx := context.Background()
-	set, _ := types.SetValueFrom(ctx, like.ElementType(ctx), append([]T{}, blocks...)) // T is the schema's own.
-	return set
+	list, _ := types.ListValueFrom(ctx, like.ElementType(ctx), append([]T{}, blocks...)) // T is the schema's own.
+	return list
+}
+
+// sameShape reports whether the blocks set the same arguments, which Terraform demands if a plan keeps the prior ones.
+func sameShape(prior, next types.List) bool {
+	bothOrNeither := func(a, b attr.Value) bool { return a.IsNull() == b.IsNull() }
+	return slices.EqualFunc(prior.Elements(), next.Elements(), func(a, b attr.Value) bool {
+		first, _ := a.(types.Object)
+		second, _ := b.(types.Object)
+		return maps.EqualFunc(first.Attributes(), second.Attributes(), bothOrNeither)
+	})
 }
 
 func describeDifference[P rabbitmq.Permission | rabbitmq.TopicPermission](

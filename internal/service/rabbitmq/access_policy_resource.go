@@ -55,8 +55,9 @@ func (accessPolicyResource) schema() schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			attrVhost: attribute.RequiredString("The vhost.", validName()),
 		},
+		// Lists, because the Plugin Framework takes quadratic time over a set of blocks.
 		Blocks: map[string]schema.Block{
-			"grant": schema.SetNestedBlock{
+			"grant": schema.ListNestedBlock{
 				MarkdownDescription: "Lets a user connect, with these rights. Each is a regular expression that is sought " +
 					"anywhere in a name, and unset matches nothing. Several blocks for one user add up.",
 				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
@@ -66,7 +67,7 @@ func (accessPolicyResource) schema() schema.Schema {
 					attrRead:      attribute.OptionalString(readDescription),
 				}},
 			},
-			"topic_permission": schema.SetNestedBlock{
+			"topic_permission": schema.ListNestedBlock{
 				MarkdownDescription: "Restricts the routing keys that a user may use on one topic exchange, and grants nothing. " +
 					"Each pattern is a regular expression, in which `{username}` and `{vhost}` are replaced, and unset matches only " +
 					"the empty key. Several blocks for one user and exchange add up.",
@@ -81,9 +82,10 @@ func (accessPolicyResource) schema() schema.Schema {
 	}
 }
 
-// keepEqualBlocks is for an import, which writes one block for each user and no empty pattern.
+// keepEqualBlocks is for blocks in another order, as after an import. Where it cannot keep them, the update sends nothing.
 func (accessPolicyResource) keepEqualBlocks(_ *rabbitmq.Client, prior, next *accessPolicyResourceModel) {
-	if prior.Grants.IsNull() || !next.isKnown() {
+	if prior.Grants.IsNull() || !next.isKnown() ||
+		!sameShape(prior.Grants, next.Grants) || !sameShape(prior.Topics, next.Topics) {
 		return
 	}
 	was, is := expandAccessPolicy(prior), expandAccessPolicy(next)

@@ -121,6 +121,31 @@ func TestAccRabbitMQAccessPolicy_switchesWithoutAGap(t *testing.T) {
 	w.Settled()
 }
 
+func TestAccRabbitMQAccessPolicy_reorderingSendsNothing(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	vhost, first, second := b.newVhost(), b.newUser(""), b.newUser("")
+	blocks := []string{
+		grantBlock(first, `read = "^a"`), grantBlock(second, `read = "^b"`), grantBlock(first, `write = "^c"`),
+		topicBlock(first, `write = "^d"`), topicBlock(second, `write = "^e"`),
+	}
+	policy := func(order ...int) *acctest.Workspace {
+		text := ""
+		for _, i := range order {
+			text += blocks[i]
+		}
+		return w.Config(testAccAccessPolicyConfig_basic(vhost, text))
+	}
+	policy(0, 1, 2, 3, 4).Apply()
+	front := newFront(b, nil)
+	w.Env[urlVariable] = front.url
+
+	policy(1, 0, 2, 4, 3).Settled()
+	// These blocks set other arguments than those whose places they take, so Terraform needs an update.
+	policy(2, 1, 0, 3, 4).Apply()
+	expectWrites(t, front)
+	b.expect(`{"read": "^a", "write": "^c"}`, "permissions", vhost, first)
+}
+
 func expectWrites(t *testing.T, f *front, want ...string) {
 	t.Helper()
 	got := slices.DeleteFunc(f.requests(), func(r string) bool { return strings.HasPrefix(r, "GET ") })
