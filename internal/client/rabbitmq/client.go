@@ -33,6 +33,7 @@ type Client struct {
 	onAmazonCluster atomic.Pointer[bool]
 	counts          countClock
 	pendingPolicies pendingChanges
+	released        releasedRestrictions
 	// replacing is held by vhost, and topicPermissions by exchange.
 	replacing, topicPermissions client.Locks
 }

@@ -2,7 +2,6 @@ package rabbitmq
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -158,7 +157,7 @@ func (accessPolicyResource) remains(
 	case len(left.Permissions) > 0:
 		return errStillPermitted(left.Permissions[0].Entry())
 	case len(left.Topics) > 0:
-		return fmt.Errorf("user %q still has %s", left.Topics[0].Has.User, describeTopicPermission(*left.Topics[0].Has))
+		return errStillRestricted(left.Topics[0].Entry())
 	}
 	return nil
 }

@@ -60,6 +60,16 @@ func checkDestroy[O any](
 	})
 }
 
+// connect returns the provider's client, for a test to which the CLI would add nothing.
+func connect(t *testing.T, b broker) *rabbitmq.Client {
+	t.Helper()
+	c, err := rabbitmq.New(client.NewSettings(b.login.String()))
+	acctest.Must(t, err)
+	t.Cleanup(c.Close)
+	acctest.Must(t, c.Ping(t.Context()))
+	return c
+}
+
 // parallelBroker begins a parallel test that makes objects by hand, which the sweep would take if they came first.
 func parallelBroker(t *testing.T) broker {
 	t.Helper()

@@ -141,7 +141,9 @@ func modelResources(b broker, prefix string) []model.Resource {
 				"vhost":    shop,
 				"user":     user,
 				"exchange": model.Ref("events", "name"),
-				"write":    model.OneOf("^a", "^b"),
+				// These allow every key. One that restricts would outlast its resource, which the facts cannot say.
+				"write": model.OneOf(".*", "^.*"),
+				"read":  ".*",
 			},
 		},
 		{Name: "auditor", Type: kind + "user", Arguments: model.Arguments{"name": prefix + "auditor"}},

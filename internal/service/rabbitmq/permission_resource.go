@@ -43,6 +43,8 @@ type permissionResourceModel struct {
 	Configure types.String `tfsdk:"configure"`
 	Write     types.String `tfsdk:"write"`
 	Read      types.String `tfsdk:"read"`
+
+	hold.Others `tfsdk:"-"`
 }
 
 func (permissionResource) schema() schema.Schema {
@@ -99,7 +101,11 @@ func (permissionResource) delete(ctx context.Context, c *rabbitmq.Client, state 
 	if err := client.IgnoreNotFound(c.DeletePermission(ctx, vhost, user)); err != nil || c.IsSelf(user) {
 		return err
 	}
-	return endSessions(ctx, c, vhost, user)
+	if err := endSessions(ctx, c, vhost, user); err != nil {
+		return err
+	}
+	return c.LiftReleasedRestrictions(ctx, vhost, user,
+		func(p rabbitmq.TopicPermission) bool { return state.StillDeclared(topicPermissionPath(p)) })
 }
 
 // remains allows for the provider's own permission, which it takes back for its next write in the vhost.

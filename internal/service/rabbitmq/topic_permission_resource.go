@@ -11,6 +11,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
 // @Resource("datatier_rabbitmq_topic_permission")
@@ -30,6 +31,7 @@ func newTopicPermissionResource() framework.Type[*rabbitmq.Client] {
 		ListFilters: vhostFilter(),
 		LivesOn:     func(m *topicPermissionResourceModel) []hold.Path { return inVhostOfUser(m.Vhost, m.User) },
 		Check:       r.check,
+		Remains:     r.remains,
 	}
 }
 
@@ -41,15 +43,20 @@ type topicPermissionResourceModel struct {
 	Exchange types.String `tfsdk:"exchange"`
 	Write    types.String `tfsdk:"write"`
 	Read     types.String `tfsdk:"read"`
+
+	// Stays says that the delete has left it on the server, because its user still had access.
+	Stays bool `tfsdk:"-"`
 }
 
 func (topicPermissionResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Restricts the routing keys that a user may use on one topic exchange. It narrows the user's " +
-			"permission on the vhost and grants nothing, so destroying it lifts the restriction. Each pattern is a regular " +
-			"expression, in which `{username}` and `{vhost}` are replaced. The empty one matches only the empty key.\n\n" +
-			"Name it in the `depends_on` of the user's permission, as the example does. The restriction is then set before " +
-			"the access, and destroyed after it.",
+			"permission on the vhost and grants nothing. Each pattern is a regular expression, in which `{username}` and " +
+			"`{vhost}` are replaced. The empty one matches only the empty key. Name it in the `depends_on` of the user's " +
+			"permission, as the example does, so that the restriction is set before the access.\n\n" +
+			"A user with no topic permission may use every routing key. So a destroy leaves the restriction on the server " +
+			"if the user keeps its access to the vhost after that apply. To lift it, apply `write = \".*\"` and " +
+			"`read = \".*\"`, and then remove the resource.",
 		Attributes: map[string]schema.Attribute{
 			attrVhost:    vhostAttribute(),
 			attrUser:     attribute.RequiredString("The user.", validName()),
@@ -61,12 +68,23 @@ func (topicPermissionResource) schema() schema.Schema {
 }
 
 func (topicPermissionResource) check(
-	_ context.Context, c *rabbitmq.Client, change framework.Change[topicPermissionResourceModel],
+	ctx context.Context, c *rabbitmq.Client, change framework.Change[topicPermissionResourceModel],
 ) error {
-	if change.Planned == nil || change.Planned.Read.IsUnknown() {
+	if plan := change.Planned; plan != nil {
+		if plan.Read.IsUnknown() {
+			return nil
+		}
+		return c.CheckTopicPermission(expandTopicPermission(plan))
+	}
+	old := expandTopicPermission(change.Prior)
+	if isMadeAgain := change.Replacing && len(change.Changed) == 0; isMadeAgain || !change.AtPlan || !old.Restricts() {
 		return nil
 	}
-	return c.CheckTopicPermission(expandTopicPermission(change.Planned))
+	stays, err := c.HasAccess(ctx, old.Vhost, old.User)
+	if stays {
+		warnOfStayingRestriction(ctx, old)
+	}
+	return err
 }
 
 func (topicPermissionResource) find(
@@ -90,13 +108,40 @@ func (r topicPermissionResource) update(
 func (topicPermissionResource) delete(
 	ctx context.Context, c *rabbitmq.Client, state *topicPermissionResourceModel,
 ) error {
-	return c.DeleteTopicPermission(ctx, state.Vhost.ValueString(), state.User.ValueString(), state.Exchange.ValueString())
+	old := expandTopicPermission(state)
+	stays, err := c.ReleaseTopicPermission(ctx, old.Vhost, old.User, old.Exchange)
+	if state.Stays = stays; stays {
+		warnOfStayingRestriction(ctx, old)
+	}
+	return err
+}
+
+func (topicPermissionResource) remains(
+	_ context.Context, _ *rabbitmq.Client, found rabbitmq.TopicPermission, deleted *topicPermissionResourceModel,
+) error {
+	if deleted.Stays {
+		return nil
+	}
+	return errStillRestricted(found)
 }
 
 func (topicPermissionResource) list(
 	ctx context.Context, c *rabbitmq.Client, filter framework.Filter,
 ) client.Listing[rabbitmq.TopicPermission] {
 	return listTopicPermissions(ctx, c, filter[attrVhost])
+}
+
+// warnOfStayingRestriction cannot be sure, because Terraform destroys the user only after what refers to it.
+func warnOfStayingRestriction(ctx context.Context, p rabbitmq.TopicPermission) {
+	report.Warn(ctx, "RabbitMQ Restriction May Stay", "Without its topic permission on exchange %q, user %q could use "+
+		"every routing key. So that stays on the server, unless this apply also destroys the user or its access to vhost "+
+		"%q. To lift the restriction, apply write = %[4]q and read = %[4]q before you remove the resource.",
+		p.Exchange, p.User, p.Vhost, rabbitmq.MatchAll)
+}
+
+func errStillRestricted(p rabbitmq.TopicPermission) error {
+	return client.Errorf(nil, "user %q still has %s", p.User, describeTopicPermission(p)).
+		WithRemedy("If another tool sets it again, stop that first.")
 }
 
 const (

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
+	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
@@ -71,6 +72,61 @@ resource "datatier_rabbitmq_topic_permission" "orders" {
 	if slices.ContainsFunc(front.requests(),
 		func(r string) bool { return strings.HasPrefix(r, "DELETE /api/topic-permissions") }) {
 		t.Error("the restriction was lifted for a moment")
+	}
+}
+
+func TestAccRabbitMQTopicPermission_destroyWidensNoAccess(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	vhost, stays, lifted, revoked, deleted := b.newVhost(), b.newUser(""), b.newUser(""), b.newUser(""), acctest.Name()
+	b.discard("users", deleted)
+	const restriction = `
+resource "datatier_rabbitmq_topic_permission" %[1]q {
+  vhost      = %[2]q
+  user       = %[1]q
+  exchange   = "amq.topic"
+  write      = %[3]q
+  read       = ".*"
+  depends_on = [%[4]s]
+}
+`
+	// The order is the worst one: each restriction is destroyed while its user still has access.
+	w.Config(testAccUserConfig_basic(deleted, "") + testAccPermissionConfig_basic(vhost, revoked, `write = ".*"`) +
+		fmt.Sprintf(restriction, stays, vhost, "^own", "") +
+		fmt.Sprintf(restriction, lifted, vhost, ".*", "") +
+		fmt.Sprintf(restriction, revoked, vhost, "^own", permissionAddress) +
+		fmt.Sprintf(restriction, deleted, vhost, "^own", userAddress)).Apply()
+	for _, user := range []string{stays, lifted, deleted} {
+		b.permit(vhost, user, ".*")
+	}
+	session := b.session(vhost, revoked)
+
+	w.Config("").Apply().Says("Restriction May Stay", `write = "\.\*" and read = "\.\*"`)
+	awaitClosed(t, session)
+	if left := b.objects("vhosts", vhost, "topic-permissions"); len(left) != 1 || left[0]["user"] != stays {
+		t.Errorf("want only the restriction of %s, got %v", stays, left)
+	}
+	messages := b.as(stays, acctest.Password).channel(vhost)
+	messages.publish("amq.topic", "own", "allowed")
+	confirmation, err := messages.PublishWithDeferredConfirm("amq.topic", "other", false, false, amqp.Publishing{})
+	if err == nil && confirmation.Wait() {
+		t.Error("the user can publish with any routing key")
+	}
+}
+
+func TestAccRabbitMQTopicPermission_outlastsItsUsersConnections(t *testing.T) {
+	b := parallelBroker(t)
+	vhost, user := b.newVhost(), b.newUser("")
+	b.put(`{"exchange": "amq.topic", "write": "^own", "read": ""}`, "topic-permissions", vhost, user)
+	b.permit(vhost, user, ".*")
+	b.session(vhost, user)
+	b.remove("permissions", vhost, user)
+
+	c := connect(t, b)
+	stays, err := c.ReleaseTopicPermission(t.Context(), vhost, user, "amq.topic")
+	acctest.Must(t, err)
+	acctest.Must(t, c.LiftReleasedRestrictions(t.Context(), vhost, user, func(rabbitmq.TopicPermission) bool { return true }))
+	if !stays || !b.exists("topic-permissions", vhost, user) {
+		t.Error("the restriction went while its user was connected")
 	}
 }
 
