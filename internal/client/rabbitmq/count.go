@@ -13,14 +13,28 @@ type MessageCount struct {
 	Messages int64
 }
 
-// CountMessages returns the number of messages in a queue, those published a
-// moment ago included. For a quorum queue or a stream, that takes some seconds.
+// CountMessages returns the number of messages in a queue. For a quorum queue or a
+// stream it waits for a report, which counts in a row share: see CountingFromNow.
 func (c *Client) CountMessages(ctx context.Context, vhost, queue string) (int64, error) {
-	counts, err := tally(c.freshReports(ctx, false, func() ([]report, error) { return c.askQueue(ctx, vhost, queue) }))
-	if len(counts) == 0 {
+	r, err := c.measureQueue(ctx, vhost, queue)
+	if err != nil {
 		return 0, err
 	}
-	return counts[0].Messages, nil
+	return *r.Messages, nil
+}
+
+// measureQueue returns a fresh report that has a count.
+func (c *Client) measureQueue(ctx context.Context, vhost, name string) (report, error) {
+	reports, err := c.freshReports(ctx, false, func() ([]report, error) { return c.askQueue(ctx, vhost, name) })
+	switch {
+	case err != nil:
+		return report{}, err
+	case len(reports) == 0:
+		return report{}, client.Errorf(client.ErrNotFound, "queue %q does not exist in vhost %q", name, vhost)
+	case !reports[0].isKnown():
+		return report{}, reports[0].uncounted()
+	}
+	return reports[0], nil
 }
 
 // CountVhostMessages is CountMessages for all of a vhost. It returns the queues that are not empty.
@@ -47,13 +61,35 @@ func tally(reports []report, err error) ([]MessageCount, error) {
 	return nil, err
 }
 
-// CountLateMessages returns the ready messages that a quorum queue has received since it reported none.
-// It takes one and puts it back, which counts as a delivery, so call it only just before a deletion.
-func (c *Client) CountLateMessages(ctx context.Context, queue Queue) (int64, error) {
-	// A queue with a single active consumer refuses to hand out a lone message.
+// CountBeforeDeletion is CountMessages with all that was published before the call. It may take a message
+// and put it back, which counts as a delivery, so call it only just before a deletion.
+func (c *Client) CountBeforeDeletion(ctx context.Context, queue Queue) (int64, error) {
+	fromNow := CountingFromNow(ctx)
+	// Neither a stream nor a queue with a single active consumer hands out a lone message.
 	if queue.Type != QueueQuorum || string(queue.Arguments["x-single-active-consumer"]) == "true" {
-		return 0, nil
+		return c.CountMessages(fromNow, queue.Vhost, queue.Name)
 	}
+	// Without consumers, whatever came after the report is ready, so this queue needs no wait of its own.
+	r, err := c.measureQueue(ctx, queue.Vhost, queue.Name)
+	if err == nil && *r.Messages == 0 && (r.Consumers == nil || *r.Consumers > 0) {
+		r, err = c.measureQueue(fromNow, queue.Vhost, queue.Name)
+	}
+	if err != nil {
+		return 0, err
+	}
+	if *r.Messages > 0 {
+		return *r.Messages, nil
+	}
+	ready, err := c.countReady(ctx, queue)
+	if errors.Is(err, client.ErrPermission) {
+		// The right to delete a queue does not include that to read it.
+		return c.CountMessages(fromNow, queue.Vhost, queue.Name)
+	}
+	return ready, err
+}
+
+// countReady asks the queue itself, by taking a message and putting it back.
+func (c *Client) countReady(ctx context.Context, queue Queue) (int64, error) {
 	type message struct {
 		Behind int64 `json:"message_count"`
 	}
@@ -63,12 +99,8 @@ func (c *Client) CountLateMessages(ctx context.Context, queue Queue) (int64, err
 		taken, err = fetch[[]message](ctx, c, post(options, "queues", queue.Vhost, queue.Name, "get"))
 		return err
 	}, queue.Vhost)
-	switch {
-	case len(taken) > 0:
+	if len(taken) > 0 {
 		return 1 + taken[0].Behind, nil
-	case errors.Is(err, client.ErrPermission):
-		// The right to delete a queue does not include that to read it.
-		return 0, nil
 	}
 	return 0, err
 }

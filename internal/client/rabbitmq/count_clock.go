@@ -28,14 +28,22 @@ type queueKey struct{ vhost, name string }
 // anyQueue stands for a change whose effect may reach every queue.
 var anyQueue queueKey
 
-// due returns when the reports are newer than the run. A pause ends a run.
-func (k *countClock) due(now time.Time, reports []report) time.Time {
+type countFromKey struct{}
+
+// CountingFromNow returns a context whose counts see all that was published before this call, even within a run.
+func CountingFromNow(ctx context.Context) context.Context {
+	return context.WithValue(ctx, countFromKey{}, time.Now())
+}
+
+// due returns when the reports are newer than the run, and than the context demands. A pause ends a run.
+func (k *countClock) due(ctx context.Context, now time.Time, reports []report) time.Time {
+	from, _ := ctx.Value(countFromKey{}).(time.Time)
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
 	if now.Sub(k.last) > k.lag/2 {
 		k.start = now
 	}
-	since := []time.Time{k.start, k.changed[anyQueue]}
+	since := []time.Time{from, k.start, k.changed[anyQueue]}
 	for _, r := range reports {
 		since = append(since, k.changed[queueKey{r.Vhost, r.Name}])
 	}
@@ -44,9 +52,9 @@ func (k *countClock) due(now time.Time, reports []report) time.Time {
 	return due
 }
 
-func (k *countClock) await(ctx context.Context, reports []report) error {
+func waitUntil(ctx context.Context, due time.Time) error {
 	select {
-	case <-time.After(time.Until(k.due(time.Now(), reports))):
+	case <-time.After(time.Until(due)):
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()

@@ -13,14 +13,14 @@ func TestCountsShareOneWait(t *testing.T) {
 	clock, start := countClock{lag: reportLag}, time.Now()
 	now := start
 	for range 500 {
-		now = slices.MaxFunc([]time.Time{now, clock.due(now, nil)}, time.Time.Compare).Add(100 * time.Millisecond)
+		now = slices.MaxFunc([]time.Time{now, clock.due(t.Context(), now, nil)}, time.Time.Compare).Add(100 * time.Millisecond)
 	}
 	if waited := now.Sub(start) - 500*100*time.Millisecond; waited != reportLag {
 		t.Errorf("500 counts in turn waited %s, want %s", waited, reportLag)
 	}
 
 	now = now.Add(time.Minute)
-	if wait := clock.due(now, nil).Sub(now); wait != reportLag {
+	if wait := clock.due(t.Context(), now, nil).Sub(now); wait != reportLag {
 		t.Errorf("after a pause a count waits %s, want %s", wait, reportLag)
 	}
 }
@@ -30,7 +30,7 @@ func TestUnbindingRenewsOnlyThatQueuesWait(t *testing.T) {
 	c.counts.start, c.counts.last = time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
 	before := time.Now()
 	waits := func(queue string) bool {
-		return c.counts.due(time.Now(), []report{{Vhost: "v", Name: queue}}).Sub(before) >= reportLag
+		return c.counts.due(t.Context(), time.Now(), []report{{Vhost: "v", Name: queue}}).Sub(before) >= reportLag
 	}
 
 	err := c.Unbind(t.Context(), Binding{

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -163,7 +164,7 @@ func (c *Client) listBusyLinkDiscards(ctx context.Context, vhost string, links [
 	if len(links) == 0 {
 		return nil, nil
 	}
-	if err := c.counts.await(ctx, nil); err != nil {
+	if err := waitUntil(ctx, c.counts.due(ctx, time.Now(), nil)); err != nil {
 		return nil, err
 	}
 	nodes, err := c.listNodes(ctx)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -43,25 +44,32 @@ func (r report) isDown() bool {
 
 func (r report) isKnown() bool { return r.Messages != nil && !r.isDown() }
 
+// isAwaited is true of a queue that has yet to make its first report.
+func (r report) isAwaited() bool { return r.Messages == nil && !r.isDown() }
+
 func (r report) uncounted() error {
 	return client.Errorf(ErrUncounted, "queue %q (state %q) does not report how many messages it holds", r.Name, r.State)
 }
 
-// freshReports waits until the answers of ask are newer than the call. A report may still be unknown.
+// freshReports waits until the answers of ask are as new as the clock demands. A report may still be unknown.
 func (c *Client) freshReports(ctx context.Context, detailed bool, ask func() ([]report, error)) ([]report, error) {
+	asked := time.Now()
 	reports, err := ask()
 	lags := func(r report) bool { return r.Type != QueueClassic || detailed && r.isKnown() && *r.Messages > 0 }
 	if err != nil || !slices.ContainsFunc(reports, lags) {
 		return reports, err
 	}
-	if err := c.counts.await(ctx, reports); err != nil {
+	due := c.counts.due(ctx, time.Now(), reports)
+	if !due.After(asked) && !slices.ContainsFunc(reports, report.isAwaited) {
+		return reports, nil
+	}
+	if err := waitUntil(ctx, due); err != nil {
 		return nil, err
 	}
-	// A queue declared during the wait has yet to make its first report.
 	isUncounted := func(err error) bool { return errors.Is(err, ErrUncounted) }
 	err = client.Retry(ctx, c.settings.Log, c.counts.lag, isUncounted, func() error {
 		reports, err = ask()
-		if err == nil && slices.ContainsFunc(reports, func(r report) bool { return r.Messages == nil && !r.isDown() }) {
+		if err == nil && slices.ContainsFunc(reports, report.isAwaited) {
 			return ErrUncounted
 		}
 		return err
@@ -137,7 +145,7 @@ func (c *Client) askQueue(ctx context.Context, vhost, name string) ([]report, er
 	if err == nil && statistics.Messages == nil && r.Type == QueueQuorum {
 		return c.askQueues(ctx, vhost, false, named(name))
 	}
-	r.Messages = statistics.Messages
+	r.Messages, r.details = statistics.Messages, statistics.details
 	return []report{r}, err
 }
 

@@ -96,6 +96,7 @@ func (exchangeResource) check(
 func (exchangeResource) contents(
 	ctx context.Context, c *rabbitmq.Client, change framework.Change[exchangeResourceModel],
 ) (framework.Contents, error) {
+	ctx = countingFor(ctx, change)
 	exchange, err := findExchange(ctx, c, change.Prior.Vhost.ValueString(), change.Prior.Name.ValueString())
 	if err != nil {
 		return framework.Contents{}, err

@@ -123,6 +123,7 @@ func (federationUpstreamResource) check(
 func (federationUpstreamResource) discards(
 	ctx context.Context, c *rabbitmq.Client, change framework.Change[federationUpstreamResourceModel],
 ) ([]framework.Loss, error) {
+	ctx = countingFor(ctx, change)
 	prior, plan := change.Prior, change.Planned
 	if prior == nil {
 		return nil, nil

@@ -6,11 +6,13 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 )
 
 var queueTypes = []string{"classic", "quorum", "stream"}
@@ -107,6 +109,40 @@ func TestAccRabbitMQGuard_messageAfterTheLastReport(t *testing.T) {
 	}).url
 	w.Fail("destroy").Says("it holds 1 message")
 	messages.receive("jobs", "precious", nil)
+}
+
+func TestAccRabbitMQGuard_messageAfterAnEarlierCount(t *testing.T) {
+	b := parallelBroker(t)
+	vhost, user := b.newVhost(), b.newUser("management")
+	b.put(`{"configure": ".*", "write": "", "read": "^(?!unreadable)"}`, "permissions", vhost, user)
+	queues := []rabbitmq.Queue{
+		{Name: "log", Type: "stream"},
+		{Name: "idle", Type: "quorum"},
+		{Name: "unreadable", Type: "quorum"},
+		{Name: "consumed", Type: "quorum"},
+		{Name: "single", Type: "quorum", Arguments: rabbitmq.Table{"x-single-active-consumer": []byte("true")}},
+	}
+	administrator := connect(t, b)
+	for i := range queues {
+		queues[i].Vhost, queues[i].Durable = vhost, true
+		acctest.Must(t, administrator.DeclareQueue(t.Context(), queues[i]))
+	}
+	messages, c := b.channel(vhost), connect(t, b.as(user, acctest.Password))
+	messages.hold("consumed", 0)
+	if held, err := c.CountVhostMessages(t.Context(), vhost); len(held) > 0 || err != nil {
+		t.Fatalf("the new queues hold %v, %v", held, err)
+	}
+
+	var counting sync.WaitGroup
+	defer counting.Wait()
+	for _, queue := range queues {
+		messages.publish("", queue.Name, "precious")
+		counting.Go(func() {
+			if held, err := c.CountBeforeDeletion(t.Context(), queue); held != 1 || err != nil {
+				t.Errorf("queue %q: got %d, %v; want 1", queue.Name, held, err)
+			}
+		})
+	}
 }
 
 func TestAccRabbitMQGuard_delayedMessages(t *testing.T) {

@@ -1,6 +1,7 @@
 package rabbitmq
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
@@ -10,6 +11,14 @@ import (
 
 // shownDiscards keeps the error short for a policy that reaches thousands of queues.
 const shownDiscards = 5
+
+// countingFor has the check before a write see all that was published until then. A plan's checks share one wait.
+func countingFor[M any](ctx context.Context, change framework.Change[M]) context.Context {
+	if change.AtPlan {
+		return ctx
+	}
+	return rabbitmq.CountingFromNow(ctx)
+}
 
 // lossesOf blames an attribute, which may be empty, for the discards.
 func lossesOf(attribute string, discards []rabbitmq.Discard) []framework.Loss {

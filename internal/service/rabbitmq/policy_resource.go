@@ -97,6 +97,7 @@ func (r policyResource) check(
 func (r policyResource) discards(
 	ctx context.Context, c *rabbitmq.Client, change framework.Change[policyResourceModel],
 ) ([]framework.Loss, error) {
+	ctx = countingFor(ctx, change)
 	old, plan := cmp.Or(change.Prior, change.Counterpart), change.Planned
 	if plan != nil && !convert.Known(plan.Vhost, plan.Name, plan.Pattern, plan.ApplyTo, plan.Priority, plan.Definition) {
 		return undecidedPolicyLosses(ctx, c, plan.Vhost)

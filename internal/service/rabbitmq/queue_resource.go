@@ -74,8 +74,8 @@ func (queueResource) schema() schema.Schema {
 			"A replacement under the same name keeps its bindings, applications' too; a message published in that instant is " +
 			"not routed.\n\n" +
 			"Without `force_destroy`, a queue that holds messages, ready or unacknowledged, is neither destroyed nor " +
-			"replaced. Quorum queues and streams report their length late, so the plan and the apply each wait 12 seconds, " +
-			"once for all the queues that they check in a row.",
+			"replaced. Quorum queues and streams report their length late, so the plan and the apply " +
+			"[wait for a fresh count](../guides/rabbitmq.md#limits-of-the-counts).",
 		Attributes: map[string]schema.Attribute{
 			attrVhost:      vhostAttribute(),
 			names.AttrName: attribute.RequiredString("The queue's name.", validDeclaredName()),
@@ -150,9 +150,12 @@ func (queueResource) contents(
 	ctx context.Context, c *rabbitmq.Client, change framework.Change[queueResourceModel],
 ) (framework.Contents, error) {
 	queue := expandQueue(change.Prior)
-	messages, err := c.CountMessages(ctx, queue.Vhost, queue.Name)
-	if err == nil && messages == 0 && !change.AtPlan {
-		messages, err = c.CountLateMessages(ctx, queue)
+	var messages int64
+	var err error
+	if change.AtPlan {
+		messages, err = c.CountMessages(ctx, queue.Vhost, queue.Name)
+	} else {
+		messages, err = c.CountBeforeDeletion(ctx, queue)
 	}
 	return framework.Holding(messages, "message", "messages"), err
 }

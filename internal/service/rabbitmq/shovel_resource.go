@@ -172,6 +172,7 @@ func (shovelResource) check(_ context.Context, c *rabbitmq.Client, change framew
 func (shovelResource) discards(
 	ctx context.Context, c *rabbitmq.Client, change framework.Change[shovelResourceModel],
 ) ([]framework.Loss, error) {
+	ctx = countingFor(ctx, change)
 	prior, plan := change.Prior, change.Planned
 	var losses []framework.Loss
 	var next rabbitmq.Shovel

@@ -16,6 +16,7 @@ import (
 func (vhostResource) contents(
 	ctx context.Context, c *rabbitmq.Client, change framework.Change[vhostResourceModel],
 ) (framework.Contents, error) {
+	ctx = countingFor(ctx, change)
 	vhost := change.Prior.Name.ValueString()
 	if held, err := describeQueuedMessages(ctx, c, vhost); held != "" || err != nil {
 		return framework.Contents{Held: held}, err
