@@ -3,9 +3,12 @@ package rabbitmq
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -47,16 +50,17 @@ func (c *Client) collectAccess(
 ) (func(string) VhostAccess, error) {
 	permissions, topics, exempt := map[string][]Permission{}, map[string][]TopicPermission{}, map[string]bool{}
 	byVhost := func(name string) VhostAccess { return VhostAccess{name, permissions[name], topics[name], exempt} }
-	for p, err := range c.ListPermissions(ctx, vhost) {
-		if err != nil {
-			return byVhost, err
-		}
+	var granted []Permission
+	var restricted []TopicPermission
+	if err := client.Together(
+		client.Into(&granted, c.ListPermissions(ctx, vhost)), client.Into(&restricted, c.ListTopicPermissions(ctx, vhost)),
+	); err != nil {
+		return byVhost, err
+	}
+	for _, p := range granted {
 		permissions[p.Vhost], exempt[p.User] = append(permissions[p.Vhost], p), false
 	}
-	for p, err := range c.ListTopicPermissions(ctx, vhost) {
-		if err != nil {
-			return byVhost, err
-		}
+	for _, p := range restricted {
 		topics[p.Vhost], exempt[p.User] = append(topics[p.Vhost], p), false
 	}
 	for name := range exempt {
@@ -132,45 +136,63 @@ func (change AccessChange) CutOff() []string {
 // ChangeAccess writes a change, apart from the topic permissions that go: see LiftRestrictions.
 // It restricts before it grants, and grants before it revokes.
 func (c *Client) ChangeAccess(ctx context.Context, change AccessChange) error {
-	for _, d := range change.Topics {
-		if d.Wants != nil {
-			if err := c.PutTopicPermission(ctx, *d.Wants); err != nil {
-				return failedFor(d.Wants.User, err)
-			}
-		}
+	restrict, _ := split(change.Topics)
+	grant, revoke := split(change.Permissions)
+	if err := writeEach(ctx, c, restrict, func(p TopicPermission) error {
+		return failedFor(p.User, c.PutTopicPermission(ctx, p))
+	}); err != nil {
+		return err
 	}
-	for _, d := range change.Permissions {
-		if d.Wants != nil {
-			if err := c.PutPermission(ctx, *d.Wants); err != nil {
-				return failedFor(d.Wants.User, err)
-			}
-		}
+	if err := writeEach(ctx, c, grant, func(p Permission) error {
+		return failedFor(p.User, c.PutPermission(ctx, p))
+	}); err != nil {
+		return err
 	}
-	for _, d := range change.Permissions {
-		if d.Wants == nil {
-			if err := client.IgnoreNotFound(c.DeletePermission(ctx, d.Has.Vhost, d.Has.User)); err != nil {
-				return failedFor(d.Has.User, err)
-			}
-		}
-	}
-	return nil
+	return writeEach(ctx, c, revoke, func(p Permission) error {
+		return failedFor(p.User, client.IgnoreNotFound(c.DeletePermission(ctx, p.Vhost, p.User)))
+	})
 }
 
 // LiftRestrictions deletes the topic permissions that a change removes. That must wait until their users are gone.
 func (c *Client) LiftRestrictions(ctx context.Context, change AccessChange) error {
-	for _, d := range change.Topics {
-		if d.Wants == nil {
-			if err := client.IgnoreNotFound(c.DeleteTopicPermission(ctx, d.Has.Vhost, d.Has.User, d.Has.Exchange)); err != nil {
-				return failedFor(d.Has.User, err)
-			}
+	_, lift := split(change.Topics)
+	return writeEach(ctx, c, lift, func(p TopicPermission) error {
+		return failedFor(p.User, client.IgnoreNotFound(c.DeleteTopicPermission(ctx, p.Vhost, p.User, p.Exchange)))
+	})
+}
+
+func split[P Permission | TopicPermission](all []Difference[P]) (written, removed []P) {
+	for _, d := range all {
+		if d.Wants != nil {
+			written = append(written, *d.Wants)
+		} else {
+			removed = append(removed, *d.Has)
 		}
 	}
-	return nil
+	return written, removed
+}
+
+// writeEach uses all the client's connections. After a failure it starts no more writes, and lets the others end.
+func writeEach[T any](ctx context.Context, c *Client, entries []T, write func(T) error) error {
+	writes, healthy := errgroup.WithContext(ctx)
+	writes.SetLimit(max(c.settings.MaxConnections, 1))
+	for _, entry := range entries {
+		writes.Go(func() error {
+			if err := healthy.Err(); err != nil {
+				return err
+			}
+			return write(entry)
+		})
+	}
+	return writes.Wait()
 }
 
 // failedFor names the user. One that is missing must not pass for the vhost being gone.
 func failedFor(user string, err error) error {
-	if client.IgnoreNotFound(err) == nil {
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, client.ErrNotFound) {
 		return client.Errorf(nil, "user %q or the vhost does not exist", user).
 			WithRemedy("If this configuration makes them, refer to their resources.")
 	}

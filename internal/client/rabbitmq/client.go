@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -32,10 +33,13 @@ type Client struct {
 	abilities       atomic.Pointer[abilities]
 	onAmazonCluster atomic.Pointer[bool]
 	counts          countClock
+	surveys         surveys
 	pendingPolicies pendingChanges
 	released        releasedRestrictions
-	// replacing is held by vhost, and topicPermissions by exchange.
-	replacing, topicPermissions client.Locks
+	// replacing is held by vhost.
+	replacing client.Locks
+	// topicWrites has a semaphore for each exchange: see lockTopicPermissions.
+	topicWrites sync.Map
 }
 
 // login is who the server takes the client for.

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -121,5 +122,42 @@ func TestCountDelayedMessages(t *testing.T) {
 		if got != test.want || !errors.Is(err, test.err) {
 			t.Errorf("%s: got %d, %v; want %d, %v", name, got, err, test.want, test.err)
 		}
+	}
+}
+
+func TestAReportThatIsFreshIsAskedForOnce(t *testing.T) {
+	var requests atomic.Int32
+	c := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
+		answer(http.StatusOK, `{"vhost": "v", "name": "log", "type": "stream", "messages": 3}`)(w, r)
+	})
+	c.counts.start, c.counts.last = time.Now().Add(-time.Hour), time.Now()
+	if got, err := c.CountMessages(t.Context(), "v", "log"); got != 3 || err != nil || requests.Load() != 2 {
+		t.Errorf("got %d, %v in %d requests; want 3 in 2", got, err, requests.Load())
+	}
+}
+
+func TestManyCountsShareAListing(t *testing.T) {
+	var requests atomic.Int32
+	c := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
+		answer(http.StatusOK, `[
+			{"vhost": "v", "name": "empty", "type": "classic", "state": "running", "messages": 0},
+			{"vhost": "v", "name": "full", "type": "classic", "state": "running", "messages": 1},
+			{"vhost": "v", "name": "down", "type": "classic", "state": "down", "messages": 0},
+			{"vhost": "v", "name": "late", "type": "quorum", "state": "running", "messages": 0}]`)(w, r)
+	})
+	for range loneCounts {
+		if c.WasJustEmpty(t.Context(), "v", "empty") || requests.Load() > 0 {
+			t.Fatal("the first few counts listed the vhost")
+		}
+	}
+	for name, want := range map[string]bool{"empty": true, "full": false, "down": false, "late": false, "new": false} {
+		if got := c.WasJustEmpty(t.Context(), "v", name); got != want || requests.Load() != 1 {
+			t.Errorf("%s: got %t after %d requests, want %t after 1", name, got, requests.Load(), want)
+		}
+	}
+	if c.counts.lag = 0; c.WasJustEmpty(t.Context(), "v", "empty") {
+		t.Error("an old listing still answers")
 	}
 }

@@ -63,7 +63,7 @@ func (c *Client) DeclareExchange(ctx context.Context, exchange Exchange) error {
 // DeleteExchange deletes an exchange and its bindings. The topic permissions on it stay,
 // or an exchange that is declared under the same name would be open to every routing key.
 func (c *Client) DeleteExchange(ctx context.Context, vhost, name string) error {
-	unlock, err := c.lockTopicPermissions(ctx, vhost, name)
+	unlock, err := c.lockTopicPermissions(ctx, vhost, name, allWriters)
 	if err != nil {
 		return err
 	}

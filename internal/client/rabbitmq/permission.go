@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -187,7 +189,7 @@ func (c *Client) PutTopicPermission(ctx context.Context, permission TopicPermiss
 	if err := c.CheckTopicPermission(permission); err != nil {
 		return err
 	}
-	unlock, err := c.lockTopicPermissions(ctx, permission.Vhost, permission.Exchange)
+	unlock, err := c.lockTopicPermissions(ctx, permission.Vhost, permission.Exchange, oneWriter)
 	if err != nil {
 		return err
 	}
@@ -197,7 +199,7 @@ func (c *Client) PutTopicPermission(ctx context.Context, permission TopicPermiss
 
 // DeleteTopicPermission lifts the restriction on one exchange.
 func (c *Client) DeleteTopicPermission(ctx context.Context, vhost, user, exchange string) error {
-	unlock, err := c.lockTopicPermissions(ctx, vhost, exchange)
+	unlock, err := c.lockTopicPermissions(ctx, vhost, exchange, oneWriter)
 	if err != nil {
 		return err
 	}
@@ -205,7 +207,18 @@ func (c *Client) DeleteTopicPermission(ctx context.Context, vhost, user, exchang
 	return c.do(ctx, remove("topic-permissions", vhost, user, exchange))
 }
 
+// The shares of lockTopicPermissions.
+const (
+	oneWriter  = 1
+	allWriters = math.MaxInt32
+)
+
 // lockTopicPermissions keeps the deletion of an exchange from putting back one that has just been changed.
-func (c *Client) lockTopicPermissions(ctx context.Context, vhost, exchange string) (unlock func(), err error) {
-	return c.topicPermissions.Lock(ctx, strconv.Quote(vhost)+exchange)
+func (c *Client) lockTopicPermissions(ctx context.Context, vhost, exchange string, share int64) (func(), error) {
+	stored, _ := c.topicWrites.LoadOrStore([2]string{vhost, exchange}, semaphore.NewWeighted(allWriters))
+	writers, _ := stored.(*semaphore.Weighted)
+	if err := writers.Acquire(ctx, share); err != nil {
+		return nil, err
+	}
+	return func() { writers.Release(share) }, nil
 }

@@ -76,15 +76,15 @@ func (c *Client) ListPolicyDiscards(ctx context.Context, change PolicyChange) ([
 }
 
 func (c *Client) listAllPolicies(ctx context.Context, change PolicyChange) (policies, error) {
-	users, err := client.Collect(c.ListPolicies(ctx, UserPolicy, change.Vhost))
-	if err != nil {
-		return nil, err
-	}
-	operators, err := client.Collect(c.ListPolicies(ctx, OperatorPolicy, change.Vhost))
-	if errors.Is(err, client.ErrPermission) && change.Kind == UserPolicy {
-		// A policymaker may not read them, and their limits hold both before and after its change.
-		err = nil
-	}
+	var users, operators []Policy
+	err := client.Together(client.Into(&users, c.ListPolicies(ctx, UserPolicy, change.Vhost)), func() (err error) {
+		operators, err = client.Collect(c.ListPolicies(ctx, OperatorPolicy, change.Vhost))
+		if errors.Is(err, client.ErrPermission) && change.Kind == UserPolicy {
+			// A policymaker may not read them, and their limits hold both before and after its change.
+			return nil
+		}
+		return err
+	})
 	return policies{UserPolicy: users, OperatorPolicy: operators}, err
 }
 

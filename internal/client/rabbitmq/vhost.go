@@ -48,18 +48,18 @@ func (v Vhost) completed(limits []vhostLimits) Vhost {
 
 // FindVhost finds a vhost.
 func (c *Client) FindVhost(ctx context.Context, name string) (Vhost, error) {
-	// To any login, the limits tell a missing vhost from one that it may not see.
-	limits, err := fetch[[]vhostLimits](ctx, c, get("vhost-limits", name))
-	if err != nil {
-		return Vhost{}, err
-	}
+	var limits []vhostLimits
 	var vhost Vhost
-	if c.isAdministrator() {
-		vhost, err = fetch[Vhost](ctx, c, get("vhosts", name).columns(vhostColumns))
-	} else {
+	// To any login, the limits tell a missing vhost from one that it may not see, so their error comes first.
+	err := client.Together(client.Into(&limits, list[vhostLimits](ctx, c, get("vhost-limits", name))), func() (err error) {
+		if c.isAdministrator() {
+			vhost, err = fetch[Vhost](ctx, c, get("vhosts", name).columns(vhostColumns))
+			return err
+		}
 		named := client.Filter(list[Vhost](ctx, c, listVhosts()), func(v Vhost) bool { return v.Name == name })
 		vhost, err = client.First(named, fmt.Sprintf("vhost %q", name))
-	}
+		return err
+	})
 	return vhost.completed(limits), err
 }
 

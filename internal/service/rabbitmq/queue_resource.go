@@ -152,10 +152,10 @@ func (queueResource) contents(
 	queue := expandQueue(change.Prior)
 	var messages int64
 	var err error
-	if change.AtPlan {
-		messages, err = c.CountMessages(ctx, queue.Vhost, queue.Name)
-	} else {
+	if !change.AtPlan {
 		messages, err = c.CountBeforeDeletion(ctx, queue)
+	} else if queue.Type != rabbitmq.QueueClassic || !c.WasJustEmpty(ctx, queue.Vhost, queue.Name) {
+		messages, err = c.CountMessages(ctx, queue.Vhost, queue.Name)
 	}
 	return framework.Holding(messages, "message", "messages"), err
 }

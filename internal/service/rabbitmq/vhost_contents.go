@@ -21,26 +21,27 @@ func (vhostResource) contents(
 	if held, err := describeQueuedMessages(ctx, c, vhost); held != "" || err != nil {
 		return framework.Contents{Held: held}, err
 	}
-	exchanges, err := client.Collect(client.Filter(c.ListExchanges(ctx, vhost), isUserMade))
-	if err != nil {
+	var found topology
+	var links []string
+	if err := client.Together(
+		client.Into(&found.exchanges, client.Filter(c.ListExchanges(ctx, vhost), isUserMade)),
+		client.Into(&found.queues, client.Filter(c.ListQueues(ctx, vhost), isUserMade)),
+		client.Into(&found.bindings, client.Filter(c.ListBindings(ctx, vhost), isUserMade)),
+		func() (err error) {
+			if links, err = describeLinks(ctx, c, vhost); change.AtPlan && errors.Is(err, client.ErrPermission) {
+				return nil // They would only add to a warning, and the apply counts them.
+			}
+			return err
+		},
+	); err != nil {
 		return framework.Contents{}, err
 	}
-	for _, exchange := range exchanges {
+	for _, exchange := range found.exchanges {
 		if held, err := describeDelayedMessages(ctx, c, exchange); held != "" || err != nil {
 			return framework.Contents{Held: held}, err
 		}
 	}
-
-	held, err := describeTopology(ctx, c, vhost, exchanges)
-	if err == nil {
-		var links []string
-		links, err = describeLinks(ctx, c, vhost)
-		held = append(held, links...)
-		if change.AtPlan && errors.Is(err, client.ErrPermission) {
-			err = nil // They would only add to a warning, and the apply counts them.
-		}
-	}
-	return framework.Contents{Held: strings.Join(held, ", "), MaybeManaged: true}, err
+	return framework.Contents{Held: strings.Join(append(found.describe(), links...), ", "), MaybeManaged: true}, nil
 }
 
 func describeQueuedMessages(ctx context.Context, c *rabbitmq.Client, vhost string) (string, error) {
@@ -55,32 +56,31 @@ func describeQueuedMessages(ctx context.Context, c *rabbitmq.Client, vhost strin
 	return held, nil
 }
 
-// describeTopology leaves out what belongs to the server, to a connection or to a federation link.
-func describeTopology(
-	ctx context.Context, c *rabbitmq.Client, vhost string, exchanges []rabbitmq.Exchange,
-) ([]string, error) {
-	queues, err := client.Collect(client.Filter(c.ListQueues(ctx, vhost), isUserMade))
-	if err != nil {
-		return nil, err
-	}
-	lasting := make(map[string]bool, len(queues))
-	for _, queue := range queues {
+// topology leaves out what belongs to the server, to a connection or to a federation link.
+type topology struct {
+	exchanges []rabbitmq.Exchange
+	queues    []rabbitmq.Queue
+	bindings  []rabbitmq.Binding
+}
+
+func (t topology) describe() []string {
+	lasting := make(map[string]bool, len(t.queues))
+	for _, queue := range t.queues {
 		lasting[queue.Name] = true
 	}
-	bindings, err := client.Collect(client.Filter(c.ListBindings(ctx, vhost), func(b rabbitmq.Binding) bool {
-		return isUserMade(b) && (b.DestinationType == rabbitmq.DestinationExchange || lasting[b.Destination])
-	}))
-	return slices.Concat(describeObjects("queue", queues, func(q rabbitmq.Queue) string { return q.Name }),
-		describeObjects("exchange", exchanges, func(e rabbitmq.Exchange) string { return e.Name }),
-		describeObjects("binding", bindings, func(b rabbitmq.Binding) string { return b.Source + " -> " + b.Destination })), err
+	bindings := slices.DeleteFunc(slices.Clone(t.bindings), func(b rabbitmq.Binding) bool {
+		return b.DestinationType != rabbitmq.DestinationExchange && !lasting[b.Destination]
+	})
+	return slices.Concat(describeObjects("queue", t.queues, func(q rabbitmq.Queue) string { return q.Name }),
+		describeObjects("exchange", t.exchanges, func(e rabbitmq.Exchange) string { return e.Name }),
+		describeObjects("binding", bindings, func(b rabbitmq.Binding) string { return b.Source + " -> " + b.Destination }))
 }
 
 func describeLinks(ctx context.Context, c *rabbitmq.Client, vhost string) ([]string, error) {
-	shovels, err := client.Collect(c.ListShovels(ctx, vhost))
-	if err != nil {
-		return nil, err
-	}
-	upstreams, err := client.Collect(c.ListUpstreams(ctx, vhost))
+	var shovels []rabbitmq.Shovel
+	var upstreams []rabbitmq.Upstream
+	err := client.Together(
+		client.Into(&shovels, c.ListShovels(ctx, vhost)), client.Into(&upstreams, c.ListUpstreams(ctx, vhost)))
 	return slices.Concat(describeObjects("shovel", shovels, func(s rabbitmq.Shovel) string { return s.Name }),
 		describeObjects("federation upstream", upstreams, func(u rabbitmq.Upstream) string { return u.Name })), err
 }
