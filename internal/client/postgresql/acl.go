@@ -107,9 +107,9 @@ func catalogQuery(t ObjectType) string {
 }
 
 // aclQuery selects securables in order of schema, under a condition on o and on its
-// schema n. With a grantee it selects only that role's entries, and finds out
+// schema n. With grantees it selects only those roles' entries, and finds out
 // what a write needs to know; without, it selects everybody's.
-func (c *Client) aclQuery(t ObjectType, grantee, condition string) string {
+func (c *Client) aclQuery(t ObjectType, grantees []string, condition string) string {
 	entries, columns := "SELECT *, ''::name AS attname FROM aclexplode(o.acl)", "NULL::name[]"
 	if t == ObjectTable || t == ObjectColumn {
 		entries += " UNION ALL SELECT e.*, attname FROM pg_attribute, aclexplode(attacl) e " +
@@ -119,12 +119,13 @@ func (c *Client) aclQuery(t ObjectType, grantee, condition string) string {
 		columns = "ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = o.oid AND NOT attisdropped)"
 	}
 	actable, powers, whose := "false", "", "true"
-	if grantee != "" {
+	if len(grantees) > 0 {
 		actable = c.canAct("o.owner", "USAGE")
 		powers = ", 'Revocable', " + c.canAct("e.grantor", "USAGE") +
 			", 'Assumable', " + c.canAct("e.grantor", c.setRoleRight()) +
 			" AND (n.oid IS NULL OR has_schema_privilege(e.grantor, n.oid, 'USAGE'))"
-		whose = "e.grantee = coalesce((" + string(roleNamed(grantee)) + "), 0)"
+		whose = "e.grantee = ANY (ARRAY(" + string(rolesNamed(grantees)) +
+			when(slices.Contains(grantees, Public), " UNION ALL SELECT 0") + "))"
 	}
 	procedure := "false"
 	if t == ObjectRoutine {
@@ -178,45 +179,60 @@ func (c *Client) FindRights(ctx context.Context, target GrantTarget) (Rights, er
 	return rights.Narrow(target)
 }
 
+// scopeRights is what some roles hold on some objects of one Scope. Callers share it, so nobody may change it.
+type scopeRights struct {
+	// roles are those that exist.
+	roles   []string
+	objects []securable
+}
+
 // readRights is FindRights that does not mind if the objects are missing.
 func (c *Client) readRights(ctx context.Context, target GrantTarget) (Rights, error) {
-	roles, objects, err := c.readScope(ctx, target, target.candidates())
-	if err == nil && target.Role != Public && len(roles) == 0 {
+	found, err := askTogether(ctx, c.rightsReads.get(target.Scope()), target, c.readRightsOfAll)
+	if err == nil && target.Role != Public && !slices.Contains(found.roles, target.Role) {
 		missing := client.Errorf(client.ErrNotFound, "%s does not exist", describe("role", target.Role))
 		if strings.EqualFold(target.Role, Public) {
 			missing.Remedy = `For every role, write "public" in lower case.`
 		}
 		err = missing
 	}
-	return Rights{GrantTarget: target, objects: objects, all: c.allPrivileges(target.ObjectType)}, err
+	return Rights{GrantTarget: target, objects: found.objects, all: c.allPrivileges(target.ObjectType)}, err
+}
+
+// readRightsOfAll answers for targets that have the same Scope.
+func (c *Client) readRightsOfAll(ctx context.Context, targets []GrantTarget) ([]scopeRights, error) {
+	var grantees, names []string
+	for _, target := range targets {
+		grantees, names = append(grantees, target.Role), append(names, target.candidates()...)
+	}
+	if slices.ContainsFunc(targets, func(target GrantTarget) bool { return len(target.Named()) == 0 }) {
+		names = nil
+	}
+	found, err := c.readScope(ctx, targets[0], sortedSet(grantees), sortedSet(names))
+	return slices.Repeat([]scopeRights{found}, len(targets)), err
 }
 
 // ListRights lists what each role holds on all the objects in a target's Scope.
 func (c *Client) ListRights(ctx context.Context, target GrantTarget) client.Listing[Rights] {
 	return client.Fetch(func() ([]Rights, error) {
-		target.Role = ""
-		roles, objects, err := c.readScope(ctx, target, nil)
+		found, err := c.readScope(ctx, target, nil, nil)
 		rights, all := []Rights{}, c.allPrivileges(target.ObjectType)
-		for i := range objects {
-			objects[i].index()
-		}
-		for _, target.Role = range append(roles, Public) {
-			rights = append(rights, Rights{GrantTarget: target, objects: objects, all: all})
+		for _, target.Role = range append(found.roles, Public) {
+			rights = append(rights, Rights{GrantTarget: target, objects: found.objects, all: all})
 		}
 		return rights, err
 	})
 }
 
-// readScope reads, in one round trip, the target's role or all roles, and the objects with those names or all objects.
-func (c *Client) readScope(
-	ctx context.Context, target GrantTarget, names []string,
-) (roles []string, objects []securable, err error) {
+// readScope reads a target's Scope in one round trip: the grantees or all roles, and the objects with those names or all.
+func (c *Client) readScope(ctx context.Context, target GrantTarget, grantees, names []string) (scopeRights, error) {
+	var found scopeRights
 	if err := c.CheckPrivileges(target.ObjectType, nil); err != nil {
-		return nil, nil, err
+		return found, err
 	}
 	schemaExists, whichRoles, condition := "true", "true", "true"
-	if target.Role != "" {
-		whichRoles = "rolname = " + quoteLiteral(target.Role)
+	if len(grantees) > 0 {
+		whichRoles = "rolname IN (" + quoteLiterals(grantees) + ")"
 	}
 	if target.ObjectType.InSchema() {
 		schemaExists, condition = "EXISTS ("+string(schemaOwner(target.Schema))+")",
@@ -229,16 +245,19 @@ func (c *Client) readScope(
 	var hasSchema bool
 	batch := c.newBatch()
 	batch.Queue("SELECT ARRAY(SELECT rolname FROM pg_roles WHERE " + whichRoles + "), " + schemaExists).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&roles, &hasSchema) })
-	batch.Queue(c.aclQuery(target.ObjectType, target.Role, condition)).Query(func(rows pgx.Rows) (err error) {
-		objects, err = pgx.CollectRows(rows, pgx.RowToStructByPos[securable])
+		QueryRow(func(row pgx.Row) error { return row.Scan(&found.roles, &hasSchema) })
+	batch.Queue(c.aclQuery(target.ObjectType, grantees, condition)).Query(func(rows pgx.Rows) (err error) {
+		found.objects, err = pgx.CollectRows(rows, pgx.RowToStructByPos[securable])
 		return err
 	})
-	err = c.send(ctx, target.session(), batch)
+	err := c.send(ctx, target.session(), batch)
 	if err == nil && !hasSchema {
 		err = client.Errorf(client.ErrNotFound, "%s does not exist", describe("schema", target.Schema))
 	}
-	return roles, objects, err
+	for i := range found.objects {
+		found.objects[i].index()
+	}
+	return found, err
 }
 
 // index sorts the entries by grantee, as entriesOf needs them.

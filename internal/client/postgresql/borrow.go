@@ -15,6 +15,10 @@ func roleNamed(name string) roleSet {
 	return roleSet("SELECT oid FROM pg_roles WHERE rolname = " + quoteLiteral(name))
 }
 
+func rolesNamed(names []string) roleSet {
+	return roleSet("SELECT oid FROM pg_roles WHERE rolname IN (" + quoteLiterals(names) + ")")
+}
+
 // currentDatabaseOwner is the owner of the database that a change runs in.
 const currentDatabaseOwner roleSet = "SELECT datdba FROM pg_database WHERE datname = current_database()"
 

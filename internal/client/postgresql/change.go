@@ -64,6 +64,16 @@ func (c *Client) applyNoting(ctx context.Context, change change) (warnings []*pg
 	return warnings, err
 }
 
+// applyAndAsk is apply for a change with no secret. In the same round trip, it asks a question about the result.
+func (c *Client) applyAndAsk(ctx context.Context, change change, question string) (yes bool, err error) {
+	batch := &pgx.Batch{}
+	queue(batch, slices.Concat(c.opening(change), change.statements))
+	batch.Queue(question).QueryRow(func(row pgx.Row) error { return row.Scan(&yes) })
+	queue(batch, c.closing(change))
+	err = c.withChange(ctx, change, func(ctx context.Context, conn *conn) error { return conn.SendBatch(ctx, batch).Close() })
+	return yes, err
+}
+
 // transact runs a change's statements, then work in the same transaction, and commits.
 func (c *Client) transact(ctx context.Context, change change, work func(context.Context, *conn) error) error {
 	return c.withChange(ctx, change, func(ctx context.Context, conn *conn) error {
@@ -145,10 +155,14 @@ func advisoryLock(name string) string {
 // pipeline sends statements in one round trip, and stops at the first that fails.
 func (c *conn) pipeline(ctx context.Context, statements []string) error {
 	batch := &pgx.Batch{}
+	queue(batch, statements)
+	return c.SendBatch(ctx, batch).Close()
+}
+
+func queue(batch *pgx.Batch, statements []string) {
 	for _, statement := range statements {
 		batch.Queue(statement)
 	}
-	return c.SendBatch(ctx, batch).Close()
 }
 
 // withSession calls use with a connection that is in no transaction, for statements that

@@ -6,6 +6,7 @@ package postgresql
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"log/slog"
 	"strconv"
 	"sync"
@@ -51,6 +52,12 @@ type Client struct {
 	// borrowing keeps a change of the client's own memberships apart from those that borrow.
 	borrowing *semaphore.Weighted
 	session   atomic.Pointer[session]
+
+	// Callers that need the same at the same moment share one request.
+	roleReads   client.Batcher[string, *Role]
+	tiesReads   client.Batcher[string, tiesAnswer]
+	rightsReads perKey[string, client.Batcher[GrantTarget, scopeRights]]
+	grantWrites perKey[[sha256.Size]byte, writeQueue]
 }
 
 var _ client.Client = (*Client)(nil)

@@ -90,7 +90,7 @@ func (c *Client) grantsOn(
 					return !yield(rights)
 				})
 		}
-		for object, err := range list(ctx, c, database, pgx.RowToStructByPos[securable], c.aclQuery(t, "", condition)) {
+		for object, err := range list(ctx, c, database, pgx.RowToStructByPos[securable], c.aclQuery(t, nil, condition)) {
 			if err != nil {
 				return err
 			}

@@ -3,6 +3,7 @@ package postgresql
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,16 +27,11 @@ func (c *Client) carryOut(ctx context.Context, plan grantPlan) error {
 		edits[edit.object] = append(edits[edit.object], edit)
 	}
 	for chunk := range slices.Chunk(objects, objectsPerChange) {
-		var err error
-		change := c.grantChange(plan.GrantTarget, chunk, edits)
-		if slices.ContainsFunc(chunk, func(object *securable) bool { return !object.Actable }) {
-			// The server may only warn, so look before committing. That holds the lock a round trip longer.
-			err = c.transact(ctx, change, func(_ context.Context, conn *conn) error { return refusal(conn.warnings) })
-		} else {
-			var warnings []*pgconn.Notice
-			warnings, err = c.applyNoting(ctx, change)
-			err = cmp.Or(err, refusal(warnings))
-		}
+		changeFor := func(roles []string) change { return c.grantChange(plan.GrantTarget, roles, chunk, edits) }
+		actable := !slices.ContainsFunc(chunk, func(object *securable) bool { return !object.Actable })
+		// Changes are alike if they differ only in their role.
+		alike := c.grantWrites.get(sha256.Sum256(fmt.Appendf(nil, "%#v %t", changeFor(nil), actable)))
+		err := alike.write(ctx, plan.Role, func(roles []string) error { return c.applyGrants(ctx, changeFor(roles), actable) })
 		if hasCode(err, codeUndefinedTable, codeUndefinedFunction, codeUndefinedObject) {
 			// The other objects are still there, and their privileges unchanged.
 			return client.Errorf(client.ErrBusy, "an object was dropped meanwhile: %v", err)
@@ -56,6 +52,16 @@ func (c *Client) carryOut(ctx context.Context, plan grantPlan) error {
 	return nil
 }
 
+// applyGrants takes a warning for a refusal. actable says that the client can act for every owner, so none is expected.
+func (c *Client) applyGrants(ctx context.Context, change change, actable bool) error {
+	if !actable {
+		// Looking before the commit holds the lock a round trip longer.
+		return c.transact(ctx, change, func(_ context.Context, conn *conn) error { return refusal(conn.warnings) })
+	}
+	warnings, err := c.applyNoting(ctx, change)
+	return cmp.Or(err, refusal(warnings))
+}
+
 const grantRemedy = "The provider's role must be able to act for the object's owner (as a member of that role, " +
 	"or with the right to grant it), or hold the privilege with its grant option."
 
@@ -73,8 +79,10 @@ func refusal(warnings []*pgconn.Notice) error {
 	return client.Errorf(client.ErrPermission, "%s", abridge(sortedSet(messages))).WithRemedy(grantRemedy)
 }
 
-// grantChange has one statement for all the objects that need the same.
-func (c *Client) grantChange(target GrantTarget, objects []*securable, edits map[*securable][]edit) change {
+// grantChange makes the edits for each of the grantees. It has one statement for all the objects that need the same.
+func (c *Client) grantChange(
+	target GrantTarget, grantees []string, objects []*securable, edits map[*securable][]edit,
+) change {
 	type group struct {
 		action
 		privileges string
@@ -105,7 +113,7 @@ func (c *Client) grantChange(target GrantTarget, objects []*securable, edits map
 		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.grantor, b.grantor), cmp.Compare(a.privileges, b.privileges))
 	}) {
 		statement := key.kind.statement(key.privileges,
-			target.ObjectType.keyword()+" "+strings.Join(references[key], ", "), target.Role)
+			target.ObjectType.keyword()+" "+strings.Join(references[key], ", "), grantees...)
 		if key.assumable {
 			result.statements = append(result.statements, c.setRole(key.grantor), statement, c.setRole(""))
 		} else {
@@ -118,14 +126,14 @@ func (c *Client) grantChange(target GrantTarget, objects []*securable, edits map
 	return result
 }
 
-func (k editKind) statement(privileges, objects, role string) string {
+func (k editKind) statement(privileges, objects string, grantees ...string) string {
 	format := [...]string{
 		revokePrivilege: "REVOKE %s ON %s FROM %s",
 		revokeOption:    "REVOKE GRANT OPTION FOR %s ON %s FROM %s",
 		grantPrivilege:  "GRANT %s ON %s TO %s",
 		grantWithOption: "GRANT %s ON %s TO %s WITH GRANT OPTION",
 	}[k]
-	return fmt.Sprintf(format, privileges, objects, quoteGrantee(role))
+	return fmt.Sprintf(format, privileges, objects, joinMapped(grantees, quoteGrantee))
 }
 
 func (t GrantTarget) lock() string {

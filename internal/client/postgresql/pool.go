@@ -21,6 +21,8 @@ type conn struct {
 	warnings []*pgconn.Notice
 	// spoiled keeps a connection whose session may have been changed from being used again.
 	spoiled bool
+	// idleSince is when it was last released.
+	idleSince time.Time
 }
 
 func (c *conn) close() {
@@ -40,54 +42,109 @@ type connectFunc func(ctx context.Context, database string) (*conn, error)
 // is full, the connection that has been idle longest makes way for another database's.
 type pool struct {
 	connect connectFunc
-	// busy holds a token for each connection that is in use, opening or closing.
-	busy chan struct{}
+	// callers holds a token for each caller that has a connection, or is next to get one.
+	callers chan struct{}
 
 	mutex sync.Mutex
 	// idle is in order of release.
-	idle   []*conn
-	closed bool
+	idle []*conn
+	// busy has the database of each connection that is in use, opening or closing.
+	busy []string
+	// released is closed, and made anew, whenever busy shrinks.
+	released chan struct{}
+	// connectTime is how long the newest connection took to open.
+	connectTime time.Duration
+	closed      bool
 }
 
 func newPool(limit int, connect connectFunc) *pool {
-	return &pool{connect: connect, busy: make(chan struct{}, limit)}
+	return &pool{connect: connect, callers: make(chan struct{}, limit), released: make(chan struct{})}
 }
 
 func (p *pool) acquire(ctx context.Context, database string) (*conn, error) {
 	select {
-	case p.busy <- struct{}{}:
+	case p.callers <- struct{}{}:
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if taken := p.take(database); taken != nil {
+	taken, err := p.take(ctx, database)
+	if err != nil {
+		<-p.callers
+		return nil, err
+	}
+	if taken != nil {
 		if taken.database == database {
 			taken.warnings = nil
 			return taken, nil
 		}
 		taken.close()
 	}
-	opened, err := p.connect(ctx, database)
-	if err != nil {
-		<-p.busy
-	}
-	return opened, err
-}
 
-// take returns an idle connection to the database, or else one that must be
-// closed to make room, or else nil.
-func (p *pool) take(database string) *conn {
+	started := time.Now()
+	opened, err := p.connect(ctx, database)
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	index := slices.IndexFunc(p.idle, func(idle *conn) bool { return idle.database == database })
-	if index < 0 {
-		if len(p.idle)+len(p.busy) <= cap(p.busy) {
-			return nil
-		}
-		index = 0
+	if err != nil {
+		p.vacate(database)
+		return nil, err
 	}
+	p.connectTime = time.Since(started)
+	return opened, nil
+}
+
+// take reserves a place. It returns an idle connection to the database, or else one
+// that must be closed to make room, or else nil.
+//
+// Callers that go back and forth between two databases would close each other's connections at every step. So while
+// the database has a connection that may come free, one that was just used is spared for as long as opening one takes.
+func (p *pool) take(ctx context.Context, database string) (*conn, error) {
+	asked := time.Now()
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for {
+		// The newest is preferred, so that those which are not needed grow old.
+		for i, idle := range slices.Backward(p.idle) {
+			if idle.database == database {
+				return p.takeIdle(i, database), nil
+			}
+		}
+		if len(p.idle)+len(p.busy) < cap(p.callers) {
+			p.busy = append(p.busy, database)
+			return nil, nil
+		}
+		patience := p.connectTime - max(time.Since(asked), time.Since(p.idle[0].idleSince))
+		if patience <= 0 || !slices.Contains(p.busy, database) {
+			return p.takeIdle(0, database), nil
+		}
+
+		released := p.released
+		p.mutex.Unlock()
+		select {
+		case <-released:
+		case <-time.After(patience):
+		case <-ctx.Done():
+		}
+		p.mutex.Lock()
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// takeIdle gives an idle connection's place to a database. The caller holds the mutex.
+func (p *pool) takeIdle(index int, database string) *conn {
 	taken := p.idle[index]
-	p.idle = slices.Delete(p.idle, index, index+1)
+	p.idle, p.busy = slices.Delete(p.idle, index, index+1), append(p.busy, database)
 	return taken
+}
+
+// vacate gives up a place. The caller holds the mutex.
+func (p *pool) vacate(database string) {
+	index := slices.Index(p.busy, database)
+	p.busy = slices.Delete(p.busy, index, index+1)
+	close(p.released)
+	p.released = make(chan struct{})
+	<-p.callers
 }
 
 func (p *pool) release(used *conn) {
@@ -96,15 +153,16 @@ func (p *pool) release(used *conn) {
 		used.PgConn().TxStatus() == outsideTransaction
 
 	p.mutex.Lock()
+	defer p.mutex.Unlock()
 	if reusable && !p.closed {
+		used.idleSince = time.Now()
 		p.idle = append(p.idle, used)
-		<-p.busy
+	} else {
 		p.mutex.Unlock()
-		return
+		used.close()
+		p.mutex.Lock()
 	}
-	p.mutex.Unlock()
-	used.close()
-	<-p.busy
+	p.vacate(used.database)
 }
 
 // closeIdle ends the idle connections to one database, or to all if it is empty.

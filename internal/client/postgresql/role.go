@@ -56,7 +56,31 @@ func ValidateRoleName(name string) error {
 
 // FindRole returns one role.
 func (c *Client) FindRole(ctx context.Context, name string) (Role, error) {
-	return client.First(c.roles(ctx, "r.rolname = $1", name), describe("role", name))
+	found, err := askTogether(ctx, &c.roleReads, name, c.findRoles)
+	if err != nil || found == nil {
+		return Role{}, cmp.Or(err, missingRole(name))
+	}
+	return *found, nil
+}
+
+// findRoles returns nil for each name that no role has.
+func (c *Client) findRoles(ctx context.Context, names []string) ([]*Role, error) {
+	found := make([]*Role, len(names))
+	for role, err := range c.roles(ctx, "r.rolname = ANY ($1::name[])", names) {
+		if err != nil {
+			return nil, err
+		}
+		for i, name := range names {
+			if name == role.Name {
+				found[i] = &role
+			}
+		}
+	}
+	return found, nil
+}
+
+func missingRole(name string) error {
+	return missingObjects([]string{describe("role", name)})
 }
 
 // ListRoles lists all roles by name, the built-in ones too.

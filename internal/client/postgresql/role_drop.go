@@ -76,6 +76,11 @@ func (c *Client) DropRole(ctx context.Context, name string, options DropRoleOpti
 	if err := cmp.Or(ValidateHeir(name, options.ReassignTo), c.checkOwnMembership(ctx, name, "")); err != nil {
 		return err
 	}
+	if options.ReassignTo == "" {
+		if gone, err := c.dropIfUntied(ctx, name); gone || err != nil {
+			return err
+		}
+	}
 	ties, err := c.findRoleTies(ctx, name)
 	if err != nil {
 		return err
@@ -97,6 +102,19 @@ func (c *Client) DropRole(ctx context.Context, name string, options DropRoleOpti
 			c.changeRoleAlone(context.WithoutCancel(ctx), name, "ALTER ROLE "+quoteIdentifier(name)+" LOGIN")))
 	}
 	return nil
+}
+
+// dropIfUntied drops, in one round trip, a role that nothing refers to and that no session depends on.
+func (c *Client) dropIfUntied(ctx context.Context, name string) (gone bool, err error) {
+	role := "SELECT FROM pg_roles r WHERE r.rolname = " + quoteLiteral(name)
+	gone, err = c.applyAndAsk(ctx, change{locks: []string{describe("role", name)}, statements: []string{doBlock(`BEGIN
+		IF EXISTS (` + role + ` AND NOT EXISTS (SELECT FROM ` + roleReferences + `)
+			AND NOT EXISTS (SELECT FROM ` + roleSessions + `) AND NOT EXISTS (SELECT FROM ` + memberSessions + `)
+		) THEN
+			EXECUTE ` + quoteLiteral("DROP ROLE "+quoteIdentifier(name)) + `;
+		END IF;
+	END`)}}, "SELECT NOT EXISTS ("+role+")")
+	return gone, needs(err, roleRemedy)
 }
 
 // RenameRole gives a role another name, under which it keeps its privileges and memberships.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,13 +16,15 @@ import (
 
 // roleTies is all that refers to a role.
 type roleTies struct {
+	Role string
 	// Login says that it may log in, Sessions that it has, and Administered that the client may drop it.
 	Login, Sessions, Administered bool
-	// Databases are where objects refer to it. The empty name, which is last, stands for the server as a whole.
+	// Databases are where objects refer to it. The empty name stands for the server as a whole.
 	Databases []string
 	// MemberSessions are those of its members, in the databases that it may enter.
 	MemberSessions []int32
 
+	// places has the server as a whole last.
 	places []tiesInDatabase `db:"-"`
 }
 
@@ -42,6 +45,7 @@ type tiedObject struct {
 	// Passing says that the apply which drops the role may well drop this first: it is of a
 	// kind that has a resource, or is in a database or a schema that the role owns.
 	Passing bool
+	Role    string
 }
 
 // tiedPrivileges are some that a role got from one grantor, or gave to one grantee, on another role's object.
@@ -52,44 +56,95 @@ type tiedPrivileges struct {
 	Grantable                       bool
 	// These say whether the client can have the grantor's privileges, and run a statement as the grantor or the owner.
 	Revocable, AsGrantor, AsOwner bool
+	Role                          string
 }
+
+// tiesAnswer has an error of its own, as only some of the roles that are read together may meet it.
+type tiesAnswer struct {
+	ties roleTies
+	err  error
+}
+
+// These select, for a role r, what refers to it and the sessions that its drop may end.
+const (
+	roleReferences = `pg_shdepend s LEFT JOIN pg_database d ON d.oid = s.dbid
+		WHERE s.refclassid = 'pg_authid'::regclass AND s.refobjid = r.oid`
+	roleSessions = "pg_stat_activity WHERE usesysid = r.oid"
+	// The server takes a role's creator and every superuser for its members, but neither can be shut out.
+	memberSessions = `pg_stat_activity a JOIN pg_roles u ON u.oid = a.usesysid
+		WHERE u.rolname <> session_user AND NOT u.rolsuper
+			AND pg_has_role(u.oid, r.oid, 'MEMBER') AND has_database_privilege(r.oid, a.datid, 'CONNECT')`
+)
 
 // findRoleTies reads each database in which something refers to the role.
 func (c *Client) findRoleTies(ctx context.Context, name string) (roleTies, error) {
-	ties, err := one(ctx, c, "", describe("role", name), pgx.RowToStructByPos[roleTies], `
-		SELECT r.rolcanlogin, EXISTS (SELECT FROM pg_stat_activity WHERE usesysid = r.oid), `+c.canAct("r.oid", "USAGE")+`,
-			ARRAY(SELECT coalesce(datname, '') FROM pg_shdepend s LEFT JOIN pg_database d ON d.oid = s.dbid
-				WHERE s.refclassid = 'pg_authid'::regclass AND s.refobjid = r.oid GROUP BY datname ORDER BY datname),
-			ARRAY(SELECT pid FROM pg_stat_activity
-				WHERE pg_has_role(usesysid, r.oid, 'MEMBER') AND has_database_privilege(r.oid, datid, 'CONNECT'))
-		FROM pg_roles r WHERE r.rolname = $1`, name)
-	if err != nil {
-		return ties, err
-	}
-	for _, database := range ties.Databases {
-		place, batch := tiesInDatabase{database: database}, c.newBatch()
-		tied := "s.refclassid = 'pg_authid'::regclass AND s.refobjid = (" + string(roleNamed(name)) + ") AND s.dbid = " +
-			cmp.Or(when(database == "", "0"), "(SELECT oid FROM pg_database WHERE datname = current_database())")
-		batch.Queue(selectTiedObjects(tied)).Query(func(rows pgx.Rows) (err error) {
-			place.objects, err = pgx.CollectRows(rows, pgx.RowToStructByPos[tiedObject])
-			return err
-		})
-		batch.Queue(c.selectTiedPrivileges(tied)).Query(func(rows pgx.Rows) (err error) {
-			place.privileges, err = pgx.CollectRows(rows, pgx.RowToStructByPos[tiedPrivileges])
-			return err
-		})
-		if slices.Contains(c.disposable, database) {
-			batch.Queue("SELECT pg_get_userbyid((" + string(currentDatabaseOwner) + "))").
-				QueryRow(func(row pgx.Row) error { return row.Scan(&place.heir) })
+	answer, err := askTogether(ctx, &c.tiesReads, name, c.findTiesOfAll)
+	return answer.ties, cmp.Or(err, answer.err)
+}
+
+func (c *Client) findTiesOfAll(ctx context.Context, names []string) ([]tiesAnswer, error) {
+	answers, rolesIn := map[string]*tiesAnswer{}, map[string][]string{}
+	for ties, err := range list(ctx, c, "", pgx.RowToStructByPos[roleTies], `
+		SELECT r.rolname, r.rolcanlogin, EXISTS (SELECT FROM `+roleSessions+`), `+c.canAct("r.oid", "USAGE")+`,
+			ARRAY(SELECT DISTINCT coalesce(datname, '') FROM `+roleReferences+`), ARRAY(SELECT pid FROM `+memberSessions+`)
+		FROM pg_roles r WHERE r.rolname = ANY ($1::name[])`, names) {
+		if err != nil {
+			return nil, err
 		}
-		switch err := c.send(ctx, database, batch); {
-		case err == nil:
-			ties.places = append(ties.places, place)
-		case !errors.Is(err, client.ErrNotFound):
-			return ties, fmt.Errorf("objects%s refer to it, and cannot be read: %w", place.where(), err)
+		answers[ties.Role] = &tiesAnswer{ties: ties}
+		for _, database := range ties.Databases {
+			rolesIn[database] = append(rolesIn[database], ties.Role)
 		}
 	}
-	return ties, nil
+
+	databases := slices.Sorted(maps.Keys(rolesIn))
+	if rolesIn[""] != nil {
+		databases = append(databases[1:], "")
+	}
+	for _, database := range databases {
+		place, err := c.findTiesIn(ctx, database, rolesIn[database])
+		for _, role := range rolesIn[database] {
+			switch answer := answers[role]; {
+			case err == nil:
+				answer.ties.places = append(answer.ties.places, place.of(role))
+			case answer.err == nil && !errors.Is(err, client.ErrNotFound):
+				answer.err = fmt.Errorf("objects%s refer to it, and cannot be read: %w", place.where(), err)
+			}
+		}
+	}
+
+	inOrder := make([]tiesAnswer, len(names))
+	for i, name := range names {
+		inOrder[i] = *cmp.Or(answers[name], &tiesAnswer{err: missingRole(name)})
+	}
+	return inOrder, nil
+}
+
+func (c *Client) findTiesIn(ctx context.Context, database string, roles []string) (tiesInDatabase, error) {
+	place, batch := tiesInDatabase{database: database}, c.newBatch()
+	tied := "s.refclassid = 'pg_authid'::regclass AND s.refobjid = ANY (ARRAY(" + string(rolesNamed(roles)) + ")) " +
+		"AND s.dbid = " + cmp.Or(when(database == "", "0"), "(SELECT oid FROM pg_database WHERE datname = current_database())")
+	batch.Queue(selectTiedObjects(tied)).Query(func(rows pgx.Rows) (err error) {
+		place.objects, err = pgx.CollectRows(rows, pgx.RowToStructByPos[tiedObject])
+		return err
+	})
+	batch.Queue(c.selectTiedPrivileges(tied)).Query(func(rows pgx.Rows) (err error) {
+		place.privileges, err = pgx.CollectRows(rows, pgx.RowToStructByPos[tiedPrivileges])
+		return err
+	})
+	if slices.Contains(c.disposable, database) {
+		batch.Queue("SELECT pg_get_userbyid((" + string(currentDatabaseOwner) + "))").
+			QueryRow(func(row pgx.Row) error { return row.Scan(&place.heir) })
+	}
+	err := c.send(ctx, database, batch)
+	return place, err
+}
+
+// of returns one role's share of the ties.
+func (t tiesInDatabase) of(role string) tiesInDatabase {
+	t.objects = slices.DeleteFunc(slices.Clone(t.objects), func(object tiedObject) bool { return object.Role != role })
+	t.privileges = slices.DeleteFunc(slices.Clone(t.privileges), func(p tiedPrivileges) bool { return p.Role != role })
+	return t
 }
 
 func selectTiedObjects(tied string) string {
@@ -103,7 +158,8 @@ func selectTiedObjects(tied string) string {
 				OR EXISTS (SELECT FROM pg_database WHERE oid = s.dbid AND datdba = s.refobjid)
 				OR EXISTS (SELECT FROM pg_namespace WHERE nspowner = s.refobjid
 					AND quote_ident(nspname) = (pg_identify_object(s.classid, s.objid, 0)).schema)
-				OR NOT ` + outsideExtensionsOf("s.classid", "s.objid") + `
+				OR NOT ` + outsideExtensionsOf("s.classid", "s.objid") + `,
+			pg_get_userbyid(s.refobjid)
 		FROM pg_shdepend s
 		WHERE ` + tied + ` AND (s.deptype IN ('o', 'r') OR s.classid = 'pg_default_acl'::regclass)
 			AND pg_describe_object(s.classid, s.objid, 0) IS NOT NULL
@@ -143,11 +199,12 @@ func (c *Client) selectTiedPrivileges(tied string) string {
 			o.keyword || ' ' || (pg_identify_object(s.classid, s.objid, 0)).identity, pg_describe_object(s.classid, s.objid, 0),
 			pg_get_userbyid(e.grantor), ` + granteeName("e.grantee") + `, pg_get_userbyid(o.owner),
 			coalesce((SELECT nspname FROM pg_namespace WHERE oid = o.namespace), ''), e.is_grantable,
-			` + c.canAct("e.grantor", "USAGE") + `, ` + assumable("e.grantor") + `, ` + assumable("o.owner") + `
+			` + c.canAct("e.grantor", "USAGE") + `, ` + assumable("e.grantor") + `, ` + assumable("o.owner") + `,
+			pg_get_userbyid(s.refobjid)
 		FROM pg_shdepend s, LATERAL (` + strings.Join(lists, " UNION ALL ") + `) AS o (keyword, owner, namespace, acl, attname),
 			aclexplode(o.acl) e
 		WHERE ` + tied + ` AND s.deptype = 'a' AND o.owner <> s.refobjid AND s.refobjid IN (e.grantor, e.grantee)
-		GROUP BY s.classid, s.objid, o.keyword, o.owner, o.namespace, e.grantor, e.grantee, e.is_grantable
+		GROUP BY s.refobjid, s.classid, s.objid, o.keyword, o.owner, o.namespace, e.grantor, e.grantee, e.is_grantable
 		ORDER BY 3, 4, 5, 1`
 }
 
