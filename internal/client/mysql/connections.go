@@ -66,6 +66,16 @@ func (c *Client) sessions(ctx context.Context, condition string) ([]session, err
 	}))
 }
 
+// execRemoval is exec for statements that take access from an account. In the same request it looks for the
+// account's sessions, and reports false if there is certainly none that could have kept that access.
+func (c *Client) execRemoval(ctx context.Context, account Account, statements ...string) (mayBeConnected bool, err error) {
+	if account.IsRole() || !c.seesSessions.Load() {
+		return true, c.exec(ctx, statements...)
+	}
+	connected := "SELECT COUNT(*) > 0 FROM information_schema.PROCESSLIST WHERE CAST(USER AS BINARY) = " + literal(account.Name)
+	return queryValue[bool](ctx, c, strings.Join(append(statements, connected), "; "))
+}
+
 // KillConnection asks the server to end a connection, which first rolls back its transaction.
 func (c *Client) KillConnection(ctx context.Context, id uint64) error {
 	err := c.exec(ctx, fmt.Sprint("KILL CONNECTION ", id))

@@ -74,12 +74,17 @@ func checkTarget(target Target, literalNames bool) error {
 
 // SetGrant gives an account exactly these privileges on the target.
 func (c *Client) SetGrant(ctx context.Context, wanted Grant) error {
-	return c.changeGrant(ctx, wanted, c.PlanGrant)
+	return c.changeGrant(ctx, wanted, c.PlanGrant, func(statements []string) error { return c.exec(ctx, statements...) })
 }
 
 // RevokeGrant revokes those of the listed privileges that are held, and leaves any others.
-func (c *Client) RevokeGrant(ctx context.Context, listed Grant) error {
-	return c.changeGrant(ctx, listed, c.planRevoke)
+// It reports whether a session may be open that had them.
+func (c *Client) RevokeGrant(ctx context.Context, listed Grant) (mayBeConnected bool, err error) {
+	err = c.changeGrant(ctx, listed, c.planRevoke, func(statements []string) (err error) {
+		mayBeConnected, err = c.execRemoval(ctx, listed.Grantee, statements...)
+		return err
+	})
+	return mayBeConnected, err
 }
 
 // CheckRevokeGrant reports why RevokeGrant would refuse, and writes nothing.
@@ -94,6 +99,7 @@ func (c *Client) changeGrant(
 	ctx context.Context,
 	grant Grant,
 	plan func(context.Context, Grant) (GrantChange, error),
+	send func(statements []string) error,
 ) error {
 	unlock, err := c.lockAccount(ctx, grant.Grantee)
 	if err != nil {
@@ -106,7 +112,7 @@ func (c *Client) changeGrant(
 	if err != nil {
 		return err
 	}
-	return c.exec(ctx, change.statements...)
+	return send(change.statements)
 }
 
 func (c *Client) planRevoke(ctx context.Context, listed Grant) (GrantChange, error) {

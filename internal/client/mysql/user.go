@@ -170,12 +170,12 @@ func scanMariaDBUser(rows *sql.Rows) (User, error) {
 	}, nil
 }
 
-// DropUser drops a user with its grants. Its connections stay open.
-func (c *Client) DropUser(ctx context.Context, account Account) error {
+// DropUser drops a user with its grants. Its connections stay open, so it reports whether there may be any.
+func (c *Client) DropUser(ctx context.Context, account Account) (mayBeConnected bool, err error) {
 	if err := c.CheckDrop(ctx, account); err != nil {
-		return err
+		return false, err
 	}
 	c.naming.RLock()
 	defer c.naming.RUnlock()
-	return c.exec(ctx, "DROP USER IF EXISTS "+account.quoted())
+	return c.execRemoval(ctx, account, "DROP USER IF EXISTS "+account.quoted())
 }

@@ -2,7 +2,6 @@ package mysql_test
 
 import (
 	"fmt"
-	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -107,10 +106,6 @@ func rolesAndTables(t testing.TB, roles, tables int) (database, address string, 
 	for i := range tables {
 		s.exec("CREATE TABLE %s.t%d (id int) ENGINE = MEMORY", database, i)
 	}
-	login, err := url.Parse(s.adminURL)
-	acctest.Must(t, err)
-	counter, err = relay.Start(acctest.Sandbox(t), login.Host)
-	acctest.Must(t, err)
-	login.Host = counter.Address
-	return database, login.String(), counter
+	address, counter = counted(t, s.adminURL)
+	return database, address, counter
 }

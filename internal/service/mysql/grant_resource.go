@@ -233,13 +233,14 @@ func (grantResource) delete(ctx context.Context, c *mysql.Client, state *grantRe
 		return err
 	}
 	grant.MayUncover = func(wider mysql.Target) bool { return state.StillDeclared(grantPath(grant.Grantee, wider)) }
-	if err = c.RevokeGrant(ctx, grant); errors.Is(err, mysql.ErrWidensAccess) {
+	mayBeConnected, err := c.RevokeGrant(ctx, grant)
+	if errors.Is(err, mysql.ErrWidensAccess) {
 		if err := waitGrantRevocable(ctx, c, grant); err != nil && !errors.Is(err, context.DeadlineExceeded) {
 			return err
 		}
-		err = c.RevokeGrant(ctx, grant)
+		mayBeConnected, err = c.RevokeGrant(ctx, grant)
 	}
-	if err != nil || grant.IsEmpty() {
+	if err != nil || grant.IsEmpty() || !mayBeConnected {
 		return err
 	}
 	return endStrandedSessions(ctx, c, grant.Target, grant.Grantee)

@@ -371,7 +371,7 @@ func TestAccMySQLGrant_anyTransition(t *testing.T) {
 				t.Fatalf("%q %s reads back as %+v", texts, option, found)
 			}
 			if seed%10 == 9 {
-				acctest.Must(t, c.RevokeGrant(t.Context(), wanted))
+				acctest.Must(t, errorOf(c.RevokeGrant(t.Context(), wanted)))
 				s.expectGrants(user)
 			}
 		}

@@ -76,7 +76,8 @@ func (loginEphemeral) drop(ctx context.Context, c *mysql.Client, account login.A
 	if err := warnIfStillConnected(ctx, err, login.Account); err != nil {
 		return err
 	}
-	return c.DropUser(ctx, login.Account)
+	_, err = c.DropUser(ctx, login.Account)
+	return err
 }
 
 func (loginEphemeral) list(ctx context.Context, c *mysql.Client) client.Listing[login.Account] {

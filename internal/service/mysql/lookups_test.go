@@ -29,12 +29,8 @@ func TestAccMySQL_lookupsShareRequestsButNotAnswers(t *testing.T) {
 	}
 	t.Cleanup(func() { s.exec("DROP DATABASE %s", database) })
 
-	address, err := url.Parse(s.urlOf(reader, "secret"))
-	acctest.Must(t, err)
-	counter, err := relay.Start(acctest.Sandbox(t), address.Host)
-	acctest.Must(t, err)
-	address.Host = counter.Address
-	settings := client.NewSettings(address.String())
+	address, counter := counted(t, s.urlOf(reader, "secret"))
+	settings := client.NewSettings(address)
 	settings.MaxConnections = 1
 	c, err := mysql.New(settings)
 	acctest.Must(t, err)
@@ -81,4 +77,42 @@ func TestAccMySQL_lookupsShareRequestsButNotAnswers(t *testing.T) {
 			t.Errorf("reading a grant without the right gave %v", err)
 		}
 	})
+}
+
+func TestAccMySQL_aRemovalLooksForSessionsInItsOwnRequest(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	address, counter := counted(t, s.adminURL)
+	c, idle, busy := connect(t, address), s.user(), s.user()
+	s.exec("GRANT SELECT ON shop.* TO %s, %s", idle, busy)
+	hold(t, s.urlOf(busy, "secret"))
+	// The first look at the sessions learns that the login can see them.
+	acctest.Must(t, errorOf(c.ListConnections(t.Context(), mysql.ConnectionFilter{User: idle})))
+
+	for name, want := range map[string]bool{idle: false, busy: true} {
+		user := mysql.UserAccount(name, mysql.AnyHost)
+		counter.Reset()
+		afterRevoke, err := c.RevokeGrant(t.Context(), mysql.Grant{
+			Grantee: user, Target: mysql.Target{Database: "shop"}, Privileges: mysql.Privileges{{Name: "SELECT"}},
+		})
+		acctest.Must(t, err)
+		s.expectGrants(name)
+		afterDrop, err := c.DropUser(t.Context(), user)
+		acctest.Must(t, err)
+		s.expect("", "SELECT User FROM mysql.user WHERE User = '%s'", name)
+		if trips := counter.Reset().RoundTrips; afterRevoke != want || afterDrop != want || trips != 3 {
+			t.Errorf("connected: %t, then %t, in %d round trips; want %t in 3", afterRevoke, afterDrop, trips, want)
+		}
+	}
+}
+
+// counted returns a URL that leads through a counting relay.
+func counted(t testing.TB, direct string) (string, *relay.Relay) {
+	t.Helper()
+	address, err := url.Parse(direct)
+	acctest.Must(t, err)
+	counter, err := relay.Start(acctest.Sandbox(t), address.Host)
+	acctest.Must(t, err)
+	address.Host = counter.Address
+	return address.String(), counter
 }

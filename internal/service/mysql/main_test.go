@@ -234,6 +234,8 @@ func (s server) database() string {
 	return name
 }
 
+func errorOf[T any](_ T, err error) error { return err }
+
 // exact returns how the server stores a grant on one database alone.
 func exact(database string) string { return strings.ReplaceAll(database, "_", `\_`) }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/mysql"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox"
 	mysqlsandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/mysql"
-	"github.com/datatier/terraform-provider-datatier/internal/sandbox/relay"
 )
 
 func TestAccMySQL_throughTLS(t *testing.T) {
@@ -74,13 +73,9 @@ func TestAccMySQL_manyUsersOnFewConnections(t *testing.T) {
 	t.Parallel()
 	s, _ := private(t, mysqlsandbox.Options{Flags: []string{"--max-prepared-stmt-count=0"}})
 	s.exec("ALTER USER admin WITH MAX_USER_CONNECTIONS 5")
-	address, err := url.Parse(s.adminURL)
-	acctest.Must(t, err)
-	counter, err := relay.Start(acctest.Sandbox(t), address.Host)
-	acctest.Must(t, err)
-	address.Host = counter.Address
+	address, counter := counted(t, s.adminURL)
 
-	workspace := suite.At(address.String()).Workspace(t).Config(workload(t, "many", 400) + `
+	workspace := suite.At(address).Workspace(t).Config(workload(t, "many", 400) + `
 locals {
   server   = "default"
   password = "secret"
@@ -111,15 +106,15 @@ func TestAccMySQL_neverLocksItselfOut(t *testing.T) {
 	before := s.grants(user)
 	ctx, c, own := t.Context(), connect(t, s.urlOf(user, "secret")), mysql.UserAccount(user, "%")
 	revoke := func(from mysql.Account, database, privilege string) error {
-		return c.RevokeGrant(ctx, mysql.Grant{
+		return errorOf(c.RevokeGrant(ctx, mysql.Grant{
 			Grantee: from, Target: mysql.Target{Database: database}, Privileges: mysql.Privileges{{Name: privilege}},
-		})
+		}))
 	}
 	usual, locked := mysql.DefaultUserOptions(), mysql.DefaultUserOptions()
 	locked.Locked = true
 
 	for change, err := range map[string]error{
-		"dropping its user":     c.DropUser(ctx, own),
+		"dropping its user":     errorOf(c.DropUser(ctx, own)),
 		"locking its user":      c.AlterUser(ctx, own, locked, mysql.Credential{}),
 		"changing its password": c.AlterUser(ctx, own, usual, mysql.Credential{Password: "other"}),
 		"shadowing its user": c.CreateUser(ctx, mysql.UserAccount(user, "127.0.0.0/255.0.0.0"), usual,

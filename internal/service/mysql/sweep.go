@@ -22,7 +22,8 @@ func sweepers() []sweep.Sweeper[*mysql.Client] {
 			func(ctx context.Context, c *mysql.Client) client.Listing[mysql.User] { return c.ListUsers(ctx) },
 			func(user mysql.User) string { return user.Name },
 			func(ctx context.Context, c *mysql.Client, user mysql.User) error {
-				return c.DropUser(ctx, user.Account)
+				_, err := c.DropUser(ctx, user.Account)
+				return err
 			},
 			typeDatabase),
 		sweep.ByName(typeRole,

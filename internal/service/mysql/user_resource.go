@@ -245,7 +245,12 @@ func (userResource) update(ctx context.Context, c *mysql.Client, prior, plan *us
 
 func (userResource) delete(ctx context.Context, c *mysql.Client, state *userResourceModel) error {
 	user := state.account()
-	if err := dropAccount(ctx, c, user, func() error { return c.DropUser(ctx, user) }); err != nil {
+	var mayBeConnected bool
+	err := dropAccount(ctx, c, user, func() (err error) {
+		mayBeConnected, err = c.DropUser(ctx, user)
+		return err
+	})
+	if err != nil || !mayBeConnected {
 		return err
 	}
 	return warnIfStillConnected(ctx, closeStranded(ctx, c, wholeServer, user), user)
