@@ -32,6 +32,12 @@ func (t Target) Canonical() Target {
 	return t
 }
 
+// SpelledDatabase returns the one database of a pattern that has no wildcard, even if it escapes needlessly.
+func (t Target) SpelledDatabase() (name string, ok bool) {
+	name, ok = spelledName(t.Pattern)
+	return name, ok && name != ""
+}
+
 // HasTwin reports whether a grant that was read is one of two, on a name and on its twin.
 func (g Grant) HasTwin() bool {
 	return len(g.twin) > 0

@@ -58,6 +58,10 @@ func (o Object) In(database string) Target {
 		return Target{Database: database, Procedure: o.Name}
 	case KindFunction:
 		return Target{Database: database, Function: o.Name}
+	case kindUnescaped:
+		if o.Name != "" {
+			return Target{Pattern: o.Name}
+		}
 	}
 	return Target{Database: database}
 }

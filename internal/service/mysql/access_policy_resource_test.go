@@ -141,6 +141,20 @@ func TestAccMySQLAccessPolicy_takesOverFromSingleGrants(t *testing.T) {
 	s.expectGrants(user, "SELECT ON "+database+".orders")
 }
 
+func TestAccMySQLAccessPolicy_ownsANeedlesslyEscapedName(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	user, database := s.user(), s.database()
+	policy := testAccAccessPolicyConfig(database, grantBlock(user, "", "SELECT"))
+	grant := fmt.Sprintf(`
+resource "datatier_mysql_grant" "test" {
+  user             = %q
+  database_pattern = %q
+  privileges       = ["INSERT"]
+}`, user, `\`+exact(database))
+	suite.Workspace(t).Config(policy + grant).Fail("plan").Says("cannot both be true")
+}
+
 func TestAccMySQLAccessPolicy_keepsExceptionsClosed(t *testing.T) {
 	t.Parallel()
 	s := shared(t)

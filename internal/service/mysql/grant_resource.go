@@ -161,6 +161,10 @@ func (grantResource) holds(model *grantResourceModel) hold.Set {
 // grantPath is the whole of one grantee's rights on one target.
 func grantPath(grantee mysql.Account, target mysql.Target) hold.Path {
 	target = target.Canonical()
+	// A needlessly escaped name is a row of its own, yet within the database that a policy owns. No routine has this path.
+	if database, ok := target.SpelledDatabase(); ok {
+		return hold.Path{typeGrant, grantee.Name, grantee.Host, database, "", "", target.Pattern, target.Pattern}
+	}
 	return hold.Path{
 		typeGrant, grantee.Name, grantee.Host, target.Database, target.Pattern,
 		target.Table, strings.ToLower(target.Procedure), strings.ToLower(target.Function),
