@@ -40,10 +40,10 @@ type loginEphemeralModel struct {
 func (loginEphemeral) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A short-lived user, which is dropped with its connections when Terraform is done with it. " +
-			"The server cannot expire a user by itself: one that a killed run leaves behind works until a later login is " +
-			"opened after its expiry, which is kept as its `MAX_UPDATES_PER_HOUR`.\n\n" +
+			"If a killed run leaves it behind, the next login that is opened after its expiry drops it. The server can expire " +
+			"only its password, which it does within a day of the expiry. Whoever has that password can still set a new one.\n\n" +
 			"Give the views, routines, triggers and events that it creates a lasting `DEFINER`. " +
-			"Otherwise the server either refuses to drop the user, which then stays locked, or drops it and they stop working.",
+			"Otherwise closing it fails, and the user stays, locked, so that they keep working.",
 		Attributes: map[string]schema.Attribute{
 			attrHost: attribute.OptionalString("Where it may connect from. Defaults to `\"%\"`.",
 				attribute.Check(mysql.ValidateHost)),
@@ -67,13 +67,16 @@ func (loginEphemeral) renew(ctx context.Context, c *mysql.Client, account login.
 }
 
 func (loginEphemeral) drop(ctx context.Context, c *mysql.Client, account login.Account) error {
-	// Locked first, it is useless even if the server keeps it as the definer of a view.
+	// Locked first, it is useless even if it must stay as the definer of a view.
 	login := expandLogin(account)
 	if err := c.LockLogin(ctx, login); err != nil {
 		return err
 	}
 	_, err := closeConnections(ctx, c, mysql.ConnectionFilter{User: account.Username})
 	if err := warnIfStillConnected(ctx, err, login.Account); err != nil {
+		return err
+	}
+	if err := checkDefinesNothing(ctx, c, login.Account, nil, true); err != nil {
 		return err
 	}
 	_, err = c.DropUser(ctx, login.Account)

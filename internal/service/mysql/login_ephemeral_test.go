@@ -41,20 +41,43 @@ func TestAccMySQLLogin_basic(t *testing.T) {
 	s.expect("", "SELECT User FROM mysql.user WHERE User LIKE 'tf_acc_none%%'")
 }
 
+func TestAccMySQLLogin_theServerExpiresAForgottenOne(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	login, err := suite.OpenLogin(t, `{"username_prefix": "tf_acc"}`)
+	acctest.Must(t, err)
+	expectAfter := func(hours int, works bool) {
+		t.Helper()
+		s.exec("UPDATE "+s.pick("mysql.user SET password_last_changed = FROM_UNIXTIME(UNIX_TIMESTAMP() - %d)",
+			"mysql.global_priv SET Priv = JSON_SET(Priv, '$.password_last_changed', UNIX_TIMESTAMP() - %d)")+
+			" WHERE User = '%s'; FLUSH PRIVILEGES", hours*3600, login.Username)
+		err := s.runAs(login.Username, login.Password, "SELECT 1 FROM information_schema.SCHEMATA")
+		if works {
+			acctest.Must(t, err)
+		} else {
+			acctest.ExpectError(t, err, "Error (1820|1862)")
+		}
+	}
+	expectAfter(23, true)
+	expectAfter(25, false)
+	acctest.Must(t, login.Renew())
+	expectAfter(47, true)
+	expectAfter(49, false)
+	acctest.Must(t, login.Close())
+}
+
 func TestAccMySQLLogin_aDefinerIsShutOut(t *testing.T) {
 	t.Parallel()
 	s := shared(t)
 	login, err := suite.OpenLogin(t, `{"username_prefix": "tf_acc"}`)
 	acctest.Must(t, err)
 	t.Cleanup(func() { s.exec("DROP USER IF EXISTS %s", login.Username) })
-	s.exec("CREATE DEFINER = %s VIEW %s.v AS SELECT 1", login.Username, s.database())
+	database := s.database()
+	s.exec("GRANT SELECT ON %[2]s.* TO %[1]s; CREATE DEFINER = %[1]s VIEW %[2]s.v AS SELECT 1", login.Username, database)
 	connection := hold(t, s.urlOf(login.Username, login.Password))
 
-	if err := login.Close(); s.mariaDB {
-		acctest.Must(t, err)
-	} else {
-		acctest.ExpectError(t, err, "Change the DEFINER")
-	}
+	acctest.ExpectError(t, login.Close(), "Change the DEFINER")
+	s.expect("1", "SELECT * FROM %s.v", database)
 	if connection.PingContext(t.Context()) == nil || s.runAs(login.Username, login.Password, "DO 1") == nil {
 		t.Error("the login still works")
 	}
