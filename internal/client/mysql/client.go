@@ -38,6 +38,8 @@ type Client struct {
 	server   atomic.Pointer[Server]
 	// seesSessions is set once the login is known to hold PROCESS, which the client never revokes from itself.
 	seesSessions atomic.Bool
+	// endsSessions is set once the login is known to be able to kill other users' connections.
+	endsSessions atomic.Bool
 	// lookups and definers put the concurrent reads of different resources into one request.
 	lookups  client.Batcher[question, error]
 	definers client.Batcher[Account, []Definition]

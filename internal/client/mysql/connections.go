@@ -3,6 +3,7 @@ package mysql
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -36,11 +37,15 @@ func (c *Client) ListConnections(ctx context.Context, filter ConnectionFilter) (
 		condition += " AND CAST(DB AS BINARY) = " + literal(server.FoldName(filter.Database))
 	}
 	sessions, err := c.sessions(ctx, condition)
+	return idsOf(sessions), err
+}
+
+func idsOf(sessions []session) []uint64 {
 	ids := make([]uint64, len(sessions))
 	for i, found := range sessions {
 		ids[i] = found.id
 	}
-	return ids, err
+	return ids
 }
 
 func (c *Client) sessions(ctx context.Context, condition string) ([]session, error) {
@@ -74,6 +79,34 @@ func (c *Client) execRemoval(ctx context.Context, account Account, statements ..
 	}
 	connected := "SELECT COUNT(*) > 0 FROM information_schema.PROCESSLIST WHERE CAST(USER AS BINARY) = " + literal(account.Name)
 	return queryValue[bool](ctx, c, strings.Join(append(statements, connected), "; "))
+}
+
+// CheckEndsSessions refuses to remove a user that has sessions which the login could not end. It passes a login that
+// cannot see them, and one that cannot remove users at all, which is only there to plan.
+func (c *Client) CheckEndsSessions(ctx context.Context, user Account) error {
+	if c.endsSessions.Load() {
+		return nil
+	}
+	ends, err := c.holdsAnyOf(ctx, "SUPER", "CONNECTION_ADMIN", "CONNECTION ADMIN")
+	if err == nil && !ends {
+		ends, err = client.First(lookup(ctx, c, "SELECT COUNT(*) > 0 FROM information_schema.ROUTINES "+
+			"WHERE ROUTINE_SCHEMA = 'mysql' AND ROUTINE_NAME = 'rds_kill'", scanValue[bool]), "the count")
+	}
+	if err != nil || ends {
+		c.endsSessions.Store(ends)
+		return err
+	}
+	if removes, err := c.holdsAnyOf(ctx, "CREATE USER"); err != nil || !removes {
+		return err
+	}
+	switch open, err := c.ListSessions(ctx, user); {
+	case errors.Is(err, client.ErrPermission):
+		return nil
+	case err != nil || len(open) == 0:
+		return err
+	}
+	return client.Errorf(nil, "it has open sessions, which would keep their access because the provider's login cannot end them").
+		WithRemedy("Grant the login CONNECTION_ADMIN (on MariaDB, CONNECTION ADMIN). Or stop the user's clients first.")
 }
 
 // KillConnection asks the server to end a connection, which first rolls back its transaction.

@@ -15,20 +15,49 @@ import (
 // ListStranded returns the connections of these users that have no access left: none at all, or none on
 // their current database if that is within the target. The server lets them keep what they had.
 func (c *Client) ListStranded(ctx context.Context, target Target, users []Account) ([]uint64, error) {
+	sessions, err := c.sessionsOf(ctx, users)
+	if err != nil {
+		return nil, err
+	}
+	var stranded []uint64
+	for _, user := range users {
+		if len(sessions[user]) == 0 {
+			continue
+		}
+		left, err := c.reachableGrants(ctx, user)
+		if err != nil {
+			return nil, err
+		}
+		for _, open := range sessions[user] {
+			if c.Server().isStranded(open, target, left) {
+				stranded = append(stranded, open.id)
+			}
+		}
+	}
+	return stranded, nil
+}
+
+// ListSessions returns the connections that may be logged in to a user's account.
+func (c *Client) ListSessions(ctx context.Context, user Account) ([]uint64, error) {
+	sessions, err := c.sessionsOf(ctx, []Account{user})
+	return idsOf(sessions[user]), err
+}
+
+func (c *Client) sessionsOf(ctx context.Context, users []Account) (map[Account][]session, error) {
+	byAccount := map[Account][]session{}
 	if len(users) == 0 {
-		return nil, nil
+		return byAccount, nil
 	}
 	sessions, err := c.sessions(ctx, "CAST(USER AS BINARY) IN "+namesOf(users))
 	if err != nil {
 		return nil, err
 	}
-	byUser := map[string][]session{}
+	byName := map[string][]session{}
 	for _, open := range sessions {
-		byUser[open.user] = append(byUser[open.user], open)
+		byName[open.user] = append(byName[open.user], open)
 	}
-	var stranded []uint64
 	for _, user := range users {
-		if len(byUser[user.Name]) == 0 {
+		if len(byName[user.Name]) == 0 {
 			continue
 		}
 		namesakes, err := client.Collect(lookup(ctx, c,
@@ -36,17 +65,11 @@ func (c *Client) ListStranded(ctx context.Context, target Target, users []Accoun
 		if err != nil {
 			return nil, err
 		}
-		left, err := c.reachableGrants(ctx, user)
-		if err != nil {
-			return nil, err
-		}
-		for _, open := range byUser[user.Name] {
-			if mayBeLoggedInAt(open.host, user.Host, namesakes) && c.Server().isStranded(open, target, left) {
-				stranded = append(stranded, open.id)
-			}
-		}
+		byAccount[user] = slices.DeleteFunc(slices.Clone(byName[user.Name]), func(open session) bool {
+			return !mayBeLoggedInAt(open.host, user.Host, namesakes)
+		})
 	}
-	return stranded, nil
+	return byAccount, nil
 }
 
 // reachableGrants returns the grants of a user and of every role that it could activate. A dropped user has none.

@@ -74,21 +74,33 @@ func (c *Client) CreateUser(ctx context.Context, account Account, options UserOp
 	if account.Name == server.Login.Name && account != server.Login && account.Host != AnyHost {
 		return ownAccessError("a second account with the provider's name", server.Login)
 	}
+	method, err := server.authentication(server.firstCredential(credential))
+	if err != nil {
+		return err
+	}
+	statement := "CREATE USER " + account.quoted() + " IDENTIFIED WITH " + method + options.changesFrom(DefaultUserOptions())
+	return takenOn(explainSecret(c.exec(ctx, statement)))
+}
+
+// firstCredential fills in what a new user gets by default.
+func (s *Server) firstCredential(credential Credential) Credential {
 	if credential.Plugin == "" {
 		credential.Plugin = pluginCachingSHA2
-		if server.MariaDB {
+		if s.MariaDB {
 			credential.Plugin = pluginNative
 		}
 	}
 	if credential.Password == "" && credential.AuthString == "" && TakesPassword(credential.Plugin) {
 		credential.Password = randomPassword()
 	}
-	method, err := server.authentication(credential)
-	if err != nil {
-		return err
-	}
-	statement := "CREATE USER " + account.quoted() + " IDENTIFIED WITH " + method + options.changesFrom(DefaultUserOptions())
-	return takenOn(explainSecret(c.exec(ctx, statement)))
+	return credential
+}
+
+// ResetUser gives a user the options and the one password that CreateUser would. Its grants and roles stay.
+func (c *Client) ResetUser(ctx context.Context, account Account, options UserOptions, credential Credential) error {
+	options.FailedLogins.Valid, options.LockDays.Valid = true, true
+	credential.RetainOld, credential.DiscardOld = false, true
+	return c.AlterUser(ctx, account, options, c.Server().firstCredential(credential))
 }
 
 // AlterUser changes what differs. It is safe to repeat, also when it keeps the old password.

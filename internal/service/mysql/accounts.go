@@ -100,6 +100,11 @@ func checkAccountDelete[M any](
 	if err := c.CheckDrop(ctx, account); err != nil {
 		return err
 	}
+	if !account.IsRole() {
+		if err := c.CheckEndsSessions(ctx, account); err != nil {
+			return err
+		}
+	}
 	err := checkDefinesNothing(ctx, c, account, change.ForceDestroyed, change.Replacing)
 	if err != nil || !change.Replacing {
 		return err
@@ -145,6 +150,14 @@ func dropAccount(ctx context.Context, c *mysql.Client, account mysql.Account, dr
 		return err
 	}
 	return drop()
+}
+
+// confirmDropped takes the result of finding an account that a replacement has dropped.
+func confirmDropped(account mysql.Account, findErr error) error {
+	if findErr == nil {
+		return stillThere("the %s is still there after the server accepted its removal", account)
+	}
+	return client.IgnoreNotFound(findErr)
 }
 
 // isListed leaves out built-in accounts, short-lived logins, and the provider's own, which it must not manage unawares.

@@ -141,7 +141,8 @@ func TestAccMySQLDatabase_goesWithTheServersForceDestroy(t *testing.T) {
 	s.exec("INSERT INTO %s.t VALUES (0)", name)
 
 	consent := "provider \"datatier\" {\nmysql {\n" + line + "\n}\n}"
-	workspace.Config(config+consent).Fail("plan", "-replace=datatier_mysql_database.test", "-replace="+userAddress).
+	moved := strings.Replace(config, testAccUserConfig(name, ""), testAccUserConfig(name, `host = "localhost"`), 1)
+	workspace.Config(moved+consent).Fail("plan", "-replace=datatier_mysql_database.test").
 		Says("would be deleted and made again", "definer of 1 stored object")
 	workspace.Config(consent).Apply().Says("3 destroyed")
 	expectCollation(s, name, "")

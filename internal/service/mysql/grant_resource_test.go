@@ -199,7 +199,8 @@ func testRestrictionsStay(t *testing.T, s server, adminURL string) {
 	acctest.Must(t, c.CheckReplace(t.Context(), mysql.UserAccount("etl", "%")))
 	adopter := suite.At(adminURL).Workspace(t).Config(testAccUserConfig("report", "adopt_existing = true"))
 	adopter.Apply()
-	adopter.Fail("plan", "-replace="+userAddress).Says("partial revoke of .* which its replacement would lack")
+	adopter.Succeed("plan", "-replace="+userAddress)
+	adopter.Config(testAccUserConfig("renamed", "")).Fail("plan").Says("partial revoke of .* which its replacement would lack")
 
 	listing := suite.At(adminURL).WorkspaceOn(t, cli.Terraform)
 	acctest.Must(t, listing.Write("adopt.tfquery.hcl", suite.Query(t)))

@@ -72,15 +72,15 @@ func (loginEphemeral) drop(ctx context.Context, c *mysql.Client, account login.A
 	if err := c.LockLogin(ctx, login); err != nil {
 		return err
 	}
-	_, err := closeConnections(ctx, c, mysql.ConnectionFilter{User: account.Username})
+	open, err := c.ListConnections(ctx, mysql.ConnectionFilter{User: account.Username})
 	if err := warnIfStillConnected(ctx, err, login.Account); err != nil {
 		return err
 	}
-	if err := checkDefinesNothing(ctx, c, login.Account, nil, true); err != nil {
-		return err
+	stillOpen := endSessions(ctx, c, open)
+	if err = checkDefinesNothing(ctx, c, login.Account, nil, true); err == nil {
+		_, err = c.DropUser(ctx, login.Account)
 	}
-	_, err = c.DropUser(ctx, login.Account)
-	return err
+	return cmp.Or(stillOpen, err)
 }
 
 func (loginEphemeral) list(ctx context.Context, c *mysql.Client) client.Listing[login.Account] {

@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -20,10 +21,12 @@ func newRoleResource() framework.Type[*mysql.Client] {
 	return framework.Resource[*mysql.Client, roleResourceModel, mysql.Account]{
 		Schema:  r.schema(),
 		Key:     []string{names.AttrName},
+		Exposed: []string{names.AttrServer},
 		Check:   r.check,
 		Find:    r.find,
 		Flatten: flattenRole,
 		Create:  r.create,
+		Swap:    r.swap,
 		Delete:  r.delete,
 		List:    r.list,
 	}
@@ -32,7 +35,8 @@ func newRoleResource() framework.Type[*mysql.Client] {
 type roleResource struct{}
 
 type roleResourceModel struct {
-	Name types.String `tfsdk:"name"`
+	Server types.String `tfsdk:"server"`
+	Name   types.String `tfsdk:"name"`
 }
 
 func (roleResource) schema() schema.Schema {
@@ -50,7 +54,14 @@ func (roleResource) check(ctx context.Context, c *mysql.Client, change framework
 	if change.Action == framework.Deleting {
 		return checkAccountDelete(ctx, c, mysql.RoleAccount(change.Prior.Name.ValueString()), change)
 	}
-	return report.AttributeError(names.AttrName, c.Server().CheckName(change.Planned.Name.ValueString()))
+	old, plan := change.Counterpart, change.Planned
+	if err := c.Server().CheckName(plan.Name.ValueString()); err != nil {
+		return report.AttributeError(names.AttrName, err)
+	}
+	if old == nil || !old.Server.Equal(plan.Server) || old.Name.Equal(plan.Name) {
+		return nil
+	}
+	return checkAccountDelete(ctx, c, mysql.RoleAccount(old.Name.ValueString()), change)
 }
 
 func (roleResource) find(ctx context.Context, c *mysql.Client, model *roleResourceModel) (mysql.Account, error) {
@@ -59,6 +70,23 @@ func (roleResource) find(ctx context.Context, c *mysql.Client, model *roleResour
 
 func (roleResource) create(ctx context.Context, c *mysql.Client, plan *roleResourceModel) error {
 	return c.CreateRole(ctx, plan.Name.ValueString())
+}
+
+// swap keeps a role whose name stays: it has no settings to renew, and a drop would take along its grants and members.
+func (r roleResource) swap(ctx context.Context, c *mysql.Client, prior, plan *roleResourceModel) error {
+	if !prior.Name.Equal(plan.Name) {
+		if err := client.IgnoreNotFound(r.delete(ctx, c, prior)); err != nil {
+			return err
+		}
+		_, err := r.find(ctx, c, prior)
+		if err := confirmDropped(mysql.RoleAccount(prior.Name.ValueString()), err); err != nil {
+			return err
+		}
+	}
+	if _, err := r.find(ctx, c, plan); !errors.Is(err, client.ErrNotFound) {
+		return err
+	}
+	return r.create(ctx, c, plan)
 }
 
 func (roleResource) delete(ctx context.Context, c *mysql.Client, state *roleResourceModel) error {

@@ -26,6 +26,32 @@ func TestAccMySQL_replacedAccountsGetTheirRightsBack(t *testing.T) {
 	workspace.Destroy()
 }
 
+func TestAccMySQL_replacedAccountsKeepWhatWasGrantedByHand(t *testing.T) {
+	t.Parallel()
+	s, user, role := shared(t), acctest.Identifier(), acctest.Identifier()
+	workspace := suite.Workspace(t).Config(testAccUserConfig(user, "") + testAccRoleConfig_basic(role))
+	workspace.Apply()
+	s.asAdmin().exec("GRANT INSERT ON shop.* TO %[1]s; GRANT SELECT ON shop.* TO %[2]s; GRANT %[2]s TO %[1]s; "+
+		"ALTER USER %[1]s IDENTIFIED BY 'leaked' WITH MAX_USER_CONNECTIONS 3", user, role)
+	granted, session := s.grants(user), hold(t, s.urlOf(user, "leaked"))
+
+	workspace.Apply("-replace="+userAddress, "-replace="+roleAddress).Says("2 added, 0 changed, 2 destroyed")
+	s.expectGrants(user, granted...)
+	s.expectGrants(role, "SELECT ON shop.*")
+	s.expect("0", "SELECT max_user_connections FROM mysql.user WHERE User = '%s'", user)
+	s.expectLogin(user, 0, "leaked", "")
+	if session.PingContext(t.Context()) == nil {
+		t.Error("a session from before the replacement is still open")
+	}
+
+	// Under another name it is another account, which must not inherit what nobody declared.
+	workspace.Config(testAccUserConfig(user+"2", "") + testAccRoleConfig_basic(role+"2")).Apply()
+	s.expectGrants(user + "2")
+	s.expectGrants(role + "2")
+	s.expect("", "SELECT User FROM mysql.user WHERE User IN ('%s', '%s')", user, role)
+	workspace.Destroy()
+}
+
 func TestAccMySQL_newAddressesLoseNothing(t *testing.T) {
 	t.Parallel()
 	s, prefix := shared(t), acctest.Identifier()

@@ -31,7 +31,32 @@ func closeStranded(ctx context.Context, c *mysql.Client, target mysql.Target, us
 	if err != nil {
 		return err
 	}
-	return killConnections(ctx, c, mysql.ConnectionFilter{}, stranded)
+	return endSessions(ctx, c, stranded)
+}
+
+// closeSessions ends all of a user's sessions.
+func closeSessions(ctx context.Context, c *mysql.Client, user mysql.Account) error {
+	open, err := c.ListSessions(ctx, user)
+	if err != nil {
+		return warnIfStillConnected(ctx, err, user)
+	}
+	return endSessions(ctx, c, open)
+}
+
+// endSessions follows a removal of access. That stands even if this fails, since to refuse it would leave more open.
+func endSessions(ctx context.Context, c *mysql.Client, ids []uint64) error {
+	err := killConnections(ctx, c, mysql.ConnectionFilter{}, ids)
+	if !errors.Is(err, client.ErrPermission) {
+		return err
+	}
+	kills := make([]string, len(ids))
+	for i, id := range ids {
+		kills[i] = fmt.Sprintf("KILL CONNECTION %d;", id)
+	}
+	return client.Errorf(nil, "the access was removed, but %s with it could not be ended: %v",
+		report.Count(len(ids), "open session", "open sessions"), err).
+		WithRemedy("%s For now, have an administrator run this, and then apply again:\n\n  %s",
+			client.Remedy(err), strings.Join(kills, " "))
 }
 
 // killConnections ends some of the connections that a filter selects, and waits until they are gone.
@@ -47,7 +72,7 @@ func killConnections(ctx context.Context, c *mysql.Client, filter mysql.Connecti
 	return waitConnectionsClosed(ctx, c, filter, ids)
 }
 
-// warnIfStillConnected lets a login that may not close connections remove access all the same.
+// warnIfStillConnected lets a login that cannot see sessions remove access all the same.
 func warnIfStillConnected(ctx context.Context, err error, accounts ...mysql.Account) error {
 	if !errors.Is(err, client.ErrPermission) {
 		return err

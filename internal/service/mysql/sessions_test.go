@@ -71,7 +71,27 @@ resource "datatier_mysql_grant" "role" {
 	}
 }
 
-func TestAccMySQL_aLoginThatCannotEndSessionsSaysSo(t *testing.T) {
+func TestAccMySQL_aLoginThatCannotEndSessionsFailsIfAnyIsOpen(t *testing.T) {
+	t.Parallel()
+	s, name := shared(t), acctest.Identifier()
+	login := s.user()
+	s.exec("GRANT SELECT, CREATE USER, PROCESS ON *.* TO %s WITH GRANT OPTION", login)
+	user := testAccUserConfig(name, `password = "secret"`)
+	workspace := suite.At(s.urlOf(login, "secret")).Workspace(t)
+	workspace.Config(user + testAccGrantConfig("test", name, "shop", "depends_on = ["+userAddress+"]", "SELECT")).Apply()
+	var id int
+	acctest.Must(t, hold(t, s.urlOf(name, "secret")).QueryRowContext(t.Context(), "SELECT CONNECTION_ID()").Scan(&id))
+
+	workspace.Config("").Fail("plan").Says("it has open sessions", "CONNECTION_ADMIN")
+	workspace.Config(user).Fail("apply").Says("the access was removed", fmt.Sprintf("KILL CONNECTION %d;", id))
+	s.expectGrants(name)
+
+	s.exec("KILL CONNECTION %d", id)
+	workspace.Config("").Apply().Omits("Warning: MySQL")
+	s.expect("", "SELECT User FROM mysql.user WHERE User = '%s'", name)
+}
+
+func TestAccMySQL_aLoginThatCannotSeeSessionsSaysSo(t *testing.T) {
 	t.Parallel()
 	s, name := shared(t), acctest.Identifier()
 	login := s.user()

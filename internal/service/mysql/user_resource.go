@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"context"
+	"errors"
 	"math"
 	"strings"
 	"time"
@@ -35,6 +36,7 @@ func newUserResource() framework.Type[*mysql.Client] {
 		Schema:    r.schema(),
 		Key:       []string{names.AttrName, attrHost},
 		StateOnly: []string{attrPasswordAsText},
+		Exposed:   []string{names.AttrServer},
 		Secrets: secret.Set[mysql.User]{
 			password,
 			{
@@ -54,6 +56,7 @@ func newUserResource() framework.Type[*mysql.Client] {
 		Imported: importUser,
 		Create:   r.create,
 		Update:   r.update,
+		Swap:     r.swap,
 		Delete:   r.delete,
 		List:     r.list,
 	}
@@ -62,6 +65,7 @@ func newUserResource() framework.Type[*mysql.Client] {
 type userResource struct{}
 
 type userResourceModel struct {
+	Server                types.String      `tfsdk:"server"`
 	Name                  types.String      `tfsdk:"name"`
 	Host                  semantic.Keyword  `tfsdk:"host"`
 	Description           types.String      `tfsdk:"description"`
@@ -177,6 +181,9 @@ func (userResource) check(ctx context.Context, c *mysql.Client, change framework
 	if err := c.Server().CheckName(plan.Name.ValueString()); err != nil {
 		return report.AttributeError(names.AttrName, err)
 	}
+	if err := checkUserReplace(ctx, c, change); err != nil {
+		return err
+	}
 	if prior == nil || plan.AuthPlugin.Canonical() != prior.AuthPlugin.Canonical() {
 		if err := c.CheckPlugin(ctx, plan.AuthPlugin.ValueString()); err != nil {
 			return report.AttributeError(attrAuthPlugin, err)
@@ -201,6 +208,20 @@ func (userResource) check(ctx context.Context, c *mysql.Client, change framework
 		return err
 	}
 	return c.CheckAlterUser(ctx, plan.account(), options, credential)
+}
+
+// checkUserReplace checks what a create does to the user that it replaces.
+func checkUserReplace(ctx context.Context, c *mysql.Client, change framework.Change[userResourceModel]) error {
+	switch old, plan := change.Counterpart, change.Planned; {
+	case old == nil || !old.Server.Equal(plan.Server):
+		return nil
+	case old.account() != plan.account():
+		return client.IgnoreNotFound(checkAccountDelete(ctx, c, old.account(), change))
+	}
+	if err := c.CheckDrop(ctx, change.Planned.account()); err != nil {
+		return err
+	}
+	return c.CheckEndsSessions(ctx, change.Planned.account())
 }
 
 // checkAdoption refuses to ease a user's login, since the plan of an adoption does not show what the user has now.
@@ -243,6 +264,32 @@ func (userResource) update(ctx context.Context, c *mysql.Client, prior, plan *us
 	return c.AlterUser(ctx, plan.account(), options, credential)
 }
 
+// swap resets a user that keeps its name and host, since a drop would take along the grants that no resource restores.
+// Any other goes first, while its sessions can still be told from those of a namesake at the new host.
+func (r userResource) swap(ctx context.Context, c *mysql.Client, prior, plan *userResourceModel) error {
+	credential, err := expandCredential(plan)
+	if err != nil {
+		return err
+	}
+	user := plan.account()
+	if user != prior.account() {
+		if err := r.delete(ctx, c, prior); err != nil {
+			return err
+		}
+		_, err := r.find(ctx, c, prior)
+		if err := confirmDropped(prior.account(), err); err != nil {
+			return err
+		}
+	}
+	switch err := c.ResetUser(ctx, user, expandUserOptions(plan), credential); {
+	case errors.Is(err, client.ErrNotFound):
+		return r.create(ctx, c, plan)
+	case err != nil:
+		return err
+	}
+	return closeSessions(ctx, c, user)
+}
+
 func (userResource) delete(ctx context.Context, c *mysql.Client, state *userResourceModel) error {
 	user := state.account()
 	var mayBeConnected bool
@@ -253,7 +300,7 @@ func (userResource) delete(ctx context.Context, c *mysql.Client, state *userReso
 	if err != nil || !mayBeConnected {
 		return err
 	}
-	return warnIfStillConnected(ctx, closeStranded(ctx, c, wholeServer, user), user)
+	return closeSessions(ctx, c, user)
 }
 
 func (userResource) list(ctx context.Context, c *mysql.Client, filter framework.Filter) client.Listing[mysql.User] {
