@@ -73,7 +73,7 @@ lint: ## Check formatting, and run golangci-lint and actionlint
 	$(TOOL) golangci-lint run
 	$(TOOL) actionlint
 
-gen: ## Write the registries from the annotations
+gen: ## Write the registries from the annotations, and list the models' fields
 	go run ./internal/generate/registry
 
 docs: build ## Write docs/ and the schema snapshot from the provider, examples/ and templates/

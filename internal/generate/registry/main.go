@@ -1,5 +1,5 @@
-// Command registry writes the static lists of types and services. With no
-// arguments it writes them all; with the names of services, only theirs.
+// Command registry writes the static lists of services, of their types and of their models' fields.
+// With no arguments it writes them all; with the names of services, only theirs.
 //
 // A type is a constructor with an annotation in its comment:
 //
@@ -85,8 +85,9 @@ func Services() []sandbox.Service {
 var annotation = regexp.MustCompile(`^// @(Resource|DataSource|Ephemeral|Action)\("([a-z0-9_]+)"\)$`)
 
 type service struct {
-	Name  string
-	Types []registeredType
+	Name   string
+	Types  []registeredType
+	Models []model
 }
 
 type registeredType struct {
@@ -116,30 +117,53 @@ func generate(services []string) error {
 		}
 	}
 	for _, name := range services {
-		directory := filepath.Join("internal/service", name)
-		types, err := annotatedTypes(directory, names.Service{Name: name}.TypePrefix())
-		if err != nil {
-			return err
-		}
-		path := filepath.Join(directory, "service_package_gen.go")
-		if err := write(path, servicePackageTemplate, service{Name: name, Types: types}); err != nil {
-			return err
+		if err := generateService(name); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return nil
 }
 
-func annotatedTypes(directory, prefix string) ([]registeredType, error) {
+func generateService(name string) error {
+	directory, s := filepath.Join("internal/service", name), service{Name: name}
+	files, err := parsePackage(directory)
+	if err != nil {
+		return err
+	}
+	if s.Types, err = annotatedTypes(files, names.Service{Name: name}.TypePrefix()); err != nil {
+		return err
+	}
+	if s.Models, err = resourceModels(files); err != nil {
+		return err
+	}
+	if err := write(filepath.Join(directory, "service_package_gen.go"), servicePackageTemplate, s); err != nil {
+		return err
+	}
+	return write(filepath.Join(directory, "models_gen.go"), modelsTemplate, s)
+}
+
+func parsePackage(directory string) ([]*ast.File, error) {
 	paths, err := filepath.Glob(filepath.Join(directory, "*.go"))
 	if err != nil {
 		return nil, err
 	}
-	var types []registeredType
+	var files []*ast.File
 	for _, path := range paths {
+		if strings.HasSuffix(path, "_test.go") || strings.HasSuffix(path, "_gen.go") {
+			continue
+		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments)
 		if err != nil {
 			return nil, err
 		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+func annotatedTypes(files []*ast.File, prefix string) ([]registeredType, error) {
+	var types []registeredType
+	for _, file := range files {
 		for _, declaration := range file.Decls {
 			function, ok := declaration.(*ast.FuncDecl)
 			if !ok || function.Doc == nil {
@@ -152,7 +176,7 @@ func annotatedTypes(directory, prefix string) ([]registeredType, error) {
 				match := annotation.FindStringSubmatch(comment.Text)
 				if match == nil || !strings.HasPrefix(match[2], prefix) {
 					return nil, fmt.Errorf(`%s: %q is not @Resource, @DataSource, @Ephemeral or @Action("%s...")`,
-						path, comment.Text, prefix)
+						function.Name.Name, comment.Text, prefix)
 				}
 				types = append(types, registeredType{Kind: match[1], Name: match[2], Constructor: function.Name.Name})
 			}
