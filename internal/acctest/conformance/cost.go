@@ -30,7 +30,9 @@ const (
 
 // Cost is what one command took.
 type Cost struct {
-	Seconds, ProviderSeconds, ProviderMegabytes float64
+	Seconds, ProviderMegabytes float64
+	// ProviderSeconds and CLISeconds are processor time.
+	ProviderSeconds, CLISeconds float64
 	// RoundTrips is zero without a relay.
 	RoundTrips float64
 
@@ -83,6 +85,8 @@ func Measure(t testing.TB, workspace *acctest.Workspace, arguments ...string) Co
 				acctest.Must(t, err)
 				cost.ProviderSeconds += spent.Seconds()
 			}
+			// The CLI's own figure includes the children that it has waited for.
+			cost.CLISeconds = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds() - cost.ProviderSeconds
 			return cost
 		}
 	}
@@ -105,6 +109,7 @@ func (c Cost) Report(b *testing.B, name string) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(c.Seconds, name+"-s")
 	b.ReportMetric(c.ProviderSeconds, name+"-provider-s")
+	b.ReportMetric(c.CLISeconds, name+"-cli-s")
 	b.ReportMetric(c.ProviderMegabytes, name+"-provider-MB")
 	if c.RoundTrips > 0 {
 		b.ReportMetric(c.RoundTrips, name+"-trips")

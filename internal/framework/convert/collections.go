@@ -33,6 +33,9 @@ func Strings(list collection) []string {
 	return texts
 }
 
+// IsEmpty reports whether a list or set is there, and known to have no members.
+func IsEmpty(list collection) bool { return isEmpty(list, len(list.Elements())) }
+
 // StringMap reads a map of strings.
 func StringMap(value types.Map) map[string]string {
 	texts := map[string]string{}
@@ -51,7 +54,7 @@ func List(texts []string) types.List {
 
 // Set writes a set of strings, which is never null.
 func Set(texts []string) types.Set {
-	return types.SetValueMust(types.StringType, stringValues(slices.Compact(slices.Sorted(slices.Values(texts)))))
+	return types.SetValueMust(types.StringType, stringValues(members(texts)))
 }
 
 // Map writes a map of strings, which is never null.
@@ -65,7 +68,7 @@ func Map(texts map[string]string) types.Map {
 
 // OptionalList is List, or for no strings the prior form of none.
 func OptionalList(prior types.List, texts []string) types.List {
-	if len(texts) == 0 && !isEmpty(prior, len(prior.Elements())) {
+	if len(texts) == 0 && !IsEmpty(prior) {
 		return types.ListNull(types.StringType)
 	}
 	return List(texts)
@@ -73,11 +76,14 @@ func OptionalList(prior types.List, texts []string) types.List {
 
 // OptionalSet is Set, or for no strings the prior form of none.
 func OptionalSet(prior types.Set, texts []string) types.Set {
-	if len(texts) == 0 && !isEmpty(prior, len(prior.Elements())) {
+	if len(texts) == 0 && !IsEmpty(prior) {
 		return types.SetNull(types.StringType)
 	}
 	return Set(texts)
 }
+
+// LongSet is OptionalSet for an attribute.LongStringSet.
+func LongSet(prior types.List, texts []string) types.List { return OptionalList(prior, members(texts)) }
 
 // OptionalMap is Map, or for no strings the prior form of none.
 func OptionalMap(prior types.Map, texts map[string]string) types.Map {
@@ -125,7 +131,7 @@ func Object[T any](ctx context.Context, object types.Object) (*T, error) {
 // none the prior form of none. It takes their type from the field.
 func SetObjectList[T any](ctx context.Context, field *types.List, models []T) error {
 	if len(models) == 0 {
-		if !isEmpty(*field, len(field.Elements())) {
+		if !IsEmpty(*field) {
 			*field = types.ListNull(field.ElementType(ctx))
 		}
 		return nil
@@ -138,7 +144,7 @@ func SetObjectList[T any](ctx context.Context, field *types.List, models []T) er
 // SetObjectSet is SetObjectList for a set.
 func SetObjectSet[T any](ctx context.Context, field *types.Set, models []T) error {
 	if len(models) == 0 {
-		if !isEmpty(*field, len(field.Elements())) {
+		if !IsEmpty(*field) {
 			*field = types.SetNull(field.ElementType(ctx))
 		}
 		return nil
@@ -164,6 +170,9 @@ func SetObject[T any](ctx context.Context, field *types.Object, model *T) error 
 	*field = object
 	return report.AsError(diags)
 }
+
+// members returns each text once, in the order in which Terraform sends a set.
+func members(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
 
 func isEmpty(value attr.Value, length int) bool {
 	return length == 0 && !value.IsNull() && !value.IsUnknown()

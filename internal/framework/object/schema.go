@@ -104,7 +104,10 @@ func (s Schema) IsRequired(name string) bool {
 func (s Schema) IsString(name string) bool { return s.defaults[name].Type().Is(tftypes.String) }
 
 // IsUnordered reports whether an attribute is a set.
-func (s Schema) IsUnordered(name string) bool { return s.defaults[name].Type().Is(tftypes.Set{}) }
+func (s Schema) IsUnordered(name string) bool {
+	_, long := s.Attributes[name].(interface{ IsUnordered() })
+	return long || s.defaults[name].Type().Is(tftypes.Set{})
+}
 
 // HasCanonicalForm reports whether an attribute is a string that is compared by meaning.
 func (s Schema) HasCanonicalForm(name string) bool {

@@ -13,11 +13,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/shortcut"
 )
 
 // Path is the snapshot's, from the root of the repository.
@@ -30,8 +29,8 @@ type Snapshot map[string][]string
 var statedDefault = regexp.MustCompile("Defaults to `([^` ]+)`")
 
 // Schemas returns each of the provider's schemas by kind and name, such as "action/datatier_nats_publish".
-func Schemas(ctx context.Context, p provider.Provider) (map[string]*tfprotov6.Schema, error) {
-	resp, err := providerserver.NewProtocol6(p)().GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
+func Schemas(ctx context.Context, p shortcut.Provider) (map[string]*tfprotov6.Schema, error) {
+	resp, err := shortcut.New(p).GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +72,7 @@ func Walk(
 }
 
 // Take describes the provider as it is.
-func Take(ctx context.Context, p provider.Provider, services []*framework.ServicePackage) (Snapshot, error) {
+func Take(ctx context.Context, p shortcut.Provider, services []*framework.ServicePackage) (Snapshot, error) {
 	schemas, err := Schemas(ctx, p)
 	if err != nil {
 		return nil, err

@@ -17,22 +17,22 @@ import (
 
 const attrGrant = "grant"
 
-// policyGrantModel is a grant block of an access policy. It is in a set, so it has no defaults.
+// policyGrantModel is a grant block of an access policy.
 type policyGrantModel struct {
 	User            types.String `tfsdk:"user"`
 	Host            types.String `tfsdk:"host"`
 	Role            types.String `tfsdk:"role"`
-	Tables          types.Set    `tfsdk:"tables"`
+	Tables          types.List   `tfsdk:"tables"`
 	Except          types.Set    `tfsdk:"except"`
-	Procedures      types.Set    `tfsdk:"procedures"`
-	Functions       types.Set    `tfsdk:"functions"`
+	Procedures      types.List   `tfsdk:"procedures"`
+	Functions       types.List   `tfsdk:"functions"`
 	Privileges      types.Set    `tfsdk:"privileges"`
 	WithGrantOption types.Bool   `tfsdk:"with_grant_option"`
 }
 
 func policyGrantBlock() schema.Block {
-	objects := func(kind string) schema.SetAttribute {
-		return attribute.StringSet("The "+kind+" that it is on, which must exist.", validObjectName())
+	objects := func(kind string) attribute.LongSetAttribute {
+		return attribute.LongStringSet("The "+kind+" that it is on, which must exist.", validObjectName())
 	}
 	privileges := attribute.RequiredStringSet("The privileges, in any letter case: such as `SELECT`, `ALL`, " +
 		"or one on a table's columns like `SELECT (id, name)`.")
@@ -100,8 +100,8 @@ func (m policyGrantModel) grantee() mysql.Account {
 	return mysql.UserAccount(m.User.ValueString(), cmp.Or(m.Host.ValueString(), mysql.AnyHost))
 }
 
-func (m *policyGrantModel) objectLists() map[mysql.Kind]*types.Set {
-	return map[mysql.Kind]*types.Set{
+func (m *policyGrantModel) objectLists() map[mysql.Kind]*types.List {
+	return map[mysql.Kind]*types.List{
 		mysql.KindTable: &m.Tables, mysql.KindProcedure: &m.Procedures, mysql.KindFunction: &m.Functions,
 	}
 }
@@ -125,9 +125,8 @@ func expandPolicyGrant(block policyGrantModel) mysql.PolicyGrant {
 }
 
 func flattenPolicyGrant(grant mysql.PolicyGrant) policyGrantModel {
-	none := types.SetNull(types.StringType)
 	block := policyGrantModel{
-		Except: none, Privileges: convert.Set(grant.Privileges.Strings()),
+		Except: types.SetNull(types.StringType), Privileges: convert.Set(grant.Privileges.Strings()),
 		WithGrantOption: convert.OptionalBool(types.BoolNull(), grant.GrantOption),
 	}
 	switch grantee := grant.Grantee; {
@@ -143,7 +142,7 @@ func flattenPolicyGrant(grant mysql.PolicyGrant) policyGrantModel {
 		names[object.Kind] = append(names[object.Kind], object.Name)
 	}
 	for kind, list := range block.objectLists() {
-		*list = convert.OptionalSet(none, names[kind])
+		*list = convert.LongSet(types.ListNull(types.StringType), names[kind])
 	}
 	return block
 }

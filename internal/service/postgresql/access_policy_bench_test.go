@@ -37,6 +37,17 @@ resource "datatier_postgresql_grant" "test" {
   object_type = "table"
   privileges  = ["SELECT"]
 }`
+
+	// A range has at most 1,024 numbers.
+	benchLongGrant = `
+resource "datatier_postgresql_grant" "test" {
+  database    = %[1]q
+  schema      = "app"
+  role        = "%[1]s_0"
+  object_type = "table"
+  objects     = flatten([for first in range(0, %[3]d, 100) : [for i in range(100) : "t${first + i}"]])
+  privileges  = ["SELECT"]
+}`
 )
 
 // BenchmarkAccessPolicy gives each role SELECT on each table, with a policy and with single grants.
@@ -55,6 +66,35 @@ func BenchmarkAccessPolicy(b *testing.B) {
 }
 
 func measureAccess(b *testing.B, config string, roles, tables int) (apply, plan conformance.Cost) {
+	withTables(b, config, roles, tables, func(measure func(grants int, arguments ...string) conformance.Cost) {
+		apply, plan = measure(roles*tables, "apply", "-auto-approve"), measure(roles*tables, "plan", "-detailed-exitcode")
+	})
+	return apply, plan
+}
+
+// BenchmarkLongGrant lists five times the tables in one grant, and reports that cost as a ratio to the short list's.
+func BenchmarkLongGrant(b *testing.B) {
+	const few, many = 1000, 5000
+	costs := map[int]map[string]conformance.Cost{}
+	for _, tables := range []int{few, many} {
+		withTables(b, benchLongGrant, 1, tables, func(measure func(grants int, arguments ...string) conformance.Cost) {
+			costs[tables] = map[string]conformance.Cost{
+				"apply":   measure(tables, "apply", "-auto-approve"),
+				"plan":    measure(tables, "plan", "-detailed-exitcode"),
+				"destroy": measure(0, "destroy", "-auto-approve"),
+			}
+		})
+	}
+	for name, cost := range costs[many] {
+		cost.Report(b, name)
+		cost.ReportRatios(b, name, costs[few][name])
+	}
+}
+
+// withTables makes roles and a database of tables. measure runs a command, after which that many grants must exist.
+func withTables(
+	b *testing.B, config string, roles, tables int, use func(measure func(grants int, arguments ...string) conformance.Cost),
+) {
 	name := acctest.Identifier()
 	each := func(role, database string, first, end int, statement string) {
 		shared.execAs(b, role, database, "DO $$ BEGIN FOR i IN %d..%d LOOP EXECUTE format('%s', i); END LOOP; END $$",
@@ -80,15 +120,13 @@ func measureAccess(b *testing.B, config string, roles, tables int) (apply, plan 
 	acctest.Must(b, err)
 	counter.Delay(benchLatency)
 	login.Host = counter.Address
-	workspace := conformance.BenchWorkspace(b).Config(fmt.Sprintf(config, name, roles))
+	workspace := conformance.BenchWorkspace(b).Config(fmt.Sprintf(config, name, roles, tables))
 	workspace.Env["DATATIER_POSTGRESQL_URL"] = login.String()
-	measure := func(arguments ...string) conformance.Cost {
+	use(func(grants int, arguments ...string) conformance.Cost {
 		cost := conformance.Measure(b, workspace, arguments...)
 		cost.RoundTrips = float64(counter.Reset().RoundTrips)
+		shared.expect(b, fmt.Sprint(grants), name,
+			"SELECT count(*) FROM pg_class, aclexplode(relacl) WHERE relnamespace = 'app'::regnamespace AND grantee <> relowner")
 		return cost
-	}
-	apply = measure("apply", "-auto-approve")
-	shared.expect(b, fmt.Sprint(roles*tables), name,
-		"SELECT count(*) FROM pg_class, aclexplode(relacl) WHERE relnamespace = 'app'::regnamespace AND grantee <> relowner")
-	return apply, measure("plan", "-detailed-exitcode")
+	})
 }

@@ -33,7 +33,7 @@ type accessGrantModel struct {
 	TablePrivileges    types.Set
 	SequencePrivileges types.Set
 	RoutinePrivileges  types.Set
-	Objects            types.Set
+	Objects            types.List
 	Except             types.Set
 	Columns            types.Set
 	Creators           types.Set
@@ -75,7 +75,7 @@ func accessGrantBlock() schema.Block {
 			"table_privileges":    privileges("their tables and views", postgresql.ObjectTable),
 			"sequence_privileges": privileges("their sequences", postgresql.ObjectSequence),
 			"routine_privileges":  privileges("their functions and procedures", postgresql.ObjectRoutine),
-			attrObjects: attribute.StringSet("The only tables, sequences and routines that the block covers, unquoted and "+
+			attrObjects: attribute.LongStringSet("The only tables, sequences and routines that the block covers, unquoted and "+
 				"without the schema. Each must exist in one of the schemas at least. A routine is `name(type, ...)`, "+
 				"or a bare name for all that have it. Unset, all in the schemas. An empty set is refused.", objectName),
 			attrExcept: attribute.StringSet("The tables, sequences and routines that the block leaves out, written as in "+
@@ -102,6 +102,7 @@ func accessGrantModels(blocks types.List) (models []accessGrantModel) {
 		var model accessGrantModel
 		values := block.Attributes()
 		model.Role, _ = values[attrRole].(types.String)
+		model.Objects, _ = values[attrObjects].(types.List)
 		model.AllSchemas, _ = values[attrAllSchemas].(types.Bool)
 		model.WithGrantOption, _ = values[attrWithGrantOption].(types.Bool)
 		for name, field := range model.sets() {
@@ -115,7 +116,7 @@ func accessGrantModels(blocks types.List) (models []accessGrantModel) {
 // sets returns the fields that are sets, by attribute.
 func (m *accessGrantModel) sets() map[string]*types.Set {
 	sets := map[string]*types.Set{
-		attrSchemas: &m.Schemas, attrObjects: &m.Objects, attrExcept: &m.Except, attrColumns: &m.Columns, attrCreators: &m.Creators,
+		attrSchemas: &m.Schemas, attrExcept: &m.Except, attrColumns: &m.Columns, attrCreators: &m.Creators,
 	}
 	for kind, field := range m.privileges() {
 		sets[privilegesOn(kind)] = field
@@ -137,7 +138,7 @@ func (m *accessGrantModel) isKnown() bool {
 			return false
 		}
 	}
-	return convert.Known(m.Role, m.AllSchemas, m.WithGrantOption)
+	return convert.Known(m.Role, m.AllSchemas, m.Objects, m.WithGrantOption)
 }
 
 func (m *accessGrantModel) validate() error {
@@ -151,14 +152,13 @@ func (m *accessGrantModel) validate() error {
 			return fmt.Errorf("%s_privileges needs schemas, or all_schemas = true", kind)
 		}
 	}
-	isEmpty := func(set types.Set) bool { return !set.IsNull() && !set.IsUnknown() && len(set.Elements()) == 0 }
 	onObjects := !m.TablePrivileges.IsNull() || !m.SequencePrivileges.IsNull() || !m.RoutinePrivileges.IsNull()
 	switch {
 	case grant.AllSchemas && len(grant.Schemas) > 0:
 		return errors.New("set either schemas or all_schemas")
-	case isEmpty(m.Objects):
+	case convert.IsEmpty(m.Objects):
 		return errors.New("objects is empty: leave it out for every object in the schemas. For none, leave out the block")
-	case isEmpty(m.Columns):
+	case convert.IsEmpty(m.Columns):
 		return errors.New("columns is empty: leave it out for the whole table. For none, leave out the block")
 	case len(grant.Columns) > 0 && (m.Objects.IsNull() || m.TablePrivileges.IsNull()):
 		return errors.New("columns needs objects and table_privileges")
@@ -204,7 +204,7 @@ func flattenAccessGrants(grants []postgresql.AccessGrant) types.List {
 			attrRole:            types.StringValue(grant.Role),
 			attrSchemas:         set(grant.Schemas),
 			attrAllSchemas:      convert.OptionalBool(types.BoolNull(), grant.AllSchemas),
-			attrObjects:         set(grant.Objects),
+			attrObjects:         convert.LongSet(types.ListNull(types.StringType), grant.Objects),
 			attrExcept:          set(grant.Except),
 			attrColumns:         set(grant.Columns),
 			attrCreators:        set(grant.Creators),

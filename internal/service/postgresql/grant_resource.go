@@ -53,7 +53,7 @@ type grantResourceModel struct {
 	Role            types.String     `tfsdk:"role"`
 	ObjectType      semantic.Keyword `tfsdk:"object_type"`
 	Schema          types.String     `tfsdk:"schema"`
-	Objects         types.Set        `tfsdk:"objects"`
+	Objects         types.List       `tfsdk:"objects"`
 	Columns         types.Set        `tfsdk:"columns"`
 	Privileges      types.Set        `tfsdk:"privileges"`
 	WithGrantOption types.Bool       `tfsdk:"with_grant_option"`
@@ -98,7 +98,7 @@ func (grantResource) schema() schema.Schema {
 				"materialized views and foreign tables, and `routine` both functions and procedures.", grantObjectTypes),
 			attrSchema: attribute.OptionalString("The schema, or the one that the objects are in. "+
 				"Only for schemas and what lives in one. Empty is the same as unset.", validNameOrEmpty),
-			attrObjects: attribute.StringSet("The objects' names, unquoted and without the schema. "+
+			attrObjects: attribute.LongStringSet("The objects' names, unquoted and without the schema. "+
 				"A routine is `name(type, ...)`, or a bare name for all that have it. "+
 				"Unset, all in the schema, including those created since the last apply. "+
 				"An empty set is refused, so that a computed one cannot come to mean all. Not for a database or a schema.",
@@ -139,8 +139,7 @@ func (grantResource) validate(_ context.Context, config *grantResourceModel) err
 			return report.AttributeErrorf(rule.name, "a grant on a %s takes no %s", objectType, rule.name)
 		}
 	}
-	if objectType.InSchema() && !config.Objects.IsNull() && !config.Objects.IsUnknown() &&
-		len(config.Objects.Elements()) == 0 {
+	if objectType.InSchema() && convert.IsEmpty(config.Objects) {
 		return report.AttributeErrorf(attrObjects, "objects is empty: leave it out, or set it to null, "+
 			"for every %s in the schema. For none, leave out the grant, as with count = 0", objectType)
 	}
@@ -303,7 +302,7 @@ func (model *grantResourceModel) setRights(rights postgresql.Rights, grant postg
 	model.Role = types.StringValue(rights.Role)
 	model.ObjectType = semantic.NewKeyword(string(rights.ObjectType))
 	model.Schema = convert.OptionalString(model.Schema, rights.Schema)
-	model.Objects = convert.OptionalSet(model.Objects, rights.Objects)
+	model.Objects = convert.LongSet(model.Objects, rights.Objects)
 	model.Columns = convert.OptionalSet(model.Columns, rights.Columns)
 	model.Privileges = convert.Set(holding.Privileges)
 	model.WithGrantOption = types.BoolPointerValue(holding.WithGrantOption)

@@ -115,7 +115,7 @@ func moveGrant(_ context.Context, source movedPrivileges, model *grantResourceMo
 	model.Database = types.StringValue(source.Database)
 	model.Role = types.StringValue(source.Role)
 	model.ObjectType = semantic.NewKeyword(source.ObjectType)
-	model.Objects = convert.OptionalSet(model.Objects, source.Objects)
+	model.Objects = convert.LongSet(model.Objects, source.Objects)
 	model.Columns = convert.OptionalSet(model.Columns, source.Columns)
 	model.Privileges = convert.Set(source.Privileges)
 	model.WithGrantOption = types.BoolValue(source.WithGrantOption)

@@ -57,7 +57,7 @@ type publicationResourceModel struct {
 	Name             types.String `tfsdk:"name"`
 	Owner            types.String `tfsdk:"owner"`
 	AllTables        types.Bool   `tfsdk:"all_tables"`
-	Tables           types.Set    `tfsdk:"tables"`
+	Tables           types.List   `tfsdk:"tables"`
 	Schemas          types.Set    `tfsdk:"schemas"`
 	RowFilters       types.Map    `tfsdk:"row_filters"`
 	Columns          types.Map    `tfsdk:"columns"`
@@ -90,7 +90,7 @@ func (publicationResource) schema() schema.Schema {
 				"which needs `CREATE` on the database. Unset, a new publication is the provider's role's.", validName)),
 			attrAllTables: attribute.Bool("Whether it has every table of the database, now and later. "+
 				"That takes a superuser.", false),
-			attrTables: attribute.StringSet("The tables, each "+tableNameForm+
+			attrTables: attribute.LongStringSet("The tables, each "+tableNameForm+
 				" A table's partitions come with it, but not its inheritance children.", validTableName),
 			attrSchemas: attribute.StringSet("Schemas of which it has every table, now and later. "+
 				"That takes a superuser and PostgreSQL 15.", validName),
@@ -242,7 +242,7 @@ func flattenPublication(_ context.Context, publication postgresql.Publication, m
 	model.Name = types.StringValue(publication.Name)
 	model.Owner = types.StringValue(publication.Owner)
 	model.AllTables = types.BoolValue(publication.AllTables)
-	model.Tables = convert.OptionalSet(model.Tables, tables)
+	model.Tables = convert.LongSet(model.Tables, tables)
 	model.Schemas = convert.OptionalSet(model.Schemas, publication.Schemas)
 	model.RowFilters = convert.OptionalMap(model.RowFilters, filters)
 	if len(columnLists) > 0 {
