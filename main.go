@@ -10,14 +10,12 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/datatier/terraform-provider-datatier/internal/export"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/shortcut"
 	"github.com/datatier/terraform-provider-datatier/internal/provider"
 	"github.com/datatier/terraform-provider-datatier/internal/provider/core"
-	"github.com/datatier/terraform-provider-datatier/names"
 )
 
 // version is set by the linker in a release. Otherwise it is the module's.
@@ -45,8 +43,7 @@ func main() {
 	} else {
 		core.EndWithParent()
 	}
-	newServer := func() tfprotov6.ProviderServer { return shortcut.New(provider.New(version)) }
-	if err := tf6server.Serve(names.ProviderAddress, newServer, options...); err != nil {
+	if err := provider.New(version).Serve(shortcut.New, options...); err != nil {
 		log.Fatal(err)
 	}
 }

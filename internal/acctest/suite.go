@@ -16,7 +16,6 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
 	"github.com/datatier/terraform-provider-datatier/internal/conns"
@@ -73,12 +72,9 @@ func NewSuite(service *framework.ServicePackage, server sandbox.Service) *Suite 
 // Main is a service's TestMain. When a Workspace's CLI starts the test binary, it serves the provider instead.
 func (s *Suite) Main(m *testing.M) {
 	if os.Getenv("TF_PLUGIN_MAGIC_COOKIE") != "" {
-		newServer := func() tfprotov6.ProviderServer {
-			return shortcut.NewChecked(core.New("test", conns.ParseEnvironment(os.Environ()), s.Service))
-		}
 		core.SetUpProcess()
 		core.EndWithParent()
-		if err := tf6server.Serve(names.ProviderAddress, newServer); err != nil {
+		if err := core.New("test", conns.ParseEnvironment(os.Environ()), s.Service).Serve(shortcut.NewChecked); err != nil {
 			log.Fatal(err)
 		}
 		return

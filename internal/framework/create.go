@@ -53,6 +53,7 @@ func (i instance[C, M, O]) create(ctx context.Context, planned, config object.Ob
 		return nil, err
 	}
 	defer end()
+	i.server.Record.TakeOver(i.id(planned))
 	return i.createObject(ctx, old, planned, config)
 }
 

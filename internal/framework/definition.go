@@ -132,6 +132,9 @@ type Resource[C client.Client, M, O any] struct {
 	// Delete and Create if the new key is known at plan, and then asks Check and Discards only about the create.
 	// If it fails, the old object stays in state.
 	Swap func(ctx context.Context, c C, prior, plan *M) error
+	// GivesAccess is for a type with Swap that is an account or a right. If the apply stops before a
+	// successor with another key is created, the old object is deleted as the provider stops.
+	GivesAccess bool
 	// NoGap is for a Statement that must not be missing even for a moment, such as a restriction.
 	// Like a Named object, it then needs a moved block for a new address.
 	NoGap bool

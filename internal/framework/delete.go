@@ -51,7 +51,7 @@ func (i instance[C, M, O]) delete(ctx context.Context, state object.Object) erro
 			return err
 		}
 		if plan.Successor != "" {
-			i.server.Record.Postpone(plan.Successor, &record.Managed{State: state, Private: i.private})
+			i.postpone(state, plan.Successor)
 			return nil
 		}
 		return i.definition.Delete(ctx, c, change.Prior)
@@ -60,6 +60,19 @@ func (i instance[C, M, O]) delete(ctx context.Context, state object.Object) erro
 		return err
 	}
 	return i.confirmGone(ctx, change.Prior)
+}
+
+// postpone leaves a delete to the create of its successor. Terraform forgets the object now, and skips that create
+// if the apply stops first. Under another name, no later plan would then mention the access that it still gives.
+func (i instance[C, M, O]) postpone(state object.Object, successor string) {
+	old := &record.Managed{State: state, Private: i.private}
+	if i.definition.GivesAccess && successor != i.id(state) {
+		old.Finish = func(ctx context.Context) {
+			i.private.Plan.Successor = ""
+			_ = i.delete(ctx, state) // The CLI no longer listens.
+		}
+	}
+	i.server.Record.Postpone(successor, old)
 }
 
 // confirmGone reads a deleted object back. An error keeps it in state.

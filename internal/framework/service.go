@@ -77,6 +77,8 @@ type Servers interface {
 	Names() []string
 	// HasFailed reports whether connecting to a server has been given up on.
 	HasFailed(name string) bool
+	// Abandoned returns the deletes that still wait for a create that will not come.
+	Abandoned() []func(context.Context)
 	Close()
 }
 

@@ -24,6 +24,8 @@ type Managed struct {
 	Private *private.State
 	// Declared is what its plan call has declared.
 	Declared *Declaration
+	// Finish, if set, carries out its postponed delete without the create.
+	Finish func(context.Context)
 
 	packed  *object.Packed
 	release func()
@@ -134,6 +136,26 @@ func (r *Record) Postpone(successor string, prior *Managed) {
 		r.postponed = map[string]*Managed{}
 	}
 	r.postponed[successor] = prior
+}
+
+// TakeOver says that a create has begun, and answers from now on for any delete that was left to it.
+func (r *Record) TakeOver(id string) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	delete(r.postponed, id)
+}
+
+// Abandoned returns, once, the Finish of each postponed delete that no create has taken over.
+func (r *Record) Abandoned() (finishes []func(context.Context)) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for _, old := range r.postponed {
+		if old.Finish != nil {
+			finishes = append(finishes, old.Finish)
+		}
+	}
+	clear(r.postponed)
+	return finishes
 }
 
 // Postponed returns the object whose delete was left to this one's create, or nil.

@@ -2,6 +2,7 @@
 package servers
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -111,6 +112,16 @@ func (s *Set[C]) Names() []string { return s.connections.Names() }
 func (s *Set[C]) HasFailed(name string) bool {
 	server, err := s.Get(name)
 	return err != nil || server.HasFailed()
+}
+
+// Abandoned returns the deletes that still wait, on any of them, for a create that will not come.
+func (s *Set[C]) Abandoned() (finishes []func(context.Context)) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, server := range s.byName {
+		finishes = append(finishes, server.Record.Abandoned()...)
+	}
+	return finishes
 }
 
 // Close ends the connections to all of them.

@@ -32,6 +32,7 @@ func newRoleResource() framework.Type[*etcd.Client] {
 		Update:           r.update,
 		Delete:           r.delete,
 		Swap:             r.swap,
+		GivesAccess:      true,
 		List:             r.list,
 		SemanticEquality: r.semanticEquality,
 	}

@@ -33,6 +33,7 @@ func newRoleResource() framework.Type[*mongodb.Client] {
 		Create:           r.create,
 		Update:           r.update,
 		Swap:             r.swap,
+		GivesAccess:      true,
 		Delete:           r.delete,
 		List:             listRoles,
 		ListFilters:      []framework.ListFilter{databaseFilter},

@@ -45,6 +45,7 @@ func newGrantResource() framework.Type[*mysql.Client] {
 		Create:           r.create,
 		Update:           r.update,
 		Swap:             r.swap,
+		GivesAccess:      true,
 		Delete:           r.delete,
 		Remains:          r.remains,
 		List:             r.list,

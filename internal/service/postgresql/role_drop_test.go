@@ -98,6 +98,27 @@ func TestAccPostgreSQLRole_newNameKeepsWhatOthersGranted(t *testing.T) {
 	workspace.Destroy().Says(`Role Still Had Rights`, `SELECT on table app.orders`)
 }
 
+func TestAccPostgreSQLRole_oldNameGoesWhenTheApplyStopsBeforeTheNewOne(t *testing.T) {
+	t.Parallel()
+	name := acctest.Identifier()
+	const logins = "SELECT rolname FROM pg_roles WHERE starts_with(rolname, '%s')"
+	config := func(name, command string) string {
+		return testAccRoleConfig(name, "login = true\ndepends_on = [terraform_data.step]") + fmt.Sprintf(`
+resource "terraform_data" "step" {
+  triggers_replace = %[1]q
+  provisioner "local-exec" { command = %[1]q }
+}`, command)
+	}
+	workspace := suite.Workspace(t).Config(config(name, "exit 0"))
+	workspace.Apply()
+
+	workspace.Config(config(name+"_2", "exit 1")).Fail("apply", "-auto-approve").Says(roleAddress + `: Destruction complete`)
+	shared.expect(t, "", "", logins, name)
+	workspace.Config(config(name+"_2", "exit 0")).Apply()
+	shared.expect(t, name+"_2", "", logins, name)
+	workspace.Destroy()
+}
+
 func TestAccPostgreSQL_sessionEndsWithItsLastWayIntoADatabase(t *testing.T) {
 	t.Parallel()
 	group := shared.newRole(t)

@@ -46,6 +46,7 @@ func newRoleResource() framework.Type[*postgresql.Client] {
 		Update:           r.update,
 		Delete:           r.delete,
 		Swap:             r.swap,
+		GivesAccess:      true,
 		List:             r.list,
 		Validate:         r.validate,
 		Check:            r.check,

@@ -24,14 +24,15 @@ func newUserResource() framework.Type[*rabbitmq.Client] {
 		Secrets: secret.Set[rabbitmq.User]{secret.Password(func(user rabbitmq.User) secret.Stored {
 			return secret.Stored{Hash: user.PasswordHash, Salted: true}
 		})},
-		Find:    r.find,
-		Flatten: flattenUser,
-		Create:  r.create,
-		Update:  r.update,
-		Delete:  r.delete,
-		List:    r.list,
-		Check:   r.check,
-		Swap:    r.swap,
+		Find:        r.find,
+		Flatten:     flattenUser,
+		Create:      r.create,
+		Update:      r.update,
+		Delete:      r.delete,
+		List:        r.list,
+		Check:       r.check,
+		Swap:        r.swap,
+		GivesAccess: true,
 		SemanticEquality: func(_ *rabbitmq.Client, prior, next *userResourceModel) {
 			next.Tags = convert.KeepEquivalent(prior.Tags, next.Tags, rabbitmq.CanonicalTags)
 		},

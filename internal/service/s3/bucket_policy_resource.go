@@ -30,6 +30,7 @@ func newBucketPolicyResource() framework.Type[*s3.Client] {
 		Update:      r.update,
 		Delete:      r.delete,
 		Swap:        r.swap,
+		GivesAccess: true,
 		List:        r.list,
 		ListFilters: []framework.ListFilter{bucketFilter()},
 	}
