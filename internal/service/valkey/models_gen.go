@@ -46,6 +46,7 @@ func (m *userResourceModel) Fields() object.Fields {
 		"password":            object.At(&m.Password),
 		"password_wo_version": object.At(&m.PasswordVersion),
 		"retain_old_password": object.At(&m.RetainOldPassword),
+		"keep_nopass":         object.At(&m.KeepNopass),
 		"selector":            object.At(&m.Selectors),
 		"out_of_sync_nodes":   object.At(&m.OutOfSyncNodes),
 		"adopt_existing":      object.At(&m.AdoptExisting),
