@@ -71,3 +71,11 @@ type Loss struct {
 	// so the plan fails if a resource declares the parent, and the apply does not check again.
 	IfKept hold.Path
 }
+
+// IfKept is a refusal from Check that, like a Loss with IfKept, counts only if a resource declares the path.
+func IfKept(path hold.Path, refusal error) error { return keptError{refusal, path} }
+
+type keptError struct {
+	error
+	path hold.Path
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hcltext"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 	"github.com/datatier/terraform-provider-datatier/names"
@@ -127,12 +128,9 @@ func (i instance[C, M, O]) refuseLosses(
 		case allowed:
 			report.Warn(ctx, i.service.Display+" Data Will Be Discarded", "%s: %s. allow_data_loss = true lets the apply do so.",
 				i.subject(o), loss.describe(change.Action))
-		case loss.IfKept != nil && !change.AtPlan:
 		case loss.IfKept != nil:
-			// It may be the parent's plan that fails, so this names its subject and no attribute.
-			loss.Attribute = ""
-			failure := fmt.Errorf("this plan removes %s, but %w", i.subject(o), refusal([]Loss{loss}, change.Action, remedy))
-			if err := i.server.Record.Forbid(loss.IfKept, failure); err != nil {
+			loss.Attribute = "" // It may be the parent's plan that fails.
+			if err := i.refuseIfKept(o, change, loss.IfKept, refusal([]Loss{loss}, change.Action, remedy)); err != nil {
 				return err
 			}
 		case loss.Undecided && change.AtPlan:
@@ -143,6 +141,14 @@ func (i instance[C, M, O]) refuseLosses(
 		}
 	}
 	return refusal(refused, change.Action, remedy)
+}
+
+// refuseIfKept fails the plan of o's delete, or that of the resource that declares the path, whichever comes second.
+func (i instance[C, M, O]) refuseIfKept(o object.Object, change Change[M], path hold.Path, refusal error) error {
+	if !change.AtPlan {
+		return nil
+	}
+	return i.server.Record.Forbid(path, fmt.Errorf("this plan removes %s, but %w", i.subject(o), refusal))
 }
 
 // uncounted never takes a failed count for zero. Only a login that may plan and not count gets by, until the apply.

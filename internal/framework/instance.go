@@ -3,6 +3,7 @@ package framework
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -134,7 +135,11 @@ func (i instance[C, M, O]) check(ctx context.Context, c C, o object.Object, chan
 		if !change.AtPlan {
 			warnings = report.Muted(ctx) // The plan has shown them.
 		}
-		if err := client.IgnoreNotFound(i.definition.Check(warnings, c, change)); err != nil {
+		err := client.IgnoreNotFound(i.definition.Check(warnings, c, change))
+		if kept, ok := errors.AsType[keptError](err); ok {
+			err = i.refuseIfKept(o, change, kept.path, kept.error)
+		}
+		if err != nil {
 			return err
 		}
 	}
