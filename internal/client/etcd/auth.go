@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
@@ -175,7 +176,7 @@ func (c *Client) refuseOnOwnLogin(ctx context.Context, user, change string) erro
 // unlessLoginIsGone tells apart two errors that etcd words alike: that the user
 // asked about does not exist, and that the one in the client's certificate or JWT does not.
 func (c *Client) unlessLoginIsGone(ctx context.Context, err error) error {
-	if !errors.Is(err, rpctypes.ErrUserNotFound) {
+	if !errors.Is(err, rpctypes.ErrUserNotFound) || !c.loginOutlivesUser() {
 		return err
 	}
 	_, probe := c.auth.RoleGet(ctx, &pb.AuthRoleGetRequest{Role: Root})
@@ -187,4 +188,13 @@ func (c *Client) unlessLoginIsGone(ctx context.Context, err error) error {
 		return probe
 	}
 	return err
+}
+
+// loginOutlivesUser reports whether the server would take the client's requests for those of a deleted user.
+// A simple token, which is random text and an index with a dot between them, is revoked with its user.
+func (c *Client) loginOutlivesUser() bool {
+	if token := c.session.token.Load(); token != nil && *token != "" {
+		return strings.Count(*token, ".") != 1
+	}
+	return c.settings.TLS != nil
 }

@@ -1,6 +1,7 @@
 package etcd_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -92,6 +93,32 @@ resource "datatier_etcd_auth" "test" {
 	err = newClient(t, client.NewSettings(strings.TrimPrefix(cluster.URL, "https://"))).Ping(t.Context())
 	expect(t, "remedy for "+err.Error(), client.Remedy(err), "If the endpoint serves TLS, write its URL with https://.")
 	workspace.Destroy()
+}
+
+func TestAccEtcdConnection_absentUserIsNotADeletedLogin(t *testing.T) {
+	t.Parallel()
+	// Only a JWT outlives its user, and so only that needs a second question.
+	for jwt, trips := range map[bool]int{false: 1, true: 2} {
+		_, raw, cluster := own(t, etcdsandbox.Options{RootPassword: rootPassword, JWT: jwt})
+		raw.addUser("admin", "root")
+		c := newClient(t, client.NewSettings(withLogin(t, cluster.URL, "admin", acctest.Password)))
+		acctest.Must(t, c.Ping(t.Context()))
+
+		// Every request about users passes through the cluster's log.
+		logged := func() uint64 {
+			status, err := raw.Status(t.Context(), raw.Endpoints()[0])
+			acctest.Must(t, err)
+			return status.RaftIndex
+		}
+		before := logged()
+		_, err := c.FindUser(t.Context(), "absent")
+		expect(t, "an absent user is not found", errors.Is(err, client.ErrNotFound), true)
+		expect(t, "requests", int(logged()-before), trips)
+
+		raw.must(raw.UserDelete(t.Context(), "admin"))
+		_, err = c.FindUser(t.Context(), "root")
+		expect(t, "a deleted login is refused", errors.Is(err, client.ErrAuthentication), true)
+	}
 }
 
 func TestAccEtcdConnection_wrongEndpoint(t *testing.T) {
