@@ -54,6 +54,12 @@ func (e prefixEffects) refusal(plan *keyPrefixResourceModel) error {
 		return client.Errorf(client.ErrAlreadyExists, "it would overwrite %s", e.overwritten.describe()).
 			WithRemedy("Declare the values that they have, or set adopt_existing = true to overwrite them.")
 	}
+	// Terraform gives a create nothing of its plan, so the apply could not tell which keys that had named.
+	if len(e.purged) > 0 && !plan.isManaged() {
+		return client.Errorf(client.ErrAlreadyExists, "it is exclusive, so creating it would delete %s", e.purged.describe()).
+			WithRemedy("Only an update can keep to the keys that its plan has named. Apply it without exclusive " +
+				"first, and then set that. Or import the prefix.")
+	}
 	if len(e.late) > 0 {
 		return client.Errorf(nil, "since the plan's refresh, it has gained %s", e.late.describe()).
 			WithRemedy("Plan again, with a refresh, to see what would be deleted.")
@@ -117,7 +123,11 @@ func checkPrefixIsFree(ctx context.Context, c *etcd.Client, replaced, plan *keyP
 	if err != nil || len(others) == 0 {
 		return err
 	}
-	return client.Errorf(client.ErrAlreadyExists, "it is exclusive, and already exists with %s", others.describe())
+	message := "it is exclusive, and already exists with " + others.describe()
+	if len(others.without(keysOf(plan))) > 0 {
+		message += ". An adoption deletes no keys, so it would need a first apply without exclusive"
+	}
+	return client.Errorf(client.ErrAlreadyExists, "%s", message)
 }
 
 // shownKeys is empty for an adoption, which is planned as a create.

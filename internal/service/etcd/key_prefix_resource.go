@@ -115,7 +115,8 @@ func (keyPrefixResource) schema() schema.Schema {
 			attrKeys:       attribute.StringMap("The value of each key, by its name without the prefix."),
 			attrKeysBase64: binary,
 			"exclusive": attribute.Bool("Whether an apply deletes every key under the prefix that is not declared. "+
-				"The plan names them, without their values, and one that arrives after the plan stops an update. "+
+				"The plan names them, without their values, and one that arrives after the plan stops the apply. "+
+				"An adoption deletes none: if there are such keys, import the prefix, or set this in a second apply. "+
 				"A destroy then deletes all that is under the prefix, and needs `force_destroy` if others have keys there, "+
 				"unless the server's `force_destroy` lists the prefix.", false),
 		},

@@ -113,6 +113,26 @@ func TestAccEtcdKeyPrefix_exclusiveDeletesOnlyWhatThePlanNamed(t *testing.T) {
 	expect(t, "keys", raw.values("/flags/"), map[string]string{"a": "2"})
 }
 
+func TestAccEtcdKeyPrefix_exclusiveAdoptionDeletesNothing(t *testing.T) {
+	t.Parallel()
+	prefix, raw := "/"+acctest.Name()+"/", shared(t)
+	const adopting = "adopt_existing = true\nkeys = { a = \"1\" }\n"
+	raw.put(map[string]string{prefix + "a": "old"})
+	workspace := suite.Workspace(t).Config(testAccKeyPrefixConfig(prefix, adopting+exclusive))
+	workspace.Succeed("plan", "-out=plan")
+
+	raw.put(map[string]string{prefix + "late": "x"})
+	workspace.Fail("apply", "plan").Says(`would delete 1 key .*late"`)
+	workspace.Fail("plan").Says(`would delete 1 key .*late"`, "without exclusive first")
+	expect(t, "keys after the refusals", raw.values(prefix), map[string]string{"a": "old", "late": "x"})
+
+	// The remedy.
+	workspace.Config(testAccKeyPrefixConfig(prefix, adopting)).Apply()
+	workspace.Config(testAccKeyPrefixConfig(prefix, adopting+exclusive)).Apply().Says(`Will Be Deleted.*late"`)
+	expect(t, "keys", raw.values(prefix), map[string]string{"a": "1"})
+	raw.must(raw.Delete(t.Context(), prefix+"a"))
+}
+
 func TestAccEtcdKeyPrefix_serverForceDestroy(t *testing.T) {
 	t.Parallel()
 	prefix, raw := "/"+acctest.Name()+"/", shared(t)

@@ -121,22 +121,22 @@ func TestAccEtcdKey_neverAdoptsUnasked(t *testing.T) {
 	at, raw, _ := own(t, etcdsandbox.Options{})
 	raw.put(map[string]string{"/shop/mode": "live", "/shop/flags/old": "true"})
 	before := raw.revision()
-	config := func(adopt string) string {
+	config := func(adopt, more string) string {
 		return testAccKeyConfig("/shop/mode", "value = \"test\"\n"+adopt) +
-			testAccKeyPrefixConfig("/shop/flags/", exclusive+"keys = { new = \"true\" }\n"+adopt)
+			testAccKeyPrefixConfig("/shop/flags/", exclusive+"keys = { new = \"true\""+more+" }\n"+adopt)
 	}
 
 	workspace := at.Workspace(t)
-	workspace.Config(config("")).Fail("plan").
+	workspace.Config(config("", "")).Fail("plan").
 		Says(`"/shop/flags/old"`, `to = datatier_etcd_key_prefix.<resource name> id = "/shop/flags/"`)
 	workspace.Fail("apply", "-target="+keyAddress).Says(`to = datatier_etcd_key.<resource name> id = "/shop/mode"`)
 	expect(t, "revision", raw.revision(), before)
 
 	workspace.Config(testAccKeyConfig("/shop/mode", "adopt_existing = true")).Fail("plan").
 		Says("adopting it would empty it")
-	workspace.Config(config("adopt_existing = true")).Apply().
-		Says(`Keys of Others Will Be Deleted.*deletes 1 key .*"/shop/flags/old"`, `Value Will Be Overwritten`)
-	expect(t, "values", raw.values("/shop/"), map[string]string{"mode": "test", "flags/new": "true"})
+	workspace.Config(config("adopt_existing = true", `, old = "false"`)).Apply().
+		Says(`Keys of Others Will Be Overwritten.*"/shop/flags/old"`, `Value Will Be Overwritten`)
+	expect(t, "values", raw.values("/shop/"), map[string]string{"mode": "test", "flags/new": "true", "flags/old": "false"})
 }
 
 func TestAccEtcdKey_importKeepsValueUnlessAsked(t *testing.T) {

@@ -24,14 +24,18 @@ func etcdModel(t *testing.T) model.Model {
 		Data:          func() string { return raw.get(applicationKey)[applicationKey].String() },
 		Contradictory: keysContradict,
 		MayRefuse: func(change model.Change) string {
+			var refusals []string
 			for _, from := range change.From {
 				for _, to := range change.To {
 					if from.Name != to.Name && sharesKey(from, to) {
-						return "moved block"
+						refusals = append(refusals, "moved block")
+					}
+					if to.Name == change.Name && from.Name != to.Name && encloses(to, from) {
+						refusals = append(refusals, "without exclusive first")
 					}
 				}
 			}
-			return ""
+			return strings.Join(refusals, "|")
 		},
 	}
 }
@@ -118,13 +122,21 @@ func sharesKey(a, b model.Instance) bool {
 	return false
 }
 
+// encloses reports whether a is an exclusive prefix, and b has a key under it.
+func encloses(a, b model.Instance) bool {
+	for key := range declaredKeys(b) {
+		if a.Bool("exclusive") && strings.HasPrefix(key, a.Text("prefix")) {
+			return true
+		}
+	}
+	return false
+}
+
 func keysContradict(config model.Config) bool {
 	for n, a := range config {
 		for _, b := range slices.Delete(slices.Clone(config), n, n+1) {
-			for key := range declaredKeys(b) {
-				if sharesKey(a, b) || a.Bool("exclusive") && strings.HasPrefix(key, a.Text("prefix")) {
-					return true
-				}
+			if sharesKey(a, b) || encloses(a, b) {
+				return true
 			}
 		}
 	}
