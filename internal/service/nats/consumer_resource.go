@@ -183,8 +183,17 @@ func (r consumerResource) swap(ctx context.Context, c *nats.Client, prior, plan 
 	if err := client.IgnoreNotFound(r.delete(ctx, c, prior)); err != nil {
 		return err
 	}
-	if err := r.create(ctx, c, plan); err != nil || standIn == "" {
-		return err
+	refusal := r.create(ctx, c, plan)
+	if standIn == "" || client.IsTransient(refusal) {
+		return refusal
 	}
-	return client.IgnoreNotFound(c.DeleteConsumer(ctx, stream.Config.Name, standIn))
+	if refusal != nil {
+		// The stand-in expires, and would take along what the stream has received by then.
+		if err := r.create(context.WithoutCancel(ctx), c, prior); err != nil {
+			return report.Advise(refusal, fmt.Sprintf("The old consumer could not be put back either: %v. "+
+				"Apply again before consumer %q, which holds its messages meanwhile, expires.", err, standIn))
+		}
+		refusal = report.Advise(refusal, "The old consumer has been put back.")
+	}
+	return cmp.Or(refusal, client.IgnoreNotFound(c.DeleteConsumer(context.WithoutCancel(ctx), stream.Config.Name, standIn)))
 }

@@ -97,6 +97,21 @@ func TestAccNATSConsumer_replacementDropsNothingThatIsPublishedMeanwhile(t *test
 	}
 }
 
+func TestAccNATSConsumer_refusedReplacementIsUndone(t *testing.T) {
+	server, stream := parallel(t), acctest.Name()
+	server.removeAfterwards(stream)
+	config := func(settings string) string {
+		return testAccStreamConfig(stream, interest+"\nconsumer_max_ack_pending = 10") + testAccConsumerBlock(settings)
+	}
+	workspace := suite.Workspace(t).Config(config("max_waiting = 8"))
+	workspace.Apply()
+
+	workspace.Config(config("max_waiting = 9\nmax_ack_pending = 11")).Fail("apply").Says("old consumer has been put back")
+	server.publish(stream+".a", 2)
+	server.awaitConsumer(stream, "billing", `{"num_pending": 2, "config": {"max_waiting": 8}}`)
+	server.expectStream(stream, `{"state": {"consumer_count": 1}}`)
+}
+
 func TestAccNATS_bucketAndItsStreamCannotBothBeDeclared(t *testing.T) {
 	parallel(t)
 	name := acctest.Name()
