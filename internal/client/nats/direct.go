@@ -20,35 +20,21 @@ const (
 	statusEndOfBatch = "204"
 )
 
-// Freshness says which servers may answer a listing.
-type Freshness int
-
-const (
-	// Current takes only the leader's word, so that no drift is hidden.
-	Current Freshness = iota
-	// AnyReplica also takes that of a replica or a mirror, which may lag behind.
-	AnyReplica
-)
-
-func (f Freshness) allowsDirectGet(stream Stream) bool {
+// allowsDirectGet rules out a stream with followers, which answer direct gets too and may lag behind.
+func (s Stream) allowsDirectGet() bool {
 	// A stream that is being moved has followers, whatever its configuration says.
-	alone := stream.Config.Replicas <= 1 && stream.Group.Settled(1)
-	return stream.Config.AllowDirect && (f == AnyReplica || alone)
+	return s.Config.AllowDirect && s.Config.Replicas <= 1 && s.Group.Settled(1)
 }
 
 // lastMessagesInBulk is lastMessages with a request for each batch of subjects,
 // where the stream, the server and the login allow that.
-func (c *Client) lastMessagesInBulk(
-	ctx context.Context, name, filter string, freshness Freshness,
-) client.Listing[storedMessage] {
+func (c *Client) lastMessagesInBulk(ctx context.Context, name, filter string) client.Listing[storedMessage] {
 	return client.Stream(func(yield func(storedMessage) bool) error {
 		stream, err := c.FindStream(ctx, name)
 		if err != nil {
 			return err
 		}
-		reader := bulkReader{
-			client: c, stream: name, freshness: freshness, direct: freshness.allowsDirectGet(stream), size: directSubjects,
-		}
+		reader := bulkReader{client: c, stream: name, direct: stream.allowsDirectGet(), size: directSubjects}
 		for subjects, err := range batches(c.subjects(ctx, name, filter), directSubjects) {
 			if err != nil {
 				return err
@@ -73,10 +59,9 @@ func (c *Client) lastMessagesInBulk(
 
 // bulkReader makes the direct gets of one listing.
 type bulkReader struct {
-	client    *Client
-	stream    string
-	freshness Freshness
-	direct    bool
+	client *Client
+	stream string
+	direct bool
 	// size is how many subjects are expected to fit in directBytes.
 	size int
 }
@@ -148,7 +133,7 @@ func (r *bulkReader) get(ctx context.Context, subjects []string) (directBatch, e
 			return batch, nil
 		case source == "":
 			return batch, fmt.Errorf("a direct get ended with status %q", status)
-		case source != r.stream && r.freshness == Current:
+		case source != r.stream:
 			return batch, fmt.Errorf("the mirror %q answered a direct get", source)
 		}
 		message := storedMessage{

@@ -44,9 +44,9 @@ func (c *Client) FindEntry(ctx context.Context, bucket, key string) (Entry, erro
 }
 
 // ListEntries lists the live keys of a bucket in order.
-func (c *Client) ListEntries(ctx context.Context, bucket string, freshness Freshness) client.Listing[Entry] {
+func (c *Client) ListEntries(ctx context.Context, bucket string) client.Listing[Entry] {
 	return func(yield func(Entry, error) bool) {
-		messages := c.lastMessagesInBulk(ctx, KVStreamPrefix+bucket, keySubject(bucket, ">"), freshness)
+		messages := c.lastMessagesInBulk(ctx, KVStreamPrefix+bucket, keySubject(bucket, ">"))
 		for last, err := range client.Filter(messages, kvBuckets.live) {
 			if !yield(newEntry(bucket, last), err) {
 				return

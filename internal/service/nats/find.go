@@ -58,7 +58,7 @@ func bucketName(bucket nats.Bucket) string { return bucket.Name }
 func findEntryByKey(ctx context.Context, c *nats.Client, bucket, key string) (nats.Entry, error) {
 	return refresh.Lookup[string, nats.Entry]{
 		Scope: "entries/" + bucket,
-		All:   c.ListEntries(ctx, bucket, nats.Current),
+		All:   c.ListEntries(ctx, bucket),
 		KeyOf: func(entry nats.Entry) string { return entry.Key },
 		Key:   key,
 		One:   func() (nats.Entry, error) { return c.FindEntry(ctx, bucket, key) },

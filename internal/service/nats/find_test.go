@@ -33,7 +33,7 @@ func TestAccNATS_listingsFollowEveryPage(t *testing.T) {
 	for what, counts := range map[string][2]int{
 		"streams":      {len(must(client.Collect(c.ListStreams(t.Context())))(t)), count + 1},
 		"consumers":    {len(must(client.Collect(c.ListConsumers(t.Context(), "")))(t)), 2 * count},
-		"entries":      {len(must(client.Collect(c.ListEntries(t.Context(), "flags", natsclient.Current)))(t)), count - 1},
+		"entries":      {len(must(client.Collect(c.ListEntries(t.Context(), "flags")))(t)), count - 1},
 		"counted keys": {int(must(c.KVBuckets().Count(t.Context(), "flags", 100))(t)), 100},
 	} {
 		if counts[0] != counts[1] {

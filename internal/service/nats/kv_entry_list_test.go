@@ -26,19 +26,17 @@ func TestAccNATSKVEntry_listsInBatches(t *testing.T) {
 
 	for name, test := range map[string]struct {
 		user, bucket string
-		freshness    natsclient.Freshness
 		want         []natsclient.Entry
 		least, most  int64
 	}{
-		"a query":                  {"admin", "flags", natsclient.AnyReplica, flags, 5, 5},
-		"a refresh of one replica": {"admin", "flags", natsclient.Current, flags, 5, 5},
-		"large values":             {"admin", "large", natsclient.AnyReplica, large, 5, 10},
-		"no allow_direct":          {"admin", "indirect", natsclient.AnyReplica, indirect, 52, 52},
-		"no right to direct gets":  {"reader", "large", natsclient.AnyReplica, large, 102, 103},
+		"one replica":             {"admin", "flags", flags, 5, 5},
+		"large values":            {"admin", "large", large, 5, 10},
+		"no allow_direct":         {"admin", "indirect", indirect, 52, 52},
+		"no right to direct gets": {"reader", "large", large, 102, 103},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := clientAt(t, fmt.Sprintf("nats://%[1]s:%[1]s-secret@%[2]s", test.user, node.Address))
-			got := must(client.Collect(c.ListEntries(t.Context(), test.bucket, test.freshness)))(t)
+			got := must(client.Collect(c.ListEntries(t.Context(), test.bucket)))(t)
 			if len(got) != len(test.want) {
 				t.Fatalf("%d entries, want %d", len(got), len(test.want))
 			}
@@ -66,8 +64,7 @@ func TestAccNATSKVEntry_listsInBatches(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var last error
-	for _, last = range clientAt(t, "nats://admin:admin-secret@"+node.Address).ListEntries(ctx, "flags",
-		natsclient.AnyReplica) {
+	for _, last = range clientAt(t, "nats://admin:admin-secret@"+node.Address).ListEntries(ctx, "flags") {
 		cancel()
 	}
 	if !errors.Is(last, context.Canceled) {

@@ -109,11 +109,10 @@ func listEntries(ctx context.Context, c *nats.Client, filter framework.Filter) c
 			report.LeaveOut(ctx, "the keys of bucket %q: no client takes that name", bucket.Name)
 			return client.Concat[nats.Entry]()
 		}
-		return report.Reachable(ctx, fmt.Sprintf("the keys of bucket %q", bucket.Name),
-			c.ListEntries(ctx, bucket.Name, nats.AnyReplica))
+		return report.Reachable(ctx, fmt.Sprintf("the keys of bucket %q", bucket.Name), c.ListEntries(ctx, bucket.Name))
 	})
 	if bucket := filter[attrBucket]; bucket != "" {
-		entries = c.ListEntries(ctx, bucket, nats.AnyReplica)
+		entries = c.ListEntries(ctx, bucket)
 	}
 	return client.Filter(entries, func(entry nats.Entry) bool {
 		switch err := nats.CheckKey(entry.Key); {
