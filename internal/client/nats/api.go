@@ -47,7 +47,9 @@ func ask[Reply any](ctx context.Context, c *Client, request call) (Reply, error)
 	reply, err := c.exchange(ctx, message, request.long)
 	if errors.Is(err, natsgo.ErrNoResponders) {
 		kind := client.ErrUnsupported
-		if c.answered.Load() {
+		if c.foreign {
+			kind = errNoResponders
+		} else if c.answered.Load() {
 			kind = client.ErrBusy
 		}
 		return none, client.Errorf(kind, "no JetStream answers on %s", message.Subject).WithRemedy(jetStreamRemedy)

@@ -31,14 +31,12 @@ type Options struct {
 	TLSHandshakeFirst bool
 }
 
-// Client holds one connection, which carries any number of requests at once.
+// Client talks to one JetStream.
 type Client struct {
-	settings  client.Settings
-	token     string
-	options   []natsgo.Option
+	*link
 	apiPrefix string
-	// first is the first server in the URL.
-	first endpoint
+	// foreign marks a JetStream that is only an origin of this client's streams.
+	foreign bool
 
 	// answered tells a JetStream that has gone quiet from one that was never there.
 	answered atomic.Bool
@@ -47,6 +45,16 @@ type Client struct {
 
 	withdrawals withdrawals
 	claims      claims
+	origins     origins
+}
+
+// link holds one connection, which carries any number of requests at once.
+type link struct {
+	settings client.Settings
+	token    string
+	options  []natsgo.Option
+	// first is the first server in the URL.
+	first endpoint
 
 	dialling  client.Locks
 	endpoints []endpoint // guarded by dialling
@@ -72,10 +80,9 @@ func New(settings client.Settings, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{
-		settings: settings, token: options.Token, options: driverOptions, apiPrefix: apiPrefix,
-		first: endpoints[0], endpoints: endpoints,
-	}, nil
+	return &Client{apiPrefix: apiPrefix, link: &link{
+		settings: settings, token: options.Token, options: driverOptions, first: endpoints[0], endpoints: endpoints,
+	}}, nil
 }
 
 // Ping logs in, proves that the account has JetStream, and refuses a server that is too old.

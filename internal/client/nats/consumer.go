@@ -53,10 +53,12 @@ func (c Consumer) WouldExpire(threshold time.Duration) bool {
 	return threshold <= recentUse || min(now.Sub(c.Delivered.LastActive), now.Sub(c.AckFloor.LastActive)) > recentUse
 }
 
-// Feeds reports whether the server made the consumer to copy messages into a stream.
-func (c Consumer) Feeds(stream string) bool {
-	metadata := c.Config.Metadata
-	return c.Config.Sourcing && (metadata["_nats.src.stream"] == stream || metadata["_nats.mirror.stream"] == stream)
+// feeds reports whether the server made the consumer to hold messages for a stream of that name and domain.
+func (c Consumer) feeds(stream, domain string) bool {
+	names := func(kind string) bool {
+		return c.Config.Metadata[kind+".stream"] == stream && cmp.Or(c.Config.Metadata[kind+".domain"], domain) == domain
+	}
+	return c.Config.Sourcing && c.Config.Durable != "" && (names("_nats.src") || names("_nats.mirror"))
 }
 
 func (c Consumer) matches(subject string) bool {

@@ -36,6 +36,27 @@ func (w *withdrawals) add(stream string, withdrawal Withdrawal) (all Withdrawal)
 	return all
 }
 
+// CountWithdrawn counts what a stream discards if the chosen consumers wait only for filters, or with none are deleted.
+func (c *Client) CountWithdrawn(
+	ctx context.Context, name string, filters []string, chosen func(Consumer) bool,
+) (Tally, error) {
+	stream, err := c.FindStreamAtLeader(ctx, name)
+	if err != nil || stream.Config.Retention != RetentionInterest || stream.State.Messages == 0 {
+		return Tally{}, err
+	}
+	consumers, err := c.ListConsumersAtLeaders(ctx, name)
+	if err != nil {
+		return Tally{}, err
+	}
+	withdrawal := Withdrawal{}
+	for _, consumer := range consumers {
+		if chosen(consumer) {
+			withdrawal[consumer.Name] = filters
+		}
+	}
+	return c.CountAbandoned(ctx, stream, consumers, withdrawal)
+}
+
 // CountAbandoned counts the messages that a withdrawal removes from a stream with interest retention.
 func (c *Client) CountAbandoned(
 	ctx context.Context, stream Stream, consumers []Consumer, withdrawal Withdrawal,

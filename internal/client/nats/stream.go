@@ -39,6 +39,9 @@ type Stream struct {
 	Config StreamConfig `json:"config"`
 	State  StreamState  `json:"state"`
 	Group  *Group       `json:"cluster"`
+	// Mirror and Sources say how the copying goes.
+	Mirror  *SourceState  `json:"mirror"`
+	Sources []SourceState `json:"sources"`
 	// Now is the server's time when it answered. Before 2.10 it is zero.
 	Now time.Time `json:"ts"`
 }
@@ -152,6 +155,21 @@ func (s Source) Filters() []string {
 		filters = append(filters, cmp.Or(transform.Source, ">"))
 	}
 	return filters
+}
+
+// API returns the prefix of the origin's JetStream, or "" for the stream's own.
+func (s Source) API() string {
+	if s.External == nil {
+		return ""
+	}
+	return s.External.API
+}
+
+// SourceState is a mirror or a source as the stream's leader sees it.
+type SourceState struct {
+	Source
+	// Silence is the time since the origin was last heard from. It is negative if that was never.
+	Silence time.Duration `json:"active"`
 }
 
 // External locates a source in another account or domain.

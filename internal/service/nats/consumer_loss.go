@@ -19,34 +19,13 @@ func (consumerResource) contents(
 	ctx context.Context, c *nats.Client, change framework.Change[consumerResourceModel],
 ) (framework.Contents, error) {
 	state := change.Prior
-	tally, err := countWithdrawn(ctx, c, state.Stream.ValueString(), nil, func(consumer nats.Consumer) bool {
+	tally, err := c.CountWithdrawn(ctx, state.Stream.ValueString(), nil, func(consumer nats.Consumer) bool {
 		return consumer.Name == state.Name.ValueString()
 	})
 	if tally.Count == 0 {
 		return framework.Contents{}, err
 	}
 	return framework.Contents{Held: streamTerms.count(tally) + " " + heldForItAlone}, err
-}
-
-// countWithdrawn counts what a stream discards if the chosen consumers wait only for filters, or with none are deleted.
-func countWithdrawn(
-	ctx context.Context, c *nats.Client, name string, filters []string, chosen func(nats.Consumer) bool,
-) (nats.Tally, error) {
-	stream, err := c.FindStreamAtLeader(ctx, name)
-	if err != nil || stream.Config.Retention != nats.RetentionInterest || stream.State.Messages == 0 {
-		return nats.Tally{}, err
-	}
-	consumers, err := c.ListConsumersAtLeaders(ctx, name)
-	if err != nil {
-		return nats.Tally{}, err
-	}
-	withdrawal := nats.Withdrawal{}
-	for _, consumer := range consumers {
-		if chosen(consumer) {
-			withdrawal[consumer.Name] = filters
-		}
-	}
-	return c.CountAbandoned(ctx, stream, consumers, withdrawal)
 }
 
 // discards looks at every update, since any of them makes a consumer inherit its stream's inactive threshold.

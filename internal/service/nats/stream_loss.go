@@ -3,7 +3,6 @@ package nats
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
@@ -117,47 +116,6 @@ func (s storeChange) unloadable(consumers []nats.Consumer) []framework.Loss {
 		losses = append(losses, loss)
 	}
 	return losses
-}
-
-// inOrigins finds the messages that an origin with interest retention holds until this stream has copied them.
-// The server deletes or narrows its consumer there when a mirror or a source goes or changes.
-func (s storeChange) inOrigins(ctx context.Context, c *nats.Client) ([]framework.Loss, error) {
-	var losses []framework.Loss
-	before, after := fedByServer(s.stream.Config), fedByServer(s.planned)
-	for _, name := range slices.Sorted(maps.Keys(before)) {
-		if slices.EqualFunc(before[name], after[name], sameFeed) {
-			continue
-		}
-		var filters []string
-		if len(before[name]) == 1 && len(after[name]) == 1 {
-			// Only an origin that is named once keeps its consumer through a change.
-			filters = after[name][0].Filters()
-		}
-		tally, err := countWithdrawn(ctx, c, name, filters, func(consumer nats.Consumer) bool {
-			return consumer.Feeds(s.stream.Config.Name)
-		})
-		if client.IgnoreNotFound(err) != nil {
-			return nil, err
-		}
-		which := fmt.Sprintf("not yet copied from stream %q, which has interest retention", name)
-		losses = append(losses, s.loss(originAttribute(s.stream.Config), tally, which, "Let the copy catch up first.")...)
-	}
-	return losses, nil
-}
-
-// fedByServer groups by origin the sources in this account whose consumer the server makes and deletes itself.
-func fedByServer(config nats.StreamConfig) map[string][]nats.Source {
-	byOrigin := map[string][]nats.Source{}
-	for _, source := range config.Origins() {
-		if source.External == nil && source.Consumer == nil {
-			byOrigin[source.Name] = append(byOrigin[source.Name], source)
-		}
-	}
-	return byOrigin
-}
-
-func sameFeed(a, b nats.Source) bool {
-	return a.FilterSubject == b.FilterSubject && slices.Equal(a.Transforms, b.Transforms)
 }
 
 func (streamResource) contents(
