@@ -40,12 +40,13 @@ func (c *claims) has(stream string) bool {
 }
 
 // ClaimSubjects says that a stream will have these subjects, and refuses any that another has or will have.
-// A stream that is about to go claims none. It writes nothing.
-func (c *Client) ClaimSubjects(ctx context.Context, stream string, subjects []string) error {
+// A stream that is about to go claims none. It writes nothing. replacing says that a delete comes
+// first, after which the server's own refusal would be too late, so that no earlier listing will do.
+func (c *Client) ClaimSubjects(ctx context.Context, stream string, subjects []string, replacing bool) error {
 	if err := c.claims.add(stream, subjects); err != nil {
 		return err
 	}
-	if len(subjects) == 0 {
+	if len(subjects) == 0 || !replacing && c.surveyedAsFree(ctx, subjects) {
 		return nil
 	}
 	asked := client.Fetch(func() ([]string, error) { return subjects, nil })
@@ -65,4 +66,15 @@ func (c *Client) ClaimSubjects(ctx context.Context, stream string, subjects []st
 		}
 	}
 	return nil
+}
+
+// surveyedAsFree reports whether a recent listing shows that only streams with a claim have any of the subjects.
+func (c *Client) surveyedAsFree(ctx context.Context, subjects []string) bool {
+	streams := c.surveyed(ctx)
+	for name, stream := range streams {
+		if _, _, found := firstOverlap(subjects, stream.Config.Subjects); found && !c.claims.has(name) {
+			return false
+		}
+	}
+	return streams != nil
 }

@@ -45,6 +45,7 @@ type Client struct {
 
 	withdrawals withdrawals
 	claims      claims
+	survey      survey
 	origins     origins
 }
 

@@ -28,6 +28,7 @@ func (c *Client) findProduct(ctx context.Context) (client.Product, error) {
 	if err != nil {
 		return client.Product{}, err
 	}
+	c.survey.size.Store(server.Streams)
 	product, err := server.product()
 	if err == nil {
 		c.product.Store(&product)

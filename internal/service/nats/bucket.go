@@ -72,14 +72,14 @@ type bucketSettings interface {
 }
 
 // checkBucket is for a create or an update. features are those of the bucket's kind.
-func checkBucket(
-	ctx context.Context, c *nats.Client, buckets nats.Buckets, action framework.Operation,
+func checkBucket[M any](
+	ctx context.Context, c *nats.Client, buckets nats.Buckets, change framework.Change[M],
 	name types.String, features []feature,
 ) error {
-	if err := requireFeatures(ctx, c, features); err != nil || action != framework.Creating || name.IsUnknown() {
+	if err := requireFeatures(ctx, c, features); err != nil || change.Action != framework.Creating || name.IsUnknown() {
 		return err
 	}
-	return c.ClaimSubjects(ctx, buckets.StreamName(name.ValueString()), buckets.Subjects(name.ValueString()))
+	return c.ClaimSubjects(ctx, buckets.StreamName(name.ValueString()), buckets.Subjects(name.ValueString()), change.Replacing)
 }
 
 func (m *bucketModel) limits() settings {

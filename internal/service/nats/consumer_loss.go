@@ -19,6 +19,9 @@ func (consumerResource) contents(
 	ctx context.Context, c *nats.Client, change framework.Change[consumerResourceModel],
 ) (framework.Contents, error) {
 	state := change.Prior
+	if stream, found := surveyed(ctx, c, change, state.Stream); found && stream.Config.Retention != nats.RetentionInterest {
+		return framework.Contents{}, nil
+	}
 	tally, err := c.CountWithdrawn(ctx, state.Stream.ValueString(), nil, func(consumer nats.Consumer) bool {
 		return consumer.Name == state.Name.ValueString()
 	})

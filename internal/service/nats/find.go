@@ -3,8 +3,11 @@ package nats
 import (
 	"context"
 
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/nats"
+	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/refresh"
 )
 
@@ -16,6 +19,14 @@ func findStreamByName(ctx context.Context, c *nats.Client, name string) (nats.St
 		Key:   name,
 		One:   func() (nats.Stream, error) { return c.FindStream(ctx, name) },
 	}.Find(ctx)
+}
+
+// surveyed lets the plan of many deletes share a listing. The check just before a delete always asks.
+func surveyed[M any](ctx context.Context, c *nats.Client, change framework.Change[M], name types.String) (nats.Stream, bool) {
+	if !change.AtPlan {
+		return nats.Stream{}, false
+	}
+	return c.SurveyedStream(ctx, name.ValueString())
 }
 
 func plainStreams(ctx context.Context, c *nats.Client) client.Listing[nats.Stream] {

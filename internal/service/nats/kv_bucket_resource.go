@@ -78,7 +78,7 @@ func (kvBucketResource) check(
 	if change.Action == framework.Deleting {
 		return nil
 	}
-	return checkBucket(ctx, c, c.KVBuckets(), change.Action, change.Planned.Name, change.Planned.features())
+	return checkBucket(ctx, c, c.KVBuckets(), change, change.Planned.Name, change.Planned.features())
 }
 
 func (kvBucketResource) discards(

@@ -53,7 +53,7 @@ func (objectStoreResource) check(ctx context.Context, c *nats.Client, change fra
 	if change.Action == framework.Deleting {
 		return nil
 	}
-	return checkBucket(ctx, c, c.ObjectStores(), change.Action, change.Planned.Name, change.Planned.features())
+	return checkBucket(ctx, c, c.ObjectStores(), change, change.Planned.Name, change.Planned.features())
 }
 
 func (objectStoreResource) discards(

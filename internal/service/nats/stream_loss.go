@@ -121,6 +121,10 @@ func (s storeChange) unloadable(consumers []nats.Consumer) []framework.Loss {
 func (streamResource) contents(
 	ctx context.Context, c *nats.Client, change framework.Change[streamResourceModel],
 ) (framework.Contents, error) {
+	if stream, found := surveyed(ctx, c, change, change.Prior.Name); found &&
+		stream.State.Messages == 0 && len(stream.Config.Origins()) == 0 {
+		return framework.Contents{}, nil
+	}
 	stream, err := c.FindStreamAtLeader(ctx, change.Prior.Name.ValueString())
 	if err != nil || stream.State.Messages > 0 {
 		return framework.Holding(stream.State.Messages, "message", "messages"), err

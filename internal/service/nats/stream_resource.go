@@ -124,7 +124,7 @@ func (streamResource) check(ctx context.Context, c *nats.Client, change framewor
 		return err
 	}
 	if old := change.Counterpart; old != nil {
-		if err := c.ClaimSubjects(ctx, old.Name.ValueString(), nil); err != nil {
+		if err := c.ClaimSubjects(ctx, old.Name.ValueString(), nil, true); err != nil {
 			return err
 		}
 	}
@@ -132,7 +132,7 @@ func (streamResource) check(ctx context.Context, c *nats.Client, change framewor
 	if convert.Known(plan.Subjects) {
 		subjects = convert.Strings(plan.Subjects)
 	}
-	return report.AttributeError(attrSubjects, c.ClaimSubjects(ctx, plan.Name.ValueString(), subjects))
+	return report.AttributeError(attrSubjects, c.ClaimSubjects(ctx, plan.Name.ValueString(), subjects, change.Replacing))
 }
 
 // needs has the origins, from which a mirror takes its mirror_direct, and the consumers that they are copied through.
