@@ -140,7 +140,7 @@ func entryFields() string {
 }
 
 func entriesJSON(acl string) string {
-	return "(SELECT json_agg(json_build_object(" + entryFields() + ")) FROM aclexplode(" + acl + ") e)"
+	return "(SELECT json_agg(json_build_object(" + entryFields() + ")) FROM " + explode(acl) + " e)"
 }
 
 func collectAccessObjects(rows pgx.Rows, kind ObjectType) (all []*accessObject, err error) {

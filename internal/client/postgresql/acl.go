@@ -110,7 +110,7 @@ func catalogQuery(t ObjectType) string {
 // schema n. With grantees it selects only those roles' entries, and finds out
 // what a write needs to know; without, it selects everybody's.
 func (c *Client) aclQuery(t ObjectType, grantees []string, condition string) string {
-	entries, columns := "SELECT *, ''::name AS attname FROM aclexplode(o.acl)", "NULL::name[]"
+	entries, columns := "SELECT *, ''::name AS attname FROM "+explode("o.acl"), "NULL::name[]"
 	if t == ObjectTable || t == ObjectColumn {
 		entries += " UNION ALL SELECT e.*, attname FROM pg_attribute, aclexplode(attacl) e " +
 			"WHERE attrelid = o.oid AND attacl IS NOT NULL AND NOT attisdropped"
@@ -145,6 +145,12 @@ func (c *Client) aclQuery(t ObjectType, grantees []string, condition string) str
 		FROM (` + catalogQuery(t) + `) AS o (catalog, oid, namespace, name, arguments, owner, acl)
 			LEFT JOIN pg_namespace n ON n.oid = o.namespace
 		WHERE ` + condition + ` ORDER BY 1, 2, 3`
+}
+
+// explode is aclexplode for a list that may be long. The server stores such a list compressed, and
+// aclexplode unpacks it again for each entry. So it gets a copy, and null for one that is empty.
+func explode(acl string) string {
+	return "aclexplode(nullif(array_cat(" + acl + ", '{}'), '{}'))"
 }
 
 func isSuperuser(oid string) string {

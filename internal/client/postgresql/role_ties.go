@@ -202,7 +202,7 @@ func (c *Client) selectTiedPrivileges(tied string) string {
 			` + c.canAct("e.grantor", "USAGE") + `, ` + assumable("e.grantor") + `, ` + assumable("o.owner") + `,
 			pg_get_userbyid(s.refobjid)
 		FROM pg_shdepend s, LATERAL (` + strings.Join(lists, " UNION ALL ") + `) AS o (keyword, owner, namespace, acl, attname),
-			aclexplode(o.acl) e
+			` + explode("o.acl") + ` e
 		WHERE ` + tied + ` AND s.deptype = 'a' AND o.owner <> s.refobjid AND s.refobjid IN (e.grantor, e.grantee)
 		GROUP BY s.refobjid, s.classid, s.objid, o.keyword, o.owner, o.namespace, e.grantor, e.grantee, e.is_grantable
 		ORDER BY 3, 4, 5, 1`
