@@ -22,6 +22,7 @@ const (
     schema_privileges   = ["USAGE"]
     table_privileges    = ["SELECT"]
     except              = ["cards"]
+    creators            = ["$OWNER"]
   }
 
   grant {
