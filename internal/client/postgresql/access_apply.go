@@ -40,12 +40,7 @@ func (c *Client) ApplyAccess(ctx context.Context, previous, policy AccessPolicy)
 	if err := c.writeAccess(ctx, policy.Database, changes); err != nil {
 		return err
 	}
-	former := losingConnect(changes)
-	if previous.Database == "" {
-		// Those who came in as Public may be about to join a role that the first policy admits.
-		former = client.Without(former, []string{Public})
-	}
-	return c.endSessionsOfFormerGrantees(ctx, policy.Database, former...)
+	return c.endSessionsOfFormerGrantees(ctx, policy.Database, losingConnect(changes)...)
 }
 
 // RevokeAccess takes away what a policy gives, and what was passed on from that. It gives nothing back to Public.

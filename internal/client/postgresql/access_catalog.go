@@ -19,7 +19,8 @@ var AccessKinds = []ObjectType{ObjectTable, ObjectSequence, ObjectRoutine, Objec
 type DatabaseAccess struct {
 	Database string
 	// Connected names the accounts, other than the client's, that have a session there.
-	Connected []string
+	// ShutOut are those of them that the policy does not admit.
+	Connected, ShutOut []string
 
 	client *Client
 	// objects are in the order of AccessKinds, and defaults stand for those that are yet to be created.
@@ -44,13 +45,20 @@ type accessObject struct {
 type accessScope struct {
 	// roles are looked for. tables have their columns read, as do those with privileges on a column.
 	roles, tables []string
+	// admitted are the roles that are to have CONNECT.
+	admitted      []string
 	systemSchemas bool
 }
 
 // FindAccess reads, in one round trip, all that a policy is compared with.
 func (c *Client) FindAccess(ctx context.Context, policy AccessPolicy) (*DatabaseAccess, error) {
-	scope := accessScope{roles: policy.Roles()}
+	scope := accessScope{roles: policy.Roles(), admitted: slices.Concat(policy.Administrators, c.OwnRoles())}
 	for _, grant := range policy.Grants {
+		// Compare reports what is no privilege.
+		onDatabase, _ := ObjectDatabase.expand(grant.Privileges[ObjectDatabase], ObjectDatabase.Privileges())
+		if slices.Contains(onDatabase, privilegeConnect) {
+			scope.admitted = append(scope.admitted, grant.Role)
+		}
 		if len(grant.Columns) > 0 {
 			scope.tables = append(scope.tables, grant.Objects...)
 		}
@@ -72,10 +80,13 @@ func (c *Client) readAccess(ctx context.Context, database string, scope accessSc
 	access := &DatabaseAccess{Database: database, client: c}
 	var roles []string
 	batch := c.newBatch()
-	batch.Queue(`SELECT ARRAY(SELECT rolname FROM pg_roles WHERE rolname = ANY ($1::name[])),
-		ARRAY(SELECT DISTINCT usename FROM pg_stat_activity
-			WHERE datname = current_database() AND usename NOT IN (session_user, current_user) ORDER BY 1)`, scope.roles).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&roles, &access.Connected) })
+	const connected = `SELECT DISTINCT usename FROM pg_stat_activity a JOIN pg_database d ON d.oid = a.datid
+		WHERE d.datname = current_database() AND usename NOT IN (session_user, current_user)`
+	batch.Queue(`SELECT ARRAY(SELECT rolname FROM pg_roles WHERE rolname = ANY ($1::name[])), ARRAY(`+connected+` ORDER BY 1),
+		ARRAY(`+connected+` AND NOT $3::bool AND NOT EXISTS (SELECT FROM pg_roles r
+			WHERE (r.oid = d.datdba OR rolname = ANY ($2::name[])) AND pg_has_role(a.usesysid, r.oid, 'USAGE')) ORDER BY 1)`,
+		scope.roles, scope.admitted, slices.Contains(scope.admitted, Public)).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&roles, &access.Connected, &access.ShutOut) })
 	for _, kind := range AccessKinds {
 		batch.Queue(accessQuery(kind, scope)).Query(func(rows pgx.Rows) error {
 			objects, err := collectAccessObjects(rows, kind)

@@ -49,6 +49,8 @@ type Client struct {
 	grantees   client.Locks
 	// closed holds, for each database that this client has dropped, the privileges that public lacked on it.
 	closed sync.Map
+	// created holds the names of the databases that this client has made.
+	created sync.Map
 	// borrowing keeps a change of the client's own memberships apart from those that borrow.
 	borrowing *semaphore.Weighted
 	session   atomic.Pointer[session]

@@ -89,6 +89,7 @@ func (c *Client) CreateDatabase(ctx context.Context, database Database, template
 		return needs(err,
 			"The provider's role needs CREATEDB, CREATE on the tablespace, and to own the template unless that has is_template.")
 	}
+	c.created.Store(database.Name, true)
 	created := Database{
 		Name:             database.Name,
 		Owner:            c.CurrentRole(),
@@ -114,6 +115,12 @@ func (c *Client) CreateDatabase(ctx context.Context, database Database, template
 		return errors.Join(err, c.DropDatabase(context.WithoutCancel(ctx), database.Name))
 	}
 	return err
+}
+
+// IsNewDatabase reports whether this client created the database, so that nobody can have come to rely on it.
+func (c *Client) IsNewDatabase(name string) bool {
+	_, created := c.created.Load(name)
+	return created
 }
 
 // CheckLocaleProvider refuses one that the server lacks.

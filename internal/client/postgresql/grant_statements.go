@@ -43,8 +43,8 @@ func (c *Client) carryOut(ctx context.Context, plan grantPlan) error {
 			return needs(err, grantRemedy)
 		}
 	}
-	// Closing a database to Public ends nothing: its users may be about to get grants of their own.
-	if plan.Role != Public && slices.ContainsFunc(plan.edits, func(e edit) bool {
+	// The users of a database that is closed to Public may be about to get grants of their own. A new one has no users yet.
+	if (plan.Role != Public || c.IsNewDatabase(plan.Database)) && slices.ContainsFunc(plan.edits, func(e edit) bool {
 		return e.kind == revokePrivilege && e.privilege == privilegeConnect
 	}) {
 		return c.endSessionsOfFormerGrantees(ctx, plan.Database, plan.Role)

@@ -120,10 +120,18 @@ func (accessPolicyResource) check(
 		return err
 	}
 	warnOfFixedAccess(ctx, policy, difference)
-	return access.Takeover{
-		Service: names.PostgreSQL, Target: fmt.Sprintf("the database %q", policy.Database),
-		Granted: difference.Granted, BuiltIn: difference.BuiltIn, Connected: found.Connected,
-	}.Check(ctx, plan.AdoptExisting.ValueBool())
+	takeover := access.Takeover{
+		Service: names.PostgreSQL, Target: fmt.Sprintf("the database %q", policy.Database), Granted: difference.Granted,
+	}
+	if !c.IsNewDatabase(policy.Database) {
+		takeover.BuiltIn, takeover.Connected = difference.BuiltIn, found.Connected
+	}
+	if err = takeover.Check(ctx, plan.AdoptExisting.ValueBool()); err == nil && len(found.ShutOut) > 0 {
+		report.Warn(ctx, "PostgreSQL Sessions Will End", "The policy does not let %q connect to database %q, so the apply "+
+			"ends their sessions there. If another resource lets one of them in through a role, name it in the policy's depends_on.",
+			found.ShutOut, policy.Database)
+	}
+	return err
 }
 
 // holds has the paths of the single resources that say the same, so that either can take over from the other.

@@ -1,6 +1,7 @@
 package postgresql_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -112,7 +113,8 @@ func TestAccPostgreSQLAccessPolicy_takesNothingOverUnasked(t *testing.T) {
 	t.Parallel()
 	v := newVault(t, shared)
 	workspace := v.workspace().Config(v.policy(readersPolicy))
-	acctest.Must(t, v.session(v.app)("SELECT"))
+	v.exec("GRANT $READERS TO $STRANGER")
+	app, reader, owner := v.session(v.app), v.session(v.stranger), v.session(v.owner)
 	workspace.Fail("plan").Says("is in use by .*"+v.app, "public has CONNECT", "adopt_existing = true")
 
 	v.exec("GRANT SELECT (number) ON sales.cards TO $STRANGER")
@@ -124,9 +126,14 @@ func TestAccPostgreSQLAccessPolicy_takesNothingOverUnasked(t *testing.T) {
 		Says(`table "nots" in schema sales does not exist`, "Check the spelling", `Exception Names No Object .* "card", for`)
 	v.expectRights(before...)
 
-	workspace.Config(v.policy("adopt_existing = true\n" + readersPolicy)).Apply().
-		Says(v.fill("Access Will Be Revoked .* $STRANGER has SELECT on column sales.cards.number"))
+	workspace.Config(v.policy("adopt_existing = true\n"+readersPolicy)).Apply().
+		Says(v.fill("Access Will Be Revoked .* $STRANGER has SELECT on column sales.cards.number"),
+			v.fill(`Sessions Will End .* does not let \["$APP"\] connect`))
 	v.expectRights(readersRights...)
+	if app("SELECT") == nil {
+		t.Error("a session that came in through public goes on")
+	}
+	acctest.Must(t, errors.Join(reader("SELECT"), owner("SELECT")))
 }
 
 func TestAccPostgreSQLAccessPolicy_keepsExceptionsClosed(t *testing.T) {
@@ -230,7 +237,7 @@ resource "datatier_postgresql_access_policy" "test" {
 			FROM pg_roles WHERE starts_with(rolname, '%[1]s') ORDER BY 1`, name)
 	}
 	workspace := suite.Workspace(t).Config(config("a", "b"))
-	if output := workspace.Apply(); shared.major(t) < 15 {
+	if output := workspace.Apply().Omits("Will Be Revoked"); shared.major(t) < 15 {
 		workspace.Settled().Says("Access Remains .* public has CREATE, USAGE on schema public")
 	} else {
 		output.Omits("Access Remains")

@@ -150,6 +150,22 @@ func TestAccPostgreSQL_sessionEndsWithItsLastWayIntoADatabase(t *testing.T) {
 	acctest.Must(t, elsewhere.Ping(t.Context()))
 }
 
+func TestAccPostgreSQL_sessionThatSlipsIntoANewDatabaseEndsWhenItIsClosed(t *testing.T) {
+	t.Parallel()
+	role, name, c := shared.newRole(t), acctest.Identifier(), shared.client(t)
+	acctest.Must(t, c.CreateDatabase(t.Context(), postgresql.Database{
+		Name: name, ConnectionLimit: postgresql.NoLimit, AllowConnections: true,
+	}, ""))
+	t.Cleanup(func() { shared.exec(t, "", "DROP DATABASE %s WITH (FORCE)", name) })
+	session := openSession(t, shared.loginURL(t, role, rolePassword, name))
+	acctest.Must(t, c.ApplyGrant(t.Context(), nil, postgresql.Grant{Exclusive: true, GrantTarget: postgresql.GrantTarget{
+		Database: name, Role: postgresql.Public, ObjectType: postgresql.ObjectDatabase,
+	}}))
+	if session.Ping(t.Context()) == nil {
+		t.Error("the session goes on")
+	}
+}
+
 func TestAccPostgreSQL_policyAndMemberListEndOnlySessionsThatTheyShutOut(t *testing.T) {
 	t.Parallel()
 	v, c, ctx := newVault(t, shared), shared.client(t), t.Context()
@@ -178,10 +194,10 @@ func TestAccPostgreSQL_policyAndMemberListEndOnlySessionsThatTheyShutOut(t *test
 		}
 	}
 
-	// The application goes from public to a group, to a grant of its own, and back to the group.
+	// The application goes from public to a group, to a grant of its own, and back to the group. Others lose public's way in.
 	app, elsewhere := v.session(v.app), openSession(t, shared.loginURL(t, v.stranger, rolePassword, ""))
-	admit(v.readers)
 	setMembers(v.app)
+	ends("the first policy", v.stranger, func() { admit(v.readers) })
 	admit(v.readers, v.app)
 	setMembers()
 	setMembers(v.app, v.stranger)
