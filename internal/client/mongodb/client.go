@@ -49,7 +49,7 @@ func New(settings client.Settings) (*Client, error) {
 	return &Client{drivers: &drivers{settings: settings, address: address}}, nil
 }
 
-// as returns a client of the same deployment with another login, or for the zero value with none. The caller closes it.
+// as returns a new client of the same deployment with another login, or for the zero value with none.
 func (c *Client) as(login options.Credential) *Client {
 	return &Client{drivers: &drivers{settings: c.drivers.settings, address: c.drivers.address, login: &login}}
 }

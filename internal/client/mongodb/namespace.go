@@ -72,7 +72,9 @@ func (c *Client) namespaces(ctx context.Context, in Namespace) client.Listing[na
 	})
 }
 
-func (c *Client) listCollections(ctx context.Context, database string, options ...bson.E) client.Listing[namespaceDocument] {
+func (c *Client) listCollections(
+	ctx context.Context, database string, options ...bson.E,
+) client.Listing[namespaceDocument] {
 	documents := convert(query[namespaceDocument](ctx, c, database, command("listCollections", 1, options...)),
 		func(document namespaceDocument) (namespaceDocument, error) {
 			document.Database = database

@@ -155,7 +155,7 @@ func (c *Client) CheckPredecessorKnown(ctx context.Context, name, password strin
 			"Or set retain_old_password = false, to discard them all.")
 }
 
-// openNodes names the nodes where any password would open the user: those where it does not now, and those where it does.
+// openNodes names the nodes where any password would open the user, by whether it does so already.
 func openNodes(found copies[User], wanted User, change PasswordChange) (opened, stillOpen []string) {
 	isOpen := func(user *User) bool { return user != nil && user.Enabled && user.Passwords.Any }
 	for i, present := range found.held {

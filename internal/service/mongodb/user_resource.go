@@ -151,7 +151,8 @@ func dropUser(ctx context.Context, c *mongodb.Client, name mongodb.UserName) err
 	unstopped, err := c.DropUser(ctx, name)
 	if err == nil && unstopped != nil {
 		report.Warn(ctx, "MongoDB Commands May Still Be Running", "The %s is dropped and can start no command, "+
-			"but any that it had started run to their end: %v. Stopping them takes the action killAnySession.", name, unstopped)
+			"but any that it had started run to their end: %v. Stopping them takes the action killAnySession.",
+			name, unstopped)
 	}
 	return err
 }

@@ -252,7 +252,8 @@ func TestAccMongoDBUser_dropStopsItsCommands(t *testing.T) {
 		return ended
 	}
 	// A userAdmin lacks killAnySession.
-	logins := map[string]string{"first": server.login(fmt.Sprintf(`[{"role": "userAdmin", "db": %q}]`, db)), "second": suite.URL(t)}
+	userAdmin := server.login(fmt.Sprintf(`[{"role": "userAdmin", "db": %q}]`, db))
+	logins := map[string]string{"first": userAdmin, "second": suite.URL(t)}
 	running := map[string]<-chan error{"first": run("first"), "second": run("second")}
 
 	for i, name := range []string{"first", "second"} {
