@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"slices"
 
@@ -32,10 +33,7 @@ func (c *Client) DropUser(ctx context.Context, name UserName) (unstopped, err er
 	if client.IgnoreNotFound(dropErr) != nil {
 		return nil, dropErr
 	}
-	// Sessions are known by a digest of the user's name, so they can be killed after the user has gone.
-	_, err = c.sessionKills.Ask(ctx, name, func(ctx context.Context, names []UserName) ([]struct{}, error) {
-		return make([]struct{}, len(names)), c.read(ctx, AdminDatabase, command("killAllSessions", names), nil)
-	})
+	_, err = c.sessionKills.Ask(ctx, name, c.killSessions)
 	switch denied := errors.Is(err, client.ErrPermission); {
 	case denied && name.Database != ExternalDatabase:
 		unstopped, err = c.killSessionsAsNamesake(ctx, name)
@@ -47,6 +45,17 @@ func (c *Client) DropUser(ctx context.Context, name UserName) (unstopped, err er
 
 func (c *Client) dropUser(ctx context.Context, name UserName) error {
 	return absentIf(c.write(ctx, name.Database, command("dropUser", name.Name)), codeUserNotFound)
+}
+
+// killSessions goes by the digest of each name, which is how a session knows its user.
+// Given the name itself, some versions demand that the user still exists.
+func (c *Client) killSessions(ctx context.Context, names []UserName) ([]struct{}, error) {
+	patterns := make([]bson.M, len(names))
+	for i, name := range names {
+		digest := sha256.Sum256([]byte(name.Name + "@" + name.Database))
+		patterns[i] = bson.M{"uid": bson.Binary{Data: digest[:]}}
+	}
+	return make([]struct{}, len(names)), c.read(ctx, AdminDatabase, command("killAllSessionsByPattern", patterns), nil)
 }
 
 // killSessionsAsNamesake serves a login that lacks killAnySession, as userAdmin and dbOwner do. Every user may
