@@ -48,8 +48,8 @@ func (i instance[C, M, O]) create(ctx context.Context, planned, config object.Ob
 			return nil, err
 		}
 	}
-	var end func()
-	if i.declared, end, err = i.server.Record.BeginWrite(ctx, d.Holds, removal); err != nil {
+	end, err := i.beginWrite(ctx, d.Holds, removal)
+	if err != nil {
 		return nil, err
 	}
 	defer end()

@@ -13,8 +13,42 @@ import (
 
 // These methods describe a resource to its server's record.
 
-// declaration says what o holds and lives on, which is nothing while its key is unknown. config is nil for state.
-func (t *resourceType[C, M, O]) declaration(
+// declaration is describe in the server's own spelling.
+func (i instance[C, M, O]) declaration(
+	ctx context.Context, saved *private.State, o, config object.Object,
+) (*record.Declaration, error) {
+	d, err := i.describe(ctx, saved, o, config)
+	if err != nil || i.service.CanonicalPath == nil {
+		return d, err
+	}
+	canonical := i.spelling(ctx)
+	for _, paths := range []*[]hold.Path{&d.Holds.Alone, &d.Holds.Shared, &d.Holds.Scopes, &d.Holds.Owns, &d.LivesOn} {
+		for at, path := range *paths {
+			(*paths)[at] = canonical(path)
+		}
+	}
+	return d, nil
+}
+
+// spelling returns the service's CanonicalPath. Paths stay as they are for a server
+// that cannot be asked, which is so for all its resources alike.
+func (i instance[C, M, O]) spelling(ctx context.Context) func(hold.Path) hold.Path {
+	if i.service.CanonicalPath == nil || i.server.Usable() != nil || i.server.Do(ctx, func(C) error { return nil }) != nil {
+		return func(path hold.Path) hold.Path { return path }
+	}
+	return func(path hold.Path) hold.Path { return i.service.CanonicalPath(i.server.Client(), path) }
+}
+
+// beginWrite waits for the write's turn, and lets its models ask what other resources declare.
+func (i *instance[C, M, O]) beginWrite(ctx context.Context, holds hold.Set, removal *record.Removal) (end func(), err error) {
+	canonical := i.spelling(ctx)
+	declared, end, err := i.server.Record.BeginWrite(ctx, holds, removal)
+	i.declared = func(path hold.Path) bool { return declared(canonical(path)) }
+	return end, err
+}
+
+// describe says what o holds and lives on, which is nothing while its key is unknown. config is nil for state.
+func (t *resourceType[C, M, O]) describe(
 	ctx context.Context, saved *private.State, o, config object.Object,
 ) (*record.Declaration, error) {
 	d := &record.Declaration{Subject: t.reference(o), Exclusive: o.Bool(names.AttrExclusive)}

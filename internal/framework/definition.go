@@ -166,7 +166,7 @@ func (d Resource[C, M, O]) restorable() bool {
 // AddTo implements Type.
 func (d Resource[C, M, O]) AddTo(servicePackage *ServicePackage, base Base[C]) {
 	// The Plugin Framework calls a constructor for every request.
-	shared := sync.OnceValue(func() *resourceType[C, M, O] { return newResourceType(d, base.Service.Service, base.Name) })
+	shared := sync.OnceValue(func() *resourceType[C, M, O] { return newResourceType(d, base.Service, base.Name) })
 	managed := func() *managedResource[C, M, O] { return &managedResource[C, M, O]{Base: base, resourceType: shared()} }
 
 	servicePackage.Keys[base.Name] = d.Key

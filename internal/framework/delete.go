@@ -32,8 +32,8 @@ func (i instance[C, M, O]) delete(ctx context.Context, state object.Object) erro
 	if i.server.Record.Prior("", plan.Ticket) != nil {
 		removal.Keeps = plan.Keeps // Only a deposed object's delete is planned by the process that applies it.
 	}
-	var end func()
-	if i.declared, end, err = i.server.Record.BeginWrite(ctx, hold.Set{}, removal); err != nil {
+	end, err := i.beginWrite(ctx, hold.Set{}, removal)
+	if err != nil {
 		return err
 	}
 	defer end()

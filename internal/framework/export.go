@@ -75,7 +75,7 @@ func (l listResource[C, M, O]) listed(ctx context.Context, c C, found O, state o
 		return Listed{}, err
 	}
 	var d *record.Declaration
-	if d, err = l.declaration(ctx, private.New(), state, nil); err != nil {
+	if d, err = l.describe(ctx, private.New(), state, nil); err != nil {
 		return Listed{}, err
 	}
 	listed := Listed{State: state.With(nil), Holds: d.Holds, Secrets: l.definition.Secrets.Needed(found)}

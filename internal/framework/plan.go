@@ -146,7 +146,7 @@ func (p planning[C, M, O]) delete(ctx context.Context) (conflict, err error) {
 	old := &record.Managed{State: p.prior, Private: p.private}
 	p.private.Plan.Ticket = i.server.Record.Planning(p.id(p.prior), old)
 
-	had, err := p.declaration(ctx, p.private, p.prior, nil)
+	had, err := i.declaration(ctx, p.private, p.prior, nil)
 	if err == nil {
 		removal := p.removal(p.prior, had, nil)
 		removal.Keeps = p.private.Plan.Keeps
@@ -237,11 +237,14 @@ func (p planning[C, M, O]) declare(ctx context.Context) (*record.Declaration, er
 			planned[name] = p.prior[name]
 		}
 	}
-	d, err := p.declaration(ctx, private.New(), planned, p.config)
-	if err != nil || !p.planned.IsKnown(names.AttrServer) {
-		return d, err
+	if !p.planned.IsKnown(names.AttrServer) {
+		return p.describe(ctx, private.New(), planned, p.config)
 	}
 	i, err := p.on(p.planned, p.private)
+	if err != nil {
+		return nil, err
+	}
+	d, err := i.declaration(ctx, private.New(), planned, p.config)
 	if err != nil {
 		return nil, err
 	}

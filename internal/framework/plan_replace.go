@@ -25,7 +25,7 @@ func (p planning[C, M, O]) replace(
 	if err != nil {
 		return err
 	}
-	had, err := p.declaration(ctx, old.Private, old.State, nil)
+	had, err := i.declaration(ctx, old.Private, old.State, nil)
 	if err != nil {
 		return err
 	}

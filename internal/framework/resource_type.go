@@ -27,7 +27,7 @@ const defaultTimeout = 20 * time.Minute
 // resourceType is a definition and what follows from it, worked out once. It maps and compares, and asks no server.
 type resourceType[C client.Client, M, O any] struct {
 	definition Resource[C, M, O]
-	service    names.Service
+	service    *Service[C]
 	typeName   string
 	schema     object.Schema
 	key        identity.Key
@@ -38,7 +38,7 @@ type resourceType[C client.Client, M, O any] struct {
 }
 
 func newResourceType[C client.Client, M, O any](
-	d Resource[C, M, O], service names.Service, name string,
+	d Resource[C, M, O], service *Service[C], name string,
 ) *resourceType[C, M, O] {
 	d.Timeout = cmp.Or(d.Timeout, defaultTimeout)
 	whole, fields := d.schemas()

@@ -17,6 +17,7 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/conns"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/move"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/object"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/servers"
@@ -33,6 +34,9 @@ type Service[C client.Client] struct {
 	Options map[string]schema.Attribute
 	// NewClient builds a client without dialling.
 	NewClient func(client.Settings, Options) (C, error)
+	// CanonicalPath is for a service where only the server can tell that two paths of Holds or LivesOn name
+	// one thing. It gets a client that has connected, and returns the form that all such paths share.
+	CanonicalPath func(c C, path hold.Path) hold.Path
 	// Sweepers remove what tests leak.
 	Sweepers []sweep.Sweeper[C]
 	// Moves take over the state of another provider's resources.

@@ -27,8 +27,8 @@ func (i instance[C, M, O]) update(
 	if err != nil {
 		return nil, err
 	}
-	var end func()
-	if i.declared, end, err = run.BeginWrite(ctx, call.Declared.Holds, removal); err != nil {
+	end, err := i.beginWrite(ctx, call.Declared.Holds, removal)
+	if err != nil {
 		return nil, err
 	}
 	defer end()

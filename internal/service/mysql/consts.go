@@ -23,6 +23,7 @@ const (
 )
 
 const (
+	typeAccessPolicy   = "datatier_mysql_access_policy"
 	typeDatabase       = "datatier_mysql_database"
 	typeDefaultRoles   = "datatier_mysql_default_roles"
 	typeGrant          = "datatier_mysql_grant"

@@ -208,6 +208,13 @@ resource "datatier_mysql_grant" "api" {
 		t.Errorf("the state has the server's form:\n%s", state)
 	}
 	expectPolicyIgnoresCase(t, s)
+	suite.At(s.adminURL).Workspace(t).Config(`
+resource "datatier_mysql_grant" "api" {
+  for_each   = { MyApp = "SELECT", myapp = "INSERT" }
+  user       = "api"
+  database   = each.key
+  privileges = [each.value]
+}`).Fail("plan").Says(`cannot both be true`)
 	workspace.Destroy()
 	expectCollation(s, "myapp", "")
 	s.expect("", "SELECT User FROM mysql.user WHERE User = 'api'")

@@ -72,6 +72,32 @@ moved {
 	workspace.Destroy()
 }
 
+func TestAccMySQLGrant_roleWrittenAsAUserIsOneAccount(t *testing.T) {
+	t.Parallel()
+	s := shared(t)
+	role := s.role()
+	grant := func(grantee, privilege string) string {
+		return fmt.Sprintf(`
+resource "datatier_mysql_grant" %[1]q {
+  %[1]s      = %[2]q
+  database   = "shop"
+  privileges = [%[3]q]
+}`, grantee, role, privilege)
+	}
+	workspace := suite.Workspace(t).Config(grant("role", "SELECT") + grant("user", "INSERT"))
+	if s.pick("one account", "two accounts") == "two accounts" {
+		workspace.Succeed("plan").Says("2 to add")
+		return
+	}
+	workspace.Fail("plan").Says(`cannot both be true`)
+
+	workspace.Config(grant("role", "SELECT") + grant("user", "SELECT")).Apply()
+	workspace.Config(grant("user", "SELECT")).Apply()
+	s.expectGrants(role, "SELECT ON shop.*")
+	workspace.Destroy()
+	s.expectGrants(role)
+}
+
 func TestAccMySQLGrant_createBeforeDestroyKeepsTheNewOne(t *testing.T) {
 	t.Parallel()
 	s := shared(t)

@@ -17,8 +17,9 @@ func newService() framework.Service[*mysql.Client] {
 			"which defaults to `PREFERRED` (TLS if it is offered, unverified), or with `ssl-ca` to `VERIFY_CA`. " +
 			"A cloud token, which the server asks for in clear text, is sent only with a `tls` block or an `ssl-mode` of " +
 			"`REQUIRED` or stricter.",
-		NewClient: func(settings client.Settings, _ framework.Options) (*mysql.Client, error) { return mysql.New(settings) },
-		Sweepers:  sweepers(),
-		Moves:     moves(),
+		NewClient:     func(settings client.Settings, _ framework.Options) (*mysql.Client, error) { return mysql.New(settings) },
+		CanonicalPath: canonicalPath,
+		Sweepers:      sweepers(),
+		Moves:         moves(),
 	}
 }
