@@ -76,7 +76,8 @@ func (m *roleMembershipResourceModel) Fields() object.Fields {
 // Fields implements object.Model.
 func (m *roleResourceModel) Fields() object.Fields {
 	return object.Fields{
-		"name": object.At(&m.Name),
+		"server": object.At(&m.Server),
+		"name":   object.At(&m.Name),
 	}
 }
 
@@ -104,6 +105,7 @@ func (m *sqlResourceModel) Fields() object.Fields {
 // Fields implements object.Model.
 func (m *userResourceModel) Fields() object.Fields {
 	return object.Fields{
+		"server":                   object.At(&m.Server),
 		"name":                     object.At(&m.Name),
 		"host":                     object.At(&m.Host),
 		"description":              object.At(&m.Description),
