@@ -91,7 +91,7 @@ resource "datatier_mysql_grant" %[1]q {
 	}
 	workspace.Fail("plan").Says(`cannot both be true`)
 
-	workspace.Config(grant("role", "SELECT") + grant("user", "SELECT")).Apply()
+	workspace.Config(grant("role", "SELECT")).Apply()
 	workspace.Config(grant("user", "SELECT")).Apply()
 	s.expectGrants(role, "SELECT ON shop.*")
 	workspace.Destroy()
