@@ -73,11 +73,14 @@ func (c *Client) sessions(ctx context.Context, condition string) ([]session, err
 
 // execRemoval is exec for statements that take access from an account. In the same request it looks for the
 // account's sessions, and reports false if there is certainly none that could have kept that access.
-func (c *Client) execRemoval(ctx context.Context, account Account, statements ...string) (mayBeConnected bool, err error) {
+func (c *Client) execRemoval(
+	ctx context.Context, account Account, statements ...string,
+) (mayBeConnected bool, err error) {
 	if account.IsRole() || !c.seesSessions.Load() {
 		return true, c.exec(ctx, statements...)
 	}
-	connected := "SELECT COUNT(*) > 0 FROM information_schema.PROCESSLIST WHERE CAST(USER AS BINARY) = " + literal(account.Name)
+	connected := "SELECT COUNT(*) > 0 FROM information_schema.PROCESSLIST " +
+		"WHERE CAST(USER AS BINARY) = " + literal(account.Name)
 	return queryValue[bool](ctx, c, strings.Join(append(statements, connected), "; "))
 }
 
@@ -105,7 +108,7 @@ func (c *Client) CheckEndsSessions(ctx context.Context, user Account) error {
 	case err != nil || len(open) == 0:
 		return err
 	}
-	return client.Errorf(nil, "it has open sessions, which would keep their access because the provider's login cannot end them").
+	return client.Errorf(nil, "it has open sessions, which would keep their access since the login cannot end them").
 		WithRemedy("Grant the login CONNECTION_ADMIN (on MariaDB, CONNECTION ADMIN). Or stop the user's clients first.")
 }
 

@@ -23,7 +23,8 @@ func (c *Client) FindDatabaseContents(ctx context.Context, name string) (Databas
 		return DatabaseContents{}, err
 	}
 	contents := DatabaseContents{Tables: len(tables)}
-	if contents.Routines, contents.Events, err = c.countPrograms(ctx, name); err != nil || contents != (DatabaseContents{}) {
+	contents.Routines, contents.Events, err = c.countPrograms(ctx, name)
+	if err != nil || contents != (DatabaseContents{}) {
 		return contents, err
 	}
 	return contents, c.checkSeesContents(ctx, name)

@@ -28,7 +28,9 @@ func (c *Client) FindDefaultRoles(ctx context.Context, user Account) (DefaultRol
 	return client.First(c.defaultRoles(ctx, lookup, c.Server().matches(user)), user.String())
 }
 
-func (c *Client) defaultRoles(ctx context.Context, read reader[DefaultRoles], condition string) client.Listing[DefaultRoles] {
+func (c *Client) defaultRoles(
+	ctx context.Context, read reader[DefaultRoles], condition string,
+) client.Listing[DefaultRoles] {
 	server := c.Server()
 	roles := `(SELECT JSON_ARRAYAGG(IF(DEFAULT_ROLE_HOST = '%', DEFAULT_ROLE_USER,
 		CONCAT(DEFAULT_ROLE_USER, '@', DEFAULT_ROLE_HOST)))

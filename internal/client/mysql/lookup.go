@@ -11,7 +11,7 @@ import (
 )
 
 // reader is query or lookup.
-type reader[T any] func(ctx context.Context, c *Client, statement string, scan func(*sql.Rows) (T, error)) client.Listing[T]
+type reader[T any] func(context.Context, *Client, string, func(*sql.Rows) (T, error)) client.Listing[T]
 
 // question is the statement of a lookup, and what takes in each of its rows.
 type question struct {

@@ -31,9 +31,11 @@ func TestAccMySQL_replacedAccountsKeepWhatWasGrantedByHand(t *testing.T) {
 	s, user, role := shared(t), acctest.Identifier(), acctest.Identifier()
 	workspace := suite.Workspace(t).Config(testAccUserConfig(user, "") + testAccRoleConfig_basic(role))
 	workspace.Apply()
-	s.asAdmin().exec("GRANT INSERT ON shop.* TO %[1]s; GRANT SELECT ON shop.* TO %[2]s; GRANT %[2]s TO %[1]s; "+
-		"ALTER USER %[1]s IDENTIFIED BY 'leaked' WITH MAX_USER_CONNECTIONS 3", user, role)
-	granted, session := s.grants(user), hold(t, s.urlOf(user, "leaked"))
+	s.asAdmin().exec("GRANT INSERT ON shop.* TO %[1]s; GRANT SELECT ON shop.* TO %[2]s; GRANT %[2]s TO %[1]s",
+		user, role)
+	granted := s.grants(user)
+	s.exec("ALTER USER %s IDENTIFIED BY 'leaked' WITH MAX_USER_CONNECTIONS 3", user)
+	session := hold(t, s.urlOf(user, "leaked"))
 
 	workspace.Apply("-replace="+userAddress, "-replace="+roleAddress).Says("2 added, 0 changed, 2 destroyed")
 	s.expectGrants(user, granted...)
