@@ -19,16 +19,17 @@ import (
 func newRoleResource() framework.Type[*mysql.Client] {
 	var r roleResource
 	return framework.Resource[*mysql.Client, roleResourceModel, mysql.Account]{
-		Schema:  r.schema(),
-		Key:     []string{names.AttrName},
-		Exposed: []string{names.AttrServer},
-		Check:   r.check,
-		Find:    r.find,
-		Flatten: flattenRole,
-		Create:  r.create,
-		Swap:    r.swap,
-		Delete:  r.delete,
-		List:    r.list,
+		Schema:      r.schema(),
+		Key:         []string{names.AttrName},
+		Exposed:     []string{names.AttrServer},
+		Check:       r.check,
+		Find:        r.find,
+		Flatten:     flattenRole,
+		Create:      r.create,
+		Swap:        r.swap,
+		GivesAccess: true,
+		Delete:      r.delete,
+		List:        r.list,
 	}
 }
 
