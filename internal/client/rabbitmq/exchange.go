@@ -40,6 +40,8 @@ func (e Exchange) IsBuiltIn() bool {
 	return e.Name == "" || IsServerMade(e.Name)
 }
 
+func (e Exchange) isOfPlugin() bool { return strings.HasPrefix(e.Type, "x-") }
+
 // IsServerMade reports whether the name is one that the server or a federation link gives.
 func IsServerMade(name string) bool {
 	return strings.HasPrefix(name, ReservedPrefix) || strings.HasPrefix(name, federationPrefix)

@@ -1,6 +1,7 @@
 package rabbitmq
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,9 @@ import (
 
 // restoreTimeout bounds the writes that put back what a deletion took along.
 const restoreTimeout = time.Minute
+
+// pinKey is the routing key of the bindings that pinSources makes.
+const pinKey = "datatier-replacement"
 
 // ReplaceQueue deletes a queue and declares another, which under the same name gets its bindings.
 // It returns those whose other end has gone. If the server refuses the new queue, the old one is declared again.
@@ -36,6 +40,48 @@ func (c *Client) ReplaceExchange(ctx context.Context, old, next Exchange) ([]Bin
 	})
 }
 
+// ReplaceBinding binds before it unbinds, so that no message goes unrouted, and an auto-delete exchange stays.
+func (c *Client) ReplaceBinding(ctx context.Context, old, next Binding) error {
+	source, err := c.FindExchange(ctx, next.Vhost, next.Source)
+	if err != nil {
+		return err
+	}
+	// A consistent-hash exchange has one entry for each destination, which either binding's removal would take away.
+	if !source.isOfPlugin() {
+		if err := c.Bind(ctx, next); err != nil {
+			return err
+		}
+	}
+	if err := c.Unbind(ctx, old); err != nil || !source.isOfPlugin() {
+		return err
+	}
+	return c.Bind(ctx, next)
+}
+
+// pinSources binds each auto-delete source to itself, which routes nothing, so that it outlives its other bindings.
+func (c *Client) pinSources(ctx context.Context, bindings []Binding) (pins []Binding, err error) {
+	seen := map[string]bool{}
+	for _, binding := range bindings {
+		if seen[binding.Source] {
+			continue
+		}
+		seen[binding.Source] = true
+		source, err := c.FindExchange(ctx, binding.Vhost, binding.Source)
+		if err == nil && source.AutoDelete && !source.isOfPlugin() {
+			pin := Binding{
+				Vhost: source.Vhost, Source: source.Name, RoutingKey: pinKey,
+				DestinationType: DestinationExchange, Destination: source.Name,
+			}
+			pins = append(pins, pin)
+			err = c.Bind(ctx, pin)
+		}
+		if client.IgnoreNotFound(err) != nil {
+			return pins, fmt.Errorf("keeping exchange %q from being deleted with its last binding: %w", binding.Source, err)
+		}
+	}
+	return pins, nil
+}
+
 // boundObject is a queue or an exchange that is to be replaced.
 type boundObject struct {
 	renamed                 bool
@@ -57,6 +103,18 @@ func (c *Client) replaceBound(ctx context.Context, vhost string, object boundObj
 
 	ctx, cancel := restoring(ctx)
 	defer cancel()
+	pins, err := c.pinSources(ctx, bindings)
+	if err == nil {
+		orphans, err = c.redeclare(ctx, object, bindings)
+	}
+	for _, pin := range pins {
+		unpin := func(ctx context.Context) error { return client.IgnoreNotFound(c.Unbind(ctx, pin)) }
+		err = cmp.Or(err, c.persist(ctx, unpin))
+	}
+	return orphans, err
+}
+
+func (c *Client) redeclare(ctx context.Context, object boundObject, bindings []Binding) (orphans []Binding, err error) {
 	failure := client.IgnoreNotFound(c.persist(ctx, object.remove))
 	if failure == nil {
 		if failure = c.persist(ctx, object.declare); failure != nil {

@@ -35,6 +35,7 @@ func newBindingResource() framework.Type[*rabbitmq.Client] {
 		ListFilters: vhostFilter(),
 		Holds:       r.holds,
 		LivesOn:     bindingParents,
+		Swap:        r.swap,
 	}
 }
 
@@ -48,12 +49,15 @@ type bindingResourceModel struct {
 	RoutingKey      types.String     `tfsdk:"routing_key"`
 	Arguments       table            `tfsdk:"arguments"`
 	PropertiesKey   types.String     `tfsdk:"properties_key"`
+
+	hold.Others `tfsdk:"-"`
 }
 
 func (bindingResource) schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A binding from an exchange to a queue or to another exchange. It stays when the provider " +
-			"replaces either end under the same name.",
+			"replaces either end under the same name. When only its key or its arguments change, the new binding is made " +
+			"before the old one goes, unless the exchange's type is a plugin's.",
 		Attributes: map[string]schema.Attribute{
 			attrVhost: vhostAttribute(),
 			attrSource: attribute.RequiredString("The exchange that messages come from.", validName(),
@@ -96,6 +100,21 @@ func (bindingResource) find(
 
 func (bindingResource) create(ctx context.Context, c *rabbitmq.Client, plan *bindingResourceModel) error {
 	return c.Bind(ctx, expandBinding(plan))
+}
+
+func (r bindingResource) swap(ctx context.Context, c *rabbitmq.Client, prior, plan *bindingResourceModel) error {
+	old, next := expandBinding(prior), expandBinding(plan)
+	if keyOfBinding(old) == keyOfBinding(next) || prior.StillDeclared(r.holds(prior).Alone[0]) {
+		return c.Bind(ctx, next)
+	}
+	if err := c.ReplaceBinding(ctx, old, next); err != nil {
+		return err
+	}
+	if _, err := c.FindBinding(ctx, old); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	return client.Errorf(nil, "%s is still there after the server accepted its removal", old).
+		WithRemedy("If an application makes it again, stop that first.")
 }
 
 func (bindingResource) delete(ctx context.Context, c *rabbitmq.Client, state *bindingResourceModel) error {

@@ -119,6 +119,32 @@ func TestAccRabbitMQBinding_outlivesTheReplacementOfItsEnds(t *testing.T) {
 	expectBindings()
 }
 
+func TestAccRabbitMQBinding_replacementsKeepAnAutoDeleteExchange(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	vhost := b.newVhost()
+	apply := func(length int, keys ...string) {
+		t.Helper()
+		binding := testAccBindingConfig_basic(vhost, fmt.Sprintf(`
+  count       = %d
+  destination = datatier_rabbitmq_queue.test.name
+  routing_key = split(",", %q)[count.index]`, len(keys), strings.Join(keys, ",")))
+		w.Config(testAccExchangeConfig_basic(vhost, "orders", "auto_delete = true") +
+			testAccQueueConfig_basic(vhost, "jobs", fmt.Sprintf("arguments = jsonencode({ x-max-length = %d })", length)) +
+			strings.Replace(binding, `"amq.topic"`, exchangeAddress+".name", 1)).Apply()
+		var got []string
+		for _, found := range b.objects("exchanges", vhost, "orders", "bindings", "source") {
+			got = append(got, fmt.Sprint(found["routing_key"]))
+		}
+		if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(keys))) {
+			t.Fatalf("the exchange has the keys %q, want %q", got, keys)
+		}
+	}
+	apply(1, "a")
+	apply(1, "b")
+	apply(2, "b", "c")
+	apply(3, "c", "b")
+}
+
 func TestAccRabbitMQBinding_refreshAsksOnlyForItsPair(t *testing.T) {
 	b, w := parallelWorkspace(t)
 	vhost := b.newVhost()
