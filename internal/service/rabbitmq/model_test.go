@@ -55,7 +55,7 @@ func rabbitmqModel(t *testing.T) model.Model {
 			switch {
 			case change.Name == "orders" && change.Alters("auto_delete"):
 				return model.DataGuard
-			case change.Name == "everyone":
+			case change.Name == "everyone", change.Name == "restriction":
 				return "would lift a restriction"
 			case change.Name == "lab" && change.Forced:
 				// Its own queues and exchanges cannot be told from an application's.
@@ -141,9 +141,7 @@ func modelResources(b broker, prefix string) []model.Resource {
 				"vhost":    shop,
 				"user":     user,
 				"exchange": model.Ref("events", "name"),
-				// These allow every key. One that restricts would outlast its resource, which the facts cannot say.
-				"write": model.OneOf(".*", "^.*"),
-				"read":  ".*",
+				"write":    model.OneOf("^a", "^b"),
 			},
 		},
 		{Name: "auditor", Type: kind + "user", Arguments: model.Arguments{"name": prefix + "auditor"}},

@@ -10,6 +10,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
@@ -54,9 +55,10 @@ func (topicPermissionResource) schema() schema.Schema {
 			"permission on the vhost and grants nothing. Each pattern is a regular expression, in which `{username}` and " +
 			"`{vhost}` are replaced. The empty one matches only the empty key. Name it in the `depends_on` of the user's " +
 			"permission, as the example does, so that the restriction is set before the access.\n\n" +
-			"A user with no topic permission may use every routing key. So a destroy leaves the restriction on the server " +
-			"if the user keeps its access to the vhost after that apply. To lift it, apply `write = \".*\"` and " +
-			"`read = \".*\"`, and then remove the resource.",
+			"A user with no topic permission may use every routing key, so the plan of a destroy fails while the user's " +
+			"permission on the vhost is still declared. If the user keeps a permission that this configuration does not " +
+			"manage, the restriction stays on the server. To lift it, apply `write = \".*\"` and `read = \".*\"`, and " +
+			"then remove the resource.",
 		Attributes: map[string]schema.Attribute{
 			attrVhost:    vhostAttribute(),
 			attrUser:     attribute.RequiredString("The user.", validName()),
@@ -80,11 +82,17 @@ func (topicPermissionResource) check(
 	if isMadeAgain := change.Replacing && len(change.Changed) == 0; isMadeAgain || !change.AtPlan || !old.Restricts() {
 		return nil
 	}
-	stays, err := c.HasAccess(ctx, old.Vhost, old.User)
-	if stays {
-		warnOfStayingRestriction(ctx, old)
+	if stays, err := c.HasAccess(ctx, old.Vhost, old.User); !stays {
+		return err
 	}
-	return err
+	warnOfStayingRestriction(ctx, old)
+	if next := change.Counterpart; next != nil && !convert.Known(next.Vhost, next.User, next.Exchange) {
+		return nil // Its successor may turn out to be the same.
+	}
+	return framework.IfKept(hold.Path{typePermission, old.Vhost, old.User},
+		client.Errorf(nil, "it would lift a restriction, and allow every routing key to a user who keeps the vhost").
+			WithRemedy("To lift it, first apply write = %[1]q and read = %[1]q. To leave it on the server, first apply "+
+				"skip_destroy = true. Or remove the user's permission in the same apply.", rabbitmq.MatchAll))
 }
 
 func (topicPermissionResource) find(

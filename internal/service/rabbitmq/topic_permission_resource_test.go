@@ -90,7 +90,8 @@ resource "datatier_rabbitmq_topic_permission" %[1]q {
 }
 `
 	// The order is the worst one: each restriction is destroyed while its user still has access.
-	w.Config(testAccUserConfig_basic(deleted, "") + testAccPermissionConfig_basic(vhost, revoked, `write = ".*"`) +
+	permission := testAccPermissionConfig_basic(vhost, revoked, `write = ".*"`)
+	w.Config(testAccUserConfig_basic(deleted, "") + permission +
 		fmt.Sprintf(restriction, stays, vhost, "^own", "") +
 		fmt.Sprintf(restriction, lifted, vhost, ".*", "") +
 		fmt.Sprintf(restriction, revoked, vhost, "^own", permissionAddress) +
@@ -100,7 +101,8 @@ resource "datatier_rabbitmq_topic_permission" %[1]q {
 	}
 	session := b.session(vhost, revoked)
 
-	w.Config("").Apply().Says("Restriction May Stay", `write = "\.\*" and read = "\.\*"`)
+	w.Config(permission).Fail("plan").Says("would lift a restriction", `first apply write = "\.\*" and read = "\.\*"`)
+	w.Config("").Apply().Says("Restriction May Stay")
 	awaitClosed(t, session)
 	if left := b.objects("vhosts", vhost, "topic-permissions"); len(left) != 1 || left[0]["user"] != stays {
 		t.Errorf("want only the restriction of %s, got %v", stays, left)
