@@ -267,15 +267,19 @@ func (b broker) session(vhost, user string) *amqp.Connection {
 }
 
 // address returns the host and port of another of the server's listeners.
-func (b broker) address(protocol string) string {
+func (b broker) address(protocol string) (address string) {
 	b.t.Helper()
-	for _, listener := range b.overview().Listeners {
-		if listener.Protocol == protocol {
-			return net.JoinHostPort(b.login.Hostname(), strconv.Itoa(listener.Port))
+	// A node that has just started opens a port before it lists it.
+	acctest.Eventually(b.t, "the listener for "+protocol, func() error {
+		for _, listener := range b.overview().Listeners {
+			if listener.Protocol == protocol {
+				address = net.JoinHostPort(b.login.Hostname(), strconv.Itoa(listener.Port))
+				return nil
+			}
 		}
-	}
-	b.t.Fatalf("the server has no %s listener", protocol)
-	return ""
+		return errors.New("the server has none")
+	})
+	return address
 }
 
 // uri returns the AMQP URI of a vhost. It escapes more than net/url would, as the server's own parser demands.
