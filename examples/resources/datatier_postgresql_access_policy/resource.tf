@@ -19,7 +19,7 @@ resource "datatier_postgresql_access_policy" "shop" {
     schemas             = ["sales"]
     schema_privileges   = ["USAGE"]
     table_privileges    = ["SELECT"]
-    except              = ["cards"] # So a new table stays closed to them until the next apply.
+    except              = ["cards"]
   }
 
   # Blocks add up: the readers see two columns of that table.

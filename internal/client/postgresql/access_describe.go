@@ -50,7 +50,9 @@ func (a *DatabaseAccess) lastingGrants(policy AccessPolicy) (grants []AccessGran
 	held := make([]accessRights, len(a.objects))
 	for _, key := range sortedHolders(creators) {
 		grant, privileges := a.grantFor(key), strings.Split(key.privileges, ",")
-		grant.AllSchemas = key.schema == ""
+		if grant.AllSchemas = key.schema == ""; !slices.Equal(sortedSet(creators[key]), policy.Creators) {
+			grant.Creators = sortedSet(creators[key])
+		}
 		for i, o := range a.objects {
 			if o.of != key.kind || o.BuiltIn || o.Owner == key.role || !grant.AllSchemas && o.Schema != key.schema {
 				continue
@@ -63,9 +65,6 @@ func (a *DatabaseAccess) lastingGrants(policy AccessPolicy) (grants []AccessGran
 			}) {
 				grant.Except = append(grant.Except, o.label(o.of))
 			}
-		}
-		if own := sortedSet(creators[key]); len(grant.Except) > 0 || !slices.Equal(own, policy.Creators) {
-			grant.Creators = own
 		}
 		// A schema cannot be an exception.
 		if key.kind.InSchema() || len(grant.Except) == 0 {

@@ -25,7 +25,7 @@ type AccessGrant struct {
 	AllSchemas      bool
 	// Objects narrows it to those in the schemas, and Columns to those of each table.
 	Objects, Except, Columns []string
-	// Creators stands in for the policy's, unless it is nil. With Except, the policy's count only for schemas.
+	// Creators stands in for the policy's, unless it is nil.
 	Creators []string
 }
 
@@ -52,10 +52,6 @@ func (p AccessPolicy) Defaults(grant AccessGrant) (keys []DefaultPrivilegesKey) 
 	for _, kind := range AccessKinds {
 		lasting := kind.InSchema() && len(grant.Objects) == 0 || kind == ObjectSchema && grant.AllSchemas
 		if !lasting || len(grant.Privileges[kind]) == 0 {
-			continue
-		}
-		if kind.InSchema() && len(grant.Except) > 0 && grant.Creators == nil {
-			// Default privileges know no exceptions: they would open an excepted table that is made later, or its next partition.
 			continue
 		}
 		for _, creator := range creators {

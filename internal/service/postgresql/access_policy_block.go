@@ -80,14 +80,12 @@ func accessGrantBlock() schema.Block {
 				"or a bare name for all that have it. Unset, all in the schemas. An empty set is refused.", objectName),
 			attrExcept: attribute.StringSet("The tables, sequences and routines that the block leaves out, written as in "+
 				"`objects`, or as `schema.name` for one schema's. A table's partitions are left out with it. "+
-				"Default privileges know no exceptions, so the policy's `creators` do not apply to such a block, "+
-				"and a new object gets its privileges from the next apply. "+
+				"One that a creator makes later gets the privileges at first, and the next plan shows that as drift. "+
 				"The plan fails if a name misses an object only by letter case, or if a rename would open one.", notEmpty),
 			attrColumns: attribute.StringSet("The only columns that `table_privileges` cover, in each table of `objects`. "+
 				"An empty set is refused.", validName),
 			attrCreators: attribute.StringSet("The roles whose later objects get this block's privileges, "+
-				"in place of the policy's `creators`. Empty, nobody's do. Beside `except`, it also opens "+
-				"an excepted object or partition that they create, until the next apply.", validName, notPublic),
+				"in place of the policy's `creators`. Empty, nobody's do.", validName, notPublic),
 			attrWithGrantOption: attribute.OptionalBool("Whether the role may pass the privileges on. " +
 				"What it passes on is drift, unless a block gives that too. Defaults to `false`."),
 		}},

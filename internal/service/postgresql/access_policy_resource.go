@@ -76,8 +76,8 @@ func (accessPolicyResource) schema() schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			names.AttrDatabase: attribute.RequiredString("The database.", validName),
 			attrCreators: attribute.StringSet("The roles that create objects, as migrations do. What they create later "+
-				"gets the privileges of each block without `objects` or `except`, and no others: "+
-				"not even `public`'s `EXECUTE` on routines. What their members create as themselves is not covered.", validName, notPublic),
+				"gets the privileges of each block without `objects`, and no others: not even `public`'s `EXECUTE` on routines. "+
+				"What their members create as themselves is not covered.", validName, notPublic),
 		},
 		Blocks: map[string]schema.Block{attrGrant: accessGrantBlock()},
 	}

@@ -23,7 +23,6 @@ const (
     schema_privileges   = ["USAGE"]
     table_privileges    = ["SELECT"]
     except              = ["cards"]
-    creators            = ["$OWNER"]
   }
 
   grant {

@@ -18,7 +18,7 @@ type privilegesByKind = map[postgresql.ObjectType][]string
 func (v vault) richPolicy() postgresql.AccessPolicy {
 	sales := []string{"sales"}
 	return postgresql.AccessPolicy{Database: v.database, Creators: []string{v.owner}, Grants: []postgresql.AccessGrant{
-		{Role: v.readers, Schemas: sales, Except: []string{"sales.cards"}, Creators: []string{v.owner}, Privileges: privilegesByKind{
+		{Role: v.readers, Schemas: sales, Except: []string{"sales.cards"}, Privileges: privilegesByKind{
 			postgresql.ObjectDatabase: {"CONNECT"}, postgresql.ObjectSchema: {"USAGE"}, postgresql.ObjectTable: {"SELECT"},
 		}},
 		{Role: v.readers, Schemas: sales, Objects: []string{"cards"}, Columns: []string{"id"}, Privileges: privilegesByKind{
@@ -111,22 +111,6 @@ func TestAccPostgreSQLAccess_mendsEachChangeByHand(t *testing.T) {
 		v.apply(c, policy)
 		expectSameSet(t, "after "+change[0]+", the rights", append(v.rights(), v.drift(c, policy)...), richRights)
 	}
-}
-
-func TestAccPostgreSQLAccess_exceptedObjectIsClosedFromItsCreation(t *testing.T) {
-	t.Parallel()
-	v, c := newVault(t, shared), shared.client(t)
-	policy := postgresql.AccessPolicy{Database: v.database, Creators: []string{v.owner}, Grants: []postgresql.AccessGrant{{
-		Role: v.readers, Schemas: []string{"sales"}, Except: []string{"cards", "wallets"},
-		Privileges: privilegesByKind{postgresql.ObjectTable: {"SELECT"}},
-	}}}
-	v.apply(c, policy)
-	v.exec(`SET ROLE $OWNER; CREATE TABLE sales.wallets (); CREATE TABLE sales.later ();
-		CREATE TABLE sales.cards_2 PARTITION OF sales.cards FOR VALUES IN (2)`)
-	open := []string{"$READERS sales.orders SELECT", "$READERS sales.notes SELECT"}
-	v.expectRights(open...)
-	v.apply(c, policy)
-	v.expectRights(append(open, "$READERS sales.later SELECT")...)
 }
 
 func TestAccPostgreSQLAccess_sendsOnlyTheDifference(t *testing.T) {
