@@ -2,7 +2,6 @@ package mongodb
 
 import (
 	"context"
-	"sync"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -13,8 +12,7 @@ type named interface{ name() string }
 // lookups lets concurrent reads of one kind of object share a request. Only those of one
 // database do, since rights are per database and a refusal fails the whole request.
 type lookups[D named] struct {
-	mutex      sync.Mutex
-	byDatabase map[string]*client.Batcher[string, []D]
+	byDatabase client.PerKey[string, client.Batcher[string, []D]]
 }
 
 // find lists the document that has the name, if there is one. describe lists those of several names.
@@ -22,7 +20,7 @@ func (l *lookups[D]) find(
 	ctx context.Context, database, name string, describe func(ctx context.Context, names []string) client.Listing[D],
 ) client.Listing[D] {
 	return client.Fetch(func() ([]D, error) {
-		return l.batcher(database).Ask(ctx, name, func(ctx context.Context, names []string) ([][]D, error) {
+		return l.byDatabase.Get(database).Ask(ctx, name, func(ctx context.Context, names []string) ([][]D, error) {
 			documents, err := client.Collect(describe(ctx, sorted(names)))
 			answers := make([][]D, len(names))
 			for _, document := range documents {
@@ -35,16 +33,4 @@ func (l *lookups[D]) find(
 			return answers, err
 		})
 	})
-}
-
-func (l *lookups[D]) batcher(database string) *client.Batcher[string, []D] {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if l.byDatabase == nil {
-		l.byDatabase = map[string]*client.Batcher[string, []D]{}
-	}
-	if l.byDatabase[database] == nil {
-		l.byDatabase[database] = &client.Batcher[string, []D]{}
-	}
-	return l.byDatabase[database]
 }

@@ -194,7 +194,7 @@ type scopeRights struct {
 
 // readRights is FindRights that does not mind if the objects are missing.
 func (c *Client) readRights(ctx context.Context, target GrantTarget) (Rights, error) {
-	found, err := askTogether(ctx, c.rightsReads.get(target.Scope()), target, c.readRightsOfAll)
+	found, err := askTogether(ctx, c.rightsReads.Get(target.Scope()), target, c.readRightsOfAll)
 	if err == nil && target.Role != Public && !slices.Contains(found.roles, target.Role) {
 		missing := client.Errorf(client.ErrNotFound, "%s does not exist", describe("role", target.Role))
 		if strings.EqualFold(target.Role, Public) {

@@ -58,8 +58,8 @@ type Client struct {
 	// Callers that need the same at the same moment share one request.
 	roleReads   client.Batcher[string, *Role]
 	tiesReads   client.Batcher[string, tiesAnswer]
-	rightsReads perKey[string, client.Batcher[GrantTarget, scopeRights]]
-	grantWrites perKey[[sha256.Size]byte, writeQueue]
+	rightsReads client.PerKey[string, client.Batcher[GrantTarget, scopeRights]]
+	grantWrites client.PerKey[[sha256.Size]byte, writeQueue]
 }
 
 var _ client.Client = (*Client)(nil)

@@ -30,7 +30,7 @@ func (c *Client) carryOut(ctx context.Context, plan grantPlan) error {
 		changeFor := func(roles []string) change { return c.grantChange(plan.GrantTarget, roles, chunk, edits) }
 		actable := !slices.ContainsFunc(chunk, func(object *securable) bool { return !object.Actable })
 		// Changes are alike if they differ only in their role.
-		alike := c.grantWrites.get(sha256.Sum256(fmt.Appendf(nil, "%#v %t", changeFor(nil), actable)))
+		alike := c.grantWrites.Get(sha256.Sum256(fmt.Appendf(nil, "%#v %t", changeFor(nil), actable)))
 		err := alike.write(ctx, plan.Role, func(roles []string) error { return c.applyGrants(ctx, changeFor(roles), actable) })
 		if hasCode(err, codeUndefinedTable, codeUndefinedFunction, codeUndefinedObject) {
 			// The other objects are still there, and their privileges unchanged.

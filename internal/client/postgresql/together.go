@@ -3,7 +3,6 @@ package postgresql
 import (
 	"context"
 	"errors"
-	"sync"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -22,22 +21,4 @@ func askTogether[Q, A any](
 		return answer, err
 	}
 	return answers[0], nil
-}
-
-// perKey holds a value for each key, which starts as the zero value.
-type perKey[K comparable, V any] struct {
-	mutex  sync.Mutex
-	values map[K]*V
-}
-
-func (p *perKey[K, V]) get(key K) *V {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if p.values == nil {
-		p.values = map[K]*V{}
-	}
-	if p.values[key] == nil {
-		p.values[key] = new(V)
-	}
-	return p.values[key]
 }

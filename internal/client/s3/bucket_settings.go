@@ -72,7 +72,7 @@ func (c *Client) findSettings(ctx context.Context, bucket string, wanted Parts, 
 			return err
 		})
 	}
-	err := together(reads...)
+	err := client.Together(reads...)
 	return s, err
 }
 

@@ -1,7 +1,6 @@
 package s3
 
 import (
-	"cmp"
 	"sync"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
@@ -44,15 +43,4 @@ func ReadEach[K, T any](c *Client, keys client.Listing[K], read func(K) (T, erro
 		flush()
 		return nil
 	})
-}
-
-// together sends independent reads at the same time. It returns the first error in their order, not in time.
-func together(reads ...func() error) error {
-	failures := make([]error, len(reads))
-	var reading sync.WaitGroup
-	for i, read := range reads {
-		reading.Go(func() { failures[i] = read() })
-	}
-	reading.Wait()
-	return cmp.Or(failures...)
 }

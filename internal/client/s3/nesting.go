@@ -80,7 +80,7 @@ func (c *Client) checkNesting(ctx context.Context, bucket, key string) error {
 			return nil
 		})
 	}
-	return together(checks...)
+	return client.Together(checks...)
 }
 
 func nestingError(key, other string) error {

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -100,6 +101,16 @@ func KeepEquivalent[V collection](prior, next V, canonical func([]string) []stri
 		return next
 	}
 	return prior
+}
+
+// SameShape reports whether two lists of blocks set the same arguments, which Terraform demands if a plan keeps the prior ones.
+func SameShape(prior, next types.List) bool {
+	bothOrNeither := func(a, b attr.Value) bool { return a.IsNull() == b.IsNull() }
+	return slices.EqualFunc(prior.Elements(), next.Elements(), func(a, b attr.Value) bool {
+		first, _ := a.(types.Object)
+		second, _ := b.(types.Object)
+		return maps.EqualFunc(first.Attributes(), second.Attributes(), bothOrNeither)
+	})
 }
 
 // Objects reads a list or set of nested objects into their models. Unknown ones are left out.

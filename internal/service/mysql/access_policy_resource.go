@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -98,17 +96,10 @@ func (accessPolicyResource) validate(_ context.Context, config *accessPolicyReso
 // semanticEquality needs the server, which alone knows what ALL is.
 func (accessPolicyResource) semanticEquality(c *mysql.Client, prior, next *accessPolicyResourceModel) {
 	if c != nil && !prior.Grants.Equal(next.Grants) && convert.Known(next.Grants) &&
-		slices.EqualFunc(prior.Grants.Elements(), next.Grants.Elements(), setTheSameArguments) &&
+		convert.SameShape(prior.Grants, next.Grants) &&
 		c.Server().SamePolicy(prior.policy(), next.policy()) {
 		next.Grants = prior.Grants
 	}
-}
-
-// setTheSameArguments is what Terraform demands of a block whose prior form a plan keeps.
-func setTheSameArguments(a, b attr.Value) bool {
-	first, _ := a.(types.Object)
-	second, _ := b.(types.Object)
-	return maps.EqualFunc(first.Attributes(), second.Attributes(), func(a, b attr.Value) bool { return a.IsNull() == b.IsNull() })
 }
 
 func (accessPolicyResource) holds(model *accessPolicyResourceModel) hold.Set {

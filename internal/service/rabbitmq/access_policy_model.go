@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
@@ -116,16 +115,6 @@ func blockList[T any](like types.List, blocks []T) types.List {
 	ctx := context.Background()
 	list, _ := types.ListValueFrom(ctx, like.ElementType(ctx), append([]T{}, blocks...)) // T is the schema's own.
 	return list
-}
-
-// sameShape reports whether the blocks set the same arguments, which Terraform demands if a plan keeps the prior ones.
-func sameShape(prior, next types.List) bool {
-	bothOrNeither := func(a, b attr.Value) bool { return a.IsNull() == b.IsNull() }
-	return slices.EqualFunc(prior.Elements(), next.Elements(), func(a, b attr.Value) bool {
-		first, _ := a.(types.Object)
-		second, _ := b.(types.Object)
-		return maps.EqualFunc(first.Attributes(), second.Attributes(), bothOrNeither)
-	})
 }
 
 func describeDifference[P rabbitmq.Permission | rabbitmq.TopicPermission](

@@ -10,6 +10,7 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
 	"github.com/datatier/terraform-provider-datatier/internal/framework"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/attribute"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/hold"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/login"
 	"github.com/datatier/terraform-provider-datatier/names"
@@ -84,7 +85,7 @@ func (accessPolicyResource) schema() schema.Schema {
 // keepEqualBlocks is for blocks in another order, as after an import. Where it cannot keep them, the update sends nothing.
 func (accessPolicyResource) keepEqualBlocks(_ *rabbitmq.Client, prior, next *accessPolicyResourceModel) {
 	if prior.Grants.IsNull() || !next.isKnown() ||
-		!sameShape(prior.Grants, next.Grants) || !sameShape(prior.Topics, next.Topics) {
+		!convert.SameShape(prior.Grants, next.Grants) || !convert.SameShape(prior.Topics, next.Topics) {
 		return
 	}
 	was, is := expandAccessPolicy(prior), expandAccessPolicy(next)
