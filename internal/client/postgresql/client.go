@@ -47,6 +47,7 @@ type Client struct {
 	disposable []string
 	password   client.PasswordFunc
 	grantees   client.Locks
+	untying    client.Locks
 	// closed holds, for each database that this client has dropped, the privileges that public lacked on it.
 	closed sync.Map
 	// created holds the names of the databases that this client has made.

@@ -35,6 +35,11 @@ func (c *Client) CheckRoleCanGiveWay(ctx context.Context, name string) error {
 		SELECT count(*) FILTER (WHERE s.deptype = 'o'), count(*) FILTER (WHERE s.classid = 'pg_policy'::regclass)
 		FROM pg_shdepend s JOIN pg_roles r ON s.refclassid = 'pg_authid'::regclass AND s.refobjid = r.oid
 		WHERE r.rolname = $1 AND s.classid NOT IN ('pg_default_acl'::regclass, 'pg_user_mapping'::regclass)`, name)
+	if err == nil && found.Owned > 0 {
+		// What cannot be read counts as lasting.
+		all, _ := c.findRoleTies(ctx, name)
+		found.Owned = max(0, found.Owned-all.temporaryObjects())
+	}
 	if err != nil || found == (ties{}) {
 		return err
 	}
@@ -81,7 +86,8 @@ func (c *Client) DropRole(ctx context.Context, name string, options DropRoleOpti
 			return err
 		}
 	}
-	ties, err := c.findRoleTies(ctx, name)
+	ties, unlock, err := c.lockRoleTies(ctx, name)
+	defer unlock()
 	if err != nil {
 		return err
 	}
@@ -124,7 +130,8 @@ func (c *Client) RenameRole(ctx context.Context, name, next, heir string) error 
 		return err
 	}
 	if heir != "" && heir != next {
-		ties, err := c.findRoleTies(ctx, name)
+		ties, unlock, err := c.lockRoleTies(ctx, name)
+		defer unlock()
 		if err != nil {
 			return err
 		}

@@ -45,7 +45,9 @@ type tiedObject struct {
 	// Passing says that the apply which drops the role may well drop this first: it is of a
 	// kind that has a resource, or is in a database or a schema that the role owns.
 	Passing bool
-	Role    string
+	// Temporary says that it goes with a session of the role.
+	Temporary bool
+	Role      string
 }
 
 // tiedPrivileges are some that a role got from one grantor, or gave to one grantee, on another role's object.
@@ -80,6 +82,30 @@ const (
 func (c *Client) findRoleTies(ctx context.Context, name string) (roleTies, error) {
 	answer, err := askTogether(ctx, &c.tiesReads, name, c.findTiesOfAll)
 	return answer.ties, cmp.Or(err, answer.err)
+}
+
+// lockRoleTies is findRoleTies for one who changes them. Dropping a role changes who owns and who has granted what
+// other roles hold, so within each database such changes take turns, and each reads the ties when its turn has come.
+func (c *Client) lockRoleTies(ctx context.Context, name string) (_ roleTies, unlock func(), err error) {
+	var unlocks []func()
+	unlock = func() {
+		for _, release := range unlocks {
+			release()
+		}
+	}
+	ties, err := c.findRoleTies(ctx, name)
+	if err != nil || len(ties.Databases) == 0 {
+		return ties, unlock, err
+	}
+	for _, database := range sortedSet(ties.Databases) {
+		release, err := c.untying.Lock(ctx, database)
+		if err != nil {
+			return ties, unlock, err
+		}
+		unlocks = append(unlocks, release)
+	}
+	ties, err = c.findRoleTies(ctx, name)
+	return ties, unlock, err
 }
 
 func (c *Client) findTiesOfAll(ctx context.Context, names []string) ([]tiesAnswer, error) {
@@ -159,6 +185,8 @@ func selectTiedObjects(tied string) string {
 				OR EXISTS (SELECT FROM pg_namespace WHERE nspowner = s.refobjid
 					AND quote_ident(nspname) = (pg_identify_object(s.classid, s.objid, 0)).schema)
 				OR NOT ` + outsideExtensionsOf("s.classid", "s.objid") + `,
+			coalesce(starts_with((pg_identify_object(s.classid, s.objid, 0)).schema, 'pg_temp'), false)
+				AND EXISTS (SELECT FROM pg_stat_activity WHERE (usesysid, datid) = (s.refobjid, s.dbid)),
 			pg_get_userbyid(s.refobjid)
 		FROM pg_shdepend s
 		WHERE ` + tied + ` AND (s.deptype IN ('o', 'r') OR s.classid = 'pg_default_acl'::regclass)
@@ -220,7 +248,7 @@ func (t tiesInDatabase) holdings(role string) (held []string) {
 		}
 	}
 	for _, object := range t.objects {
-		if !object.Owned || t.heir != "" {
+		if !object.Temporary && (!object.Owned || t.heir != "") {
 			held = append(held, when(object.Owned, "the ownership of ")+object.Description+t.where())
 		}
 	}
@@ -232,7 +260,7 @@ func (t roleTies) objectsInTheWay(lastingOnly bool) (obstacles []string) {
 	for _, place := range t.places {
 		for _, object := range place.objects {
 			switch {
-			case lastingOnly && object.Passing, place.heir != "":
+			case lastingOnly && object.Passing, object.Temporary, place.heir != "":
 			case object.Owned:
 				obstacles = append(obstacles, "it owns "+object.Description+place.where())
 			case object.SolePolicy:
@@ -241,6 +269,17 @@ func (t roleTies) objectsInTheWay(lastingOnly bool) (obstacles []string) {
 		}
 	}
 	return obstacles
+}
+
+func (t roleTies) temporaryObjects() (count int) {
+	for _, place := range t.places {
+		for _, object := range place.objects {
+			if object.Owned && object.Temporary {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // privilegesInTheWay describes those that the client could not revoke, or not keep for those who got them from the role.

@@ -69,7 +69,7 @@ func TestAccPostgreSQLClient_concurrentCallsShareRoundTrips(t *testing.T) {
 	s.exec(t, s.database, "CREATE TABLE public.ledger (); GRANT SELECT ON public.ledger TO %s", roles[3])
 	takes("foreseeing the drops", 2*n-1, func(i int) error {
 		if err := c.ForeseeRoleDrop(ctx, roles[i], none); errors.Is(err, client.ErrPermission) != (i == 3) {
-			return fmt.Errorf("role %d: got %v, but only role 3 has a superuser's grant", i, err)
+			return fmt.Errorf("role %d: got %w, but only role 3 has a superuser's grant", i, err)
 		}
 		return nil
 	})
@@ -99,7 +99,7 @@ func TestAccPostgreSQLClient_sharedRequestFailsOnlyForItsCause(t *testing.T) {
 			name += "\x00"
 		}
 		if found, err := c.FindRole(t.Context(), name); (err != nil) != (i == culprit) || err == nil && found.Name != name {
-			return fmt.Errorf("finding role %d gave %q, %v", i, found.Name, err)
+			return fmt.Errorf("finding role %d gave %q, %w", i, found.Name, err)
 		}
 		return nil
 	}))
@@ -107,7 +107,7 @@ func TestAccPostgreSQLClient_sharedRequestFailsOnlyForItsCause(t *testing.T) {
 		grant := s.tableGrant("SELECT")
 		grant.Role = roles[i]
 		if err := c.RevokeGrant(t.Context(), grant); (err != nil) != (i == culprit) {
-			return fmt.Errorf("revoking from role %d gave %v", i, err)
+			return fmt.Errorf("revoking from role %d gave %w", i, err)
 		}
 		return nil
 	}))

@@ -40,6 +40,40 @@ func TestAccPostgreSQLRole_dropKeepsWhatItPassedOn(t *testing.T) {
 	}
 }
 
+func TestAccPostgreSQLRole_relatedOnesAreDroppedAtOnce(t *testing.T) {
+	t.Parallel()
+	roles := make([]string, 8)
+	for i := range roles {
+		roles[i] = shared.newRole(t)
+	}
+	s, owner, lead := newShop(t, shared), roles[0], roles[1]
+	s.exec(t, s.database, `CREATE TABLE public.own (); ALTER TABLE public.own OWNER TO %[1]s; GRANT SELECT ON public.own TO %[3]s;
+		GRANT USAGE ON SCHEMA app TO %[2]s; GRANT SELECT ON app.orders TO %[2]s WITH GRANT OPTION;
+		GRANT CREATE ON SCHEMA public TO %[5]s; SET ROLE %[2]s; GRANT SELECT ON app.orders TO %[4]s`,
+		owner, lead, strings.Join(roles[2:5], ", "), strings.Join(roles[5:], ", "), s.owner)
+
+	c := s.client(t)
+	var drops []func() error
+	for _, role := range roles {
+		drops = append(drops, func() error { return c.DropRole(t.Context(), role, postgresql.DropRoleOptions{ReassignTo: s.owner}) })
+	}
+	acctest.Must(t, client.Together(drops...))
+	s.expect(t, "", "", "SELECT rolname FROM pg_roles WHERE rolname = ANY ('{%s}')", strings.Join(roles, ","))
+	s.expect(t, s.owner, s.database, "SELECT tableowner FROM pg_tables WHERE tablename = 'own'")
+}
+
+func TestAccPostgreSQLRole_temporaryTableGoesWithItsSession(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, shared)
+	session := openSession(t, s.loginURL(t, s.role, rolePassword, s.database))
+	acctest.Must(t, session.Exec(t.Context(), "CREATE TEMPORARY TABLE scratch (id serial)").Close())
+	c, none := s.client(t), postgresql.DropRoleOptions{}
+	acctest.Must(t, c.CheckRoleCanGiveWay(t.Context(), s.role))
+	acctest.Must(t, c.ForeseeRoleDrop(t.Context(), s.role, none))
+	acctest.Must(t, c.DropRole(t.Context(), s.role, none))
+	s.expect(t, "", "", roleFlags, s.role)
+}
+
 func TestAccPostgreSQLRole_dropNamesAPrivilegeThatItCannotRevoke(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, shared)
@@ -111,6 +145,8 @@ resource "terraform_data" "step" {
 	}
 	workspace := suite.Workspace(t).Config(config(name, "exit 0"))
 	workspace.Apply()
+	s := newShop(t, shared)
+	s.execAs(t, s.owner, s.database, "GRANT SELECT ON app.orders TO %s", name)
 
 	workspace.Config(config(name+"_2", "exit 1")).Fail("apply", "-auto-approve").Says(roleAddress + `: Destruction complete`)
 	shared.expect(t, "", "", logins, name)
