@@ -106,7 +106,7 @@ func (t *resourceType[C, M, O]) threat(run *record.Record, d *record.Declaration
 	return run.Threat(d)
 }
 
-// agree reports whether two planned statements say the same.
+// agree reports whether two planned statements with the same path say the same.
 func (t *resourceType[C, M, O]) agree(a, b object.Object) bool {
 	ctx := context.Background()
 	if compare := t.definition.SemanticEquality; compare != nil {
@@ -122,7 +122,8 @@ func (t *resourceType[C, M, O]) agree(a, b object.Object) bool {
 		}
 	}
 	return !slices.ContainsFunc(t.changes(ctx, b, a, nil), func(name string) bool {
-		return !t.schema.IsComputed(name) || a.IsKnown(name) && b.IsKnown(name)
+		respelled := t.service.CanonicalPath != nil && slices.Contains(t.key.Attributes, name)
+		return !respelled && (!t.schema.IsComputed(name) || a.IsKnown(name) && b.IsKnown(name))
 	})
 }
 

@@ -68,7 +68,7 @@ func (i instance[C, M, O]) postpone(state object.Object, successor string) {
 	old := &record.Managed{State: state, Private: i.private}
 	if i.definition.GivesAccess && successor != i.id(state) {
 		old.Finish = func(ctx context.Context) {
-			i.private.Plan.Successor = ""
+			i.private.Plan.Successor, i.private.Plan.Replacing = "", false
 			_ = i.delete(ctx, state) // The CLI no longer listens.
 		}
 	}

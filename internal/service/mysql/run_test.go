@@ -93,7 +93,9 @@ resource "datatier_mysql_grant" %[1]q {
 	}
 	workspace.Fail("plan").Says(`cannot both be true`)
 
+	workspace.Config(grant("role", "SELECT") + grant("user", "SELECT")).Apply()
 	workspace.Config(grant("role", "SELECT")).Apply()
+	s.expectGrants(role, "SELECT ON shop.*")
 	workspace.Config(grant("user", "SELECT")).Apply()
 	s.expectGrants(role, "SELECT ON shop.*")
 	workspace.Destroy()
