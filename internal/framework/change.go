@@ -68,11 +68,11 @@ type Loss struct {
 	// apply may remove the data first. The plan then warns, and the apply refuses.
 	Undecided bool
 	// IfKept is for a delete that does harm only if this parent stays. Terraform plans the parent's destroy later,
-	// so the plan fails if a resource declares the parent, and the apply does not check again.
+	// so the plan fails if a resource declares or forgets the parent, and the apply does not check again.
 	IfKept hold.Path
 }
 
-// IfKept is a refusal from Check that, like a Loss with IfKept, counts only if a resource declares the path.
+// IfKept is a refusal from Check that, like a Loss with IfKept, counts only if the path stays.
 func IfKept(path hold.Path, refusal error) error { return keptError{refusal, path} }
 
 type keptError struct {

@@ -145,10 +145,10 @@ func (i instance[C, M, O]) refuseLosses(
 
 // refuseIfKept fails the plan of o's delete, or that of the resource that declares the path, whichever comes second.
 func (i instance[C, M, O]) refuseIfKept(o object.Object, change Change[M], path hold.Path, refusal error) error {
-	if !change.AtPlan {
-		return nil
+	if change.AtPlan && i.server.Record.Forbid(path, fmt.Errorf("this plan removes %s, but %w", i.reference(o), refusal)) != nil {
+		return refusal
 	}
-	return i.server.Record.Forbid(path, fmt.Errorf("this plan removes %s, but %w", i.subject(o), refusal))
+	return nil
 }
 
 // uncounted never takes a failed count for zero. Only a login that may plan and not count gets by, until the apply.

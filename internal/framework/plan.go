@@ -151,6 +151,9 @@ func (p planning[C, M, O]) delete(ctx context.Context) (conflict, err error) {
 		removal := p.removal(p.prior, had, nil)
 		removal.Keeps = p.private.Plan.Keeps
 		p.private.Plan.Spares, conflict = i.server.Record.Delete(removal)
+		if p.prior.Bool(names.AttrSkipDestroy) {
+			conflict = cmp.Or(conflict, i.server.Record.Forget(had.Holds.Alone))
+		}
 	}
 	old.Release()
 	if err != nil {

@@ -67,10 +67,10 @@ func (r *Record) checkAgainstRemovals(d *Declaration) error {
 	if r.applying {
 		return nil
 	}
+	if refusal := r.prohibition(d.Holds.Alone); refusal != nil {
+		return refusal
+	}
 	for _, path := range d.Holds.Alone {
-		for _, refusal := range r.forbidden.Overlapping(path) {
-			return refusal
-		}
 		for _, removal := range r.removed.Overlapping(path) {
 			if removal.Final {
 				return newAddressError(d, removal)

@@ -27,8 +27,9 @@ type Record struct {
 	// removed and made hold what goes, and what is created or created again.
 	removed hold.Index[*Removal]
 	made    hold.Index[*Declaration]
-	// forbidden holds the error for declaring each path.
+	// forbidden holds the error for keeping each path, and forgotten what stays on the server without a resource.
 	forbidden hold.Index[error]
+	forgotten hold.Index[struct{}]
 
 	// unplanned holds, by ID, the objects that have been read and whose plan call is still to come.
 	// shrinkable holds them by what an update of theirs could give up.
@@ -96,11 +97,28 @@ func (r *Record) Declare(d *Declaration) error {
 	return nil
 }
 
-// Forbid returns refusal if the path is declared. Otherwise a later Declare of it does.
+// Forget records that objects leave the configuration and stay on the server, unless that is forbidden.
+func (r *Record) Forget(paths []hold.Path) error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.forgotten.Add(struct{}{}, paths...)
+	return r.prohibition(paths)
+}
+
+func (r *Record) prohibition(paths []hold.Path) error {
+	for _, path := range paths {
+		for _, refusal := range r.forbidden.Overlapping(path) {
+			return refusal
+		}
+	}
+	return nil
+}
+
+// Forbid returns refusal if the path is declared or forgotten. Otherwise a later Declare or Forget of it does.
 func (r *Record) Forbid(path hold.Path, refusal error) error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if !r.applying && r.alone.Covers(path) {
+	if !r.applying && (r.alone.Covers(path) || r.forgotten.Covers(path)) {
 		return refusal
 	}
 	r.forbidden.Add(refusal, path)

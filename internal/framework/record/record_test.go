@@ -44,6 +44,10 @@ func forbids(path hold.Path) func(*record.Record) error {
 	return func(r *record.Record) error { return r.Forbid(path, errors.New("it must go too")) }
 }
 
+func forgets(path hold.Path) func(*record.Record) error {
+	return func(r *record.Record) error { return r.Forget([]hold.Path{path}) }
+}
+
 func replaces(holds hold.Set) func(*record.Record) error {
 	return func(r *record.Record) error {
 		d := &record.Declaration{Holds: holds}
@@ -73,6 +77,7 @@ func TestRecord_judgesTwoResourcesAlikeInEitherOrder(t *testing.T) {
 		"a parent that goes":       {declares(sharing(readOne), role), deletes(hold.One(role...), true), "lives on it"},
 		"a parent that returns":    {declares(sharing(readOne), role), replaces(hold.One(role...)), ""},
 		"a parent that must go":    {declares(hold.One(role...)), forbids(role), "it must go too"},
+		"one that is forgotten":    {forgets(role), forbids(role), "it must go too"},
 		"one that does go":         {deletes(hold.One(role...), true), forbids(role), ""},
 		"one of many parents":      {declares(sharing(readOne), hold.Path{"role", hold.Any}), deletes(hold.One(role...), true), ""},
 	} {

@@ -133,6 +133,11 @@ func TestAccS3BucketLifecycle_storedExpiryCountsOnlyIfTheBucketStays(t *testing.
 	server.put(name, "page", "data")
 	workspace.Succeed("plan", "-destroy").Says("2 to destroy").Omits("Warning: S3")
 	workspace.Config(bucket).Fail("plan").Says(storedExpiry, "allow_data_loss")
+
+	lifecycle := resourceBlock("bucket_lifecycle", "test", ofTestBucket, rule("old", "expire_after_days = 90"))
+	workspace.Config(testAccBucketConfig(name, "skip_destroy = true") + lifecycle).Apply()
+	workspace.Fail("plan", "-destroy").Says(storedExpiry, "this plan removes the bucket lifecycle")
+	workspace.Config(bucket + lifecycle).Apply()
 	workspace.Config("").Apply().Says("2 destroyed").Omits("Warning: S3")
 }
 

@@ -69,7 +69,7 @@ func (userResource) schema() schema.Schema {
 			"The next new password, or turning this off, discards it.", false),
 		"keep_nopass": attribute.OptionalBool("Whether a user that is enabled and has `nopass` may stay so, " +
 			"which lets anyone log in as it. Otherwise an apply fails unless it sends a password or disables the user. " +
-			"The provider never sets `nopass`."),
+			"The provider never sets `nopass`, nor enables a user that has it, so a user that is replaced needs a password."),
 		attrOutOfSyncNodes: outOfSyncNodes("The nodes that lack the user, give it other rights than the rest, " +
 			"or let any password open it."),
 	}
