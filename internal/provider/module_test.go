@@ -61,7 +61,7 @@ func TestAccServiceModule_addsRotatesAndRemovesInOneApplyEach(t *testing.T) {
 	workspace.Config(config).Succeed("get")
 	workspace.Apply()
 	for _, service := range services {
-		execute(t, administrator, service, fmt.Sprintf("SET ROLE %[1]s_owner; CREATE TABLE %[1]s.events (id serial)", service))
+		execute(t, administrator, service, fmt.Sprintf("SET ROLE %[1]s_owner; CREATE TABLE events (id serial)", service))
 		expectLogins(t, service, urlsOf(service), true)
 	}
 	workspace.Settled()
@@ -78,7 +78,7 @@ func TestAccServiceModule_addsRotatesAndRemovesInOneApplyEach(t *testing.T) {
 	execute(t, administrator, "postgres", "GRANT CONNECT ON DATABASE postgres TO orders")
 	config = strings.Replace(config, "orders  = {", "# orders = {", 1)
 	workspace.Config(config).Fail("plan").Says(`postgresql block [^=]* force_destroy = \["orders"\]`)
-	workspace.Config(config + blocksOf(t, "services.md")[2].text).Apply().Says("CONNECT")
+	workspace.Config(config + blocksOf(t, "services.md")[3].text).Apply().Says("CONNECT")
 	expectLogins(t, "orders", urlsOf("orders"), false)
 	execute(t, administrator, "postgres", "CREATE DATABASE orders") // The name is free.
 	expectLogins(t, "search", urlsOf("search"), true)
