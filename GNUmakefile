@@ -51,7 +51,8 @@ soak: ## Apply random edits to each service for a while, from a fresh seed [PKG=
 		go test -count=1 -p=1 -timeout=0 -v -run '_conformance/^model$$' ./internal/service/$(or $(PKG),...)
 
 sandbox: ## Keep servers up, and print the variables that point tests at them [PKG= VERSION=]
-	@$(SERVER_VERSION) go run ./internal/sandbox/cmd/sandbox $(PKG)
+	@go build -o bin/sandbox ./internal/sandbox/cmd/sandbox
+	@$(SERVER_VERSION) exec bin/sandbox $(PKG)
 
 sweep: ## Remove leaked test objects from those servers [PKG= SWEEPERS=]
 	go test -count=1 ./internal/sweep -v -sweep=$(or $(PKG),all) -sweep-run='$(SWEEPERS)'
