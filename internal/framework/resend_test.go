@@ -87,7 +87,7 @@ func TestPlan_warnsOfASecretThatIsSentUnderItsOldVersion(t *testing.T) {
 		"drift and a new version":  {rotate, `"password_wo_version": 2`, ""},
 		"drift that is ignored":    {rotate, same + `, "ignore_password_drift": true`, ""},
 		"a replacement":            {nil, same + `, "shape": "square"`, "it is replaced"},
-		"an object that went away": {func(s *fakeServer) { clear(s.boxes) }, same, "it is gone"},
+		"an object that went away": {func(s *fakeServer) { clear(s.boxes) }, same, "it no longer exists"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server, _ := newFakeServer(t)

@@ -47,6 +47,7 @@ func TestAccEtcdKeyEphemeral_storeAndAccountStayTogether(t *testing.T) {
 	recipe = strings.ReplaceAll(recipe, "ephemeral.random_password.app.result", "var.password")
 
 	workspace := at.Workspace(t)
+	acctest.Must(t, workspace.Write("versions.tf", "")) // The guide has its own.
 	rotation := func(version int) *acctest.Workspace {
 		config := strings.Replace(recipe, "value_wo_version = 1", fmt.Sprint("value_wo_version = ", version), 1)
 		return withPassword(workspace, "random-"+rand.Text()).Config(config)
