@@ -19,7 +19,6 @@ import (
 )
 
 const (
-	latency    = 20 * time.Millisecond
 	benchSize  = 500
 	largeSize  = 5000
 	partSize   = 100
@@ -50,7 +49,7 @@ func (s Service) benchCycle(b *testing.B) {
 		costs := make([][]Cost, len(rigs))
 		for range runs {
 			for i, r := range rigs {
-				r.relay.Delay(latency)
+				r.relay.Delay(Latency)
 				costs[i] = append(costs[i], r.cost(arguments...))
 				r.expectOnServer(remaining)
 			}
@@ -79,14 +78,14 @@ func (s Service) benchLarge(b *testing.B) {
 	}
 	whole.resources = parts.finish(b, whole.Workspace)
 	whole.connect(whole.relay.Address, "")
-	whole.relay.Delay(latency)
+	whole.relay.Delay(Latency)
 	whole.cost("plan", "-detailed-exitcode").Report(b, "plan")
 }
 
 func (s Service) benchCrowd(b *testing.B) {
 	r := s.newRigIn(b, BenchWorkspace(b), fewSize)
 	r.create()
-	r.relay.Delay(latency)
+	r.relay.Delay(Latency)
 	plan := func() Cost {
 		var costs []Cost
 		for range planRuns {

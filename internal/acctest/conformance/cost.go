@@ -14,10 +14,14 @@ import (
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/cli"
+	"github.com/datatier/terraform-provider-datatier/internal/sandbox/relay"
 )
 
 // ProviderVariable names the built provider that the benchmarks run.
 const ProviderVariable = "DATATIER_TEST_PROVIDER"
+
+// Latency is what a benchmark's relay adds to each round trip.
+const Latency = 20 * time.Millisecond
 
 const (
 	// shownOutput is how many bytes a failure shows, from the end.
@@ -89,6 +93,16 @@ func Measure(t testing.TB, workspace *acctest.Workspace, arguments ...string) Co
 			cost.CLISeconds = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds() - cost.ProviderSeconds
 			return cost
 		}
+	}
+}
+
+// Through returns Measure for a workspace whose server is behind a relay, which then adds Latency and counts.
+func Through(t testing.TB, workspace *acctest.Workspace, counter *relay.Relay) func(arguments ...string) Cost {
+	counter.Delay(Latency)
+	return func(arguments ...string) Cost {
+		cost := Measure(t, workspace, arguments...)
+		cost.RoundTrips = float64(counter.Reset().RoundTrips)
+		return cost
 	}
 }
 

@@ -152,7 +152,7 @@ func (r *rig) whileRunning(subcommand string, arguments []string, await func(), 
 	ctx, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
 	// The latency keeps a quick server from finishing before the moment is seen.
-	r.relay.Delay(latency)
+	r.relay.Delay(Latency)
 	defer r.relay.Delay(0)
 	r.Env["TF_LOG_PROVIDER"], r.Env["TF_LOG_SDK"], r.Env["TF_LOG_PATH"] = "debug", "off", filepath.Join(r.Dir, "log")
 	command := r.Command(ctx, append([]string{subcommand, "-no-color"}, arguments...)...)
@@ -183,7 +183,7 @@ func (r *rig) awaitText(file, text string) {
 	r.t.Helper()
 	ctx, cancel := context.WithTimeout(r.t.Context(), sandbox.StartTimeout)
 	defer cancel()
-	looks := time.NewTicker(latency / 2)
+	looks := time.NewTicker(Latency / 2)
 	defer looks.Stop()
 	for range looks.C {
 		output := r.Read("output")

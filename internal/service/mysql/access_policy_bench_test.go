@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/acctest/conformance"
@@ -54,14 +53,9 @@ func BenchmarkAccessPolicy(b *testing.B) {
 
 func measureAccess(b *testing.B, config string, roles, tables int) (apply, plan conformance.Cost) {
 	database, address, counter := rolesAndTables(b, roles, tables)
-	counter.Delay(20 * time.Millisecond)
 	workspace := conformance.BenchWorkspace(b).Config(fmt.Sprintf(config, database, roles, tables))
 	workspace.Env["DATATIER_MYSQL_URL"] = address
-	measure := func(arguments ...string) conformance.Cost {
-		cost := conformance.Measure(b, workspace, arguments...)
-		cost.RoundTrips = float64(counter.Reset().RoundTrips)
-		return cost
-	}
+	measure := conformance.Through(b, workspace, counter)
 	apply = measure("apply", "-auto-approve")
 	shared(b).expect(fmt.Sprint(roles*tables), "SELECT COUNT(*) FROM mysql.tables_priv WHERE Db = '%s'", database)
 	return apply, measure("plan", "-detailed-exitcode")

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/url"
 	"testing"
-	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/acctest/conformance"
@@ -12,8 +11,6 @@ import (
 )
 
 const (
-	benchLatency = 20 * time.Millisecond
-
 	benchPolicy = `
 resource "datatier_postgresql_access_policy" "test" {
   database = %[1]q
@@ -118,13 +115,12 @@ func withTables(
 	acctest.Must(b, err)
 	counter, err := relay.Start(acctest.Sandbox(b), login.Host)
 	acctest.Must(b, err)
-	counter.Delay(benchLatency)
 	login.Host = counter.Address
 	workspace := conformance.BenchWorkspace(b).Config(fmt.Sprintf(config, name, roles, tables))
 	workspace.Env["DATATIER_POSTGRESQL_URL"] = login.String()
+	measure := conformance.Through(b, workspace, counter)
 	use(func(grants int, arguments ...string) conformance.Cost {
-		cost := conformance.Measure(b, workspace, arguments...)
-		cost.RoundTrips = float64(counter.Reset().RoundTrips)
+		cost := measure(arguments...)
 		shared.expect(b, fmt.Sprint(grants), name,
 			"SELECT count(*) FROM pg_class, aclexplode(relacl) WHERE relnamespace = 'app'::regnamespace AND grantee <> relowner")
 		return cost

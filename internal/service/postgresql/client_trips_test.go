@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	"github.com/datatier/terraform-provider-datatier/internal/acctest/conformance"
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/relay"
@@ -22,7 +23,7 @@ func distantClient(t *testing.T) (*postgresql.Client, *relay.Relay) {
 	acctest.Must(t, err)
 	counter, err := relay.Start(acctest.Sandbox(t), login.Host)
 	acctest.Must(t, err)
-	counter.Delay(benchLatency)
+	counter.Delay(conformance.Latency)
 	login.Host = counter.Address
 	return connect(t, client.NewSettings(login.String()), postgresql.Options{}), counter
 }

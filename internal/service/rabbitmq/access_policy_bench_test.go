@@ -3,7 +3,6 @@ package rabbitmq_test
 import (
 	"fmt"
 	"testing"
-	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/acctest/conformance"
@@ -55,17 +54,12 @@ func measureAccess(b *testing.B, config string, users int) (apply, plan conforma
 	}
 	counter, err := relay.Start(acctest.Sandbox(b), server.login.Host)
 	acctest.Must(b, err)
-	counter.Delay(20 * time.Millisecond)
 	login := *server.login
 	login.Host = counter.Address
 
 	workspace := conformance.BenchWorkspace(b).Config(fmt.Sprintf(config, vhost, users))
 	workspace.Env[urlVariable] = login.String()
-	measure := func(arguments ...string) conformance.Cost {
-		cost := conformance.Measure(b, workspace, arguments...)
-		cost.RoundTrips = float64(counter.Reset().RoundTrips)
-		return cost
-	}
+	measure := conformance.Through(b, workspace, counter)
 	apply = measure("apply", "-auto-approve")
 	if got := len(server.objects("vhosts", vhost, "permissions")); got != users+1 {
 		b.Fatalf("the vhost has %d permissions, want %d and its creator's", got, users)
