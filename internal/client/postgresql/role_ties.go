@@ -221,6 +221,7 @@ func (c *Client) selectTiedPrivileges(tied string) string {
 		return c.canAct(role, c.setRoleRight()) +
 			" AND (o.namespace IS NULL OR has_schema_privilege(" + role + ", o.namespace, 'USAGE'))"
 	}
+	// An object's list has an entry for every role, so it is opened once for all the roles that are asked about.
 	return `
 		SELECT string_agg(e.privilege_type || coalesce(' (' || quote_ident(o.attname) || ')', ''), ', '
 				ORDER BY e.privilege_type, o.attname),
@@ -228,11 +229,13 @@ func (c *Client) selectTiedPrivileges(tied string) string {
 			pg_get_userbyid(e.grantor), ` + granteeName("e.grantee") + `, pg_get_userbyid(o.owner),
 			coalesce((SELECT nspname FROM pg_namespace WHERE oid = o.namespace), ''), e.is_grantable,
 			` + c.canAct("e.grantor", "USAGE") + `, ` + assumable("e.grantor") + `, ` + assumable("o.owner") + `,
-			pg_get_userbyid(s.refobjid)
-		FROM pg_shdepend s, LATERAL (` + strings.Join(lists, " UNION ALL ") + `) AS o (keyword, owner, namespace, acl, attname),
-			` + explode("o.acl") + ` e
-		WHERE ` + tied + ` AND s.deptype = 'a' AND o.owner <> s.refobjid AND s.refobjid IN (e.grantor, e.grantee)
-		GROUP BY s.refobjid, s.classid, s.objid, o.keyword, o.owner, o.namespace, e.grantor, e.grantee, e.is_grantable
+			pg_get_userbyid(tied.role)
+		FROM (SELECT classid, objid, objsubid, array_agg(refobjid) AS roles FROM pg_shdepend s
+				WHERE ` + tied + ` AND s.deptype = 'a' GROUP BY 1, 2, 3) s,
+			LATERAL (` + strings.Join(lists, " UNION ALL ") + `) AS o (keyword, owner, namespace, acl, attname),
+			` + explode("o.acl") + ` e, LATERAL (SELECT e.grantor UNION SELECT e.grantee) AS tied (role)
+		WHERE (e.grantor = ANY (s.roles) OR e.grantee = ANY (s.roles)) AND tied.role = ANY (s.roles) AND tied.role <> o.owner
+		GROUP BY tied.role, s.classid, s.objid, o.keyword, o.owner, o.namespace, e.grantor, e.grantee, e.is_grantable
 		ORDER BY 3, 4, 5, 1`
 }
 
