@@ -5,8 +5,11 @@ import "iter"
 // Index finds the paths that overlap a given one, in time that grows with
 // their number and not with the index's size. The zero value is empty.
 type Index[T any] struct {
-	entries  []indexed[T]
-	children map[string]*Index[T]
+	entries []indexed[T]
+	// Most nodes have one child, and a map for it would take several times the node's own memory.
+	firstPart string
+	first     *Index[T]
+	others    map[string]*Index[T]
 }
 
 type indexed[T any] struct {
@@ -26,16 +29,33 @@ func (x *Index[T]) Add(value T, paths ...Path) {
 	for _, path := range paths {
 		node := x
 		for _, part := range path {
-			if node.children == nil {
-				node.children = map[string]*Index[T]{}
-			}
-			if node.children[part] == nil {
-				node.children[part] = &Index[T]{}
-			}
-			node = node.children[part]
+			node = node.ensureChild(part)
 		}
 		node.entries = append(node.entries, indexed[T]{path, value})
 	}
+}
+
+func (x *Index[T]) child(part string) *Index[T] {
+	if part == x.firstPart {
+		return x.first
+	}
+	return x.others[part]
+}
+
+func (x *Index[T]) ensureChild(part string) *Index[T] {
+	if child := x.child(part); child != nil {
+		return child
+	}
+	child := &Index[T]{}
+	switch {
+	case x.first == nil:
+		x.firstPart, x.first = part, child
+	case x.others == nil:
+		x.others = map[string]*Index[T]{part: child}
+	default:
+		x.others[part] = child
+	}
+	return child
 }
 
 // Overlapping yields each path that has something in common with the given one, and its value.
@@ -65,14 +85,14 @@ func (x *Index[T]) walk(rest Path, narrower bool, yield func(Path, T) bool) bool
 	}
 	switch {
 	case part != Any:
-		return x.children[part].walk(rest, narrower, yield) && x.children[Any].walk(rest, narrower, yield)
+		return x.child(part).walk(rest, narrower, yield) && x.child(Any).walk(rest, narrower, yield)
 	case !narrower:
-		return x.children[Any].walk(rest, narrower, yield)
+		return x.child(Any).walk(rest, narrower, yield)
 	}
-	for _, child := range x.children {
+	for _, child := range x.others {
 		if !child.walk(rest, narrower, yield) {
 			return false
 		}
 	}
-	return true
+	return x.first.walk(rest, narrower, yield)
 }
