@@ -187,22 +187,29 @@ func (c *Client) FindRights(ctx context.Context, target GrantTarget) (Rights, er
 
 // scopeRights is what some roles hold on some objects of one Scope. Callers share it, so nobody may change it.
 type scopeRights struct {
-	// roles are those that exist.
-	roles   []string
+	// roles are those that exist, sorted.
+	roles []string
+	// objects are sorted by name, and may be more than a target means.
 	objects []securable
+}
+
+// Covers reports whether the role existed when the scope was read for it.
+func (s scopeRights) Covers(role string) bool {
+	_, found := slices.BinarySearch(s.roles, role)
+	return found || role == Public
 }
 
 // readRights is FindRights that does not mind if the objects are missing.
 func (c *Client) readRights(ctx context.Context, target GrantTarget) (Rights, error) {
 	found, err := askTogether(ctx, c.rightsReads.Get(target.Scope()), target, c.readRightsOfAll)
-	if err == nil && target.Role != Public && !slices.Contains(found.roles, target.Role) {
+	if err == nil && !found.Covers(target.Role) {
 		missing := client.Errorf(client.ErrNotFound, "%s does not exist", describe("role", target.Role))
 		if strings.EqualFold(target.Role, Public) {
 			missing.Remedy = `For every role, write "public" in lower case.`
 		}
 		err = missing
 	}
-	return Rights{GrantTarget: target, objects: found.objects, all: c.allPrivileges(target.ObjectType)}, err
+	return Rights{GrantTarget: target, scopeRights: found, all: c.allPrivileges(target.ObjectType)}, err
 }
 
 // readRightsOfAll answers for targets that have the same Scope.
@@ -218,15 +225,11 @@ func (c *Client) readRightsOfAll(ctx context.Context, targets []GrantTarget) ([]
 	return slices.Repeat([]scopeRights{found}, len(targets)), err
 }
 
-// ListRights lists what each role holds on all the objects in a target's Scope.
+// ListRights lists a target's Scope as one value for all roles, since a server may have thousands and many scopes.
 func (c *Client) ListRights(ctx context.Context, target GrantTarget) client.Listing[Rights] {
 	return client.Fetch(func() ([]Rights, error) {
 		found, err := c.readScope(ctx, target, nil, nil)
-		rights, all := []Rights{}, c.allPrivileges(target.ObjectType)
-		for _, target.Role = range append(found.roles, Public) {
-			rights = append(rights, Rights{GrantTarget: target, objects: found.objects, all: all})
-		}
-		return rights, err
+		return []Rights{{GrantTarget: target, scopeRights: found, all: c.allPrivileges(target.ObjectType)}}, err
 	})
 }
 
@@ -260,8 +263,13 @@ func (c *Client) readScope(ctx context.Context, target GrantTarget, grantees, na
 	if err == nil && !hasSchema {
 		err = client.Errorf(client.ErrNotFound, "%s does not exist", describe("schema", target.Schema))
 	}
+	slices.Sort(found.roles)
 	for i := range found.objects {
 		found.objects[i].index()
+		// The tables of a schema mostly have the same list, and a plan keeps this to its end.
+		if i > 0 && slices.Equal(found.objects[i].Entries, found.objects[i-1].Entries) {
+			found.objects[i].Entries = found.objects[i-1].Entries
+		}
 	}
 	return found, err
 }

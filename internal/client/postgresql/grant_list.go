@@ -152,7 +152,8 @@ func (c *Client) summarize(database string, t ObjectType, objects []securable, d
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
 		role, _, _ := strings.Cut(key, "\x00")
 		rights := Rights{
-			GrantTarget{Database: database, Role: role, ObjectType: t, Schema: objects[0].Schema}, objects, c.allPrivileges(t),
+			GrantTarget{Database: database, Role: role, ObjectType: t, Schema: objects[0].Schema},
+			scopeRights{objects: objects}, c.allPrivileges(t),
 		}
 		switch cells := groups[key]; {
 		case t == ObjectDatabase:

@@ -96,13 +96,12 @@ func (t ObjectType) catalogNames(written string) []string {
 // Rights is what a role holds on the objects of a target.
 type Rights struct {
 	GrantTarget
-	// objects are sorted by name, and may be more than the target means.
-	objects []securable
+	scopeRights
 	// all are the privileges that the server has for them.
 	all []string
 }
 
-// Narrow returns the rights of a target with the same Scope and role, or
+// Narrow returns the rights of a target with the same Scope and a role that r Covers, or
 // ErrNotFound if none of the objects that it names exists.
 func (r Rights) Narrow(target GrantTarget) (Rights, error) {
 	r.GrantTarget = target

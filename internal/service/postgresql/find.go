@@ -52,12 +52,15 @@ func findSchema(ctx context.Context, c *postgresql.Client, database, name string
 func findRights(ctx context.Context, c *postgresql.Client, target postgresql.GrantTarget) (postgresql.Rights, error) {
 	rights, err := refresh.Lookup[string, postgresql.Rights]{
 		Scope: "rights/" + target.Scope(), All: c.ListRights(ctx, target),
-		KeyOf: func(o postgresql.Rights) string { return o.Role },
-		Key:   target.Role,
+		KeyOf: postgresql.Rights.Scope,
+		Key:   target.Scope(),
 		One:   func() (postgresql.Rights, error) { return c.FindRights(ctx, target) },
 	}.Find(ctx)
 	if err != nil {
 		return rights, err
+	}
+	if !rights.Covers(target.Role) {
+		return c.FindRights(ctx, target)
 	}
 	return rights.Narrow(target)
 }

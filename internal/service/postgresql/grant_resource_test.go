@@ -137,6 +137,40 @@ resource "datatier_postgresql_grant" "test" {
 	s.expect(t, "0", "", "SELECT count(*) FROM pg_roles WHERE starts_with(rolname, '%s')", prefix)
 }
 
+func TestAccPostgreSQLGrant_sharedListingNoticesADroppedRole(t *testing.T) {
+	t.Parallel()
+	s, prefix := newShop(t, shared), acctest.Identifier()
+	// The last grant is read after the others, when one listing answers for the schema.
+	workspace := suite.Workspace(t).Config(fmt.Sprintf(`
+resource "datatier_postgresql_role" "test" {
+  count = 9
+  name  = "%[1]s_${count.index}"
+}
+
+resource "datatier_postgresql_grant" "first" {
+  count       = 8
+  database    = %[2]q
+  schema      = "app"
+  role        = datatier_postgresql_role.test[count.index].name
+  object_type = "table"
+  privileges  = ["SELECT"]
+}
+
+resource "datatier_postgresql_grant" "last" {
+  database    = %[2]q
+  schema      = "app"
+  role        = "%[1]s_8"
+  object_type = "table"
+  privileges  = ["SELECT"]
+  depends_on  = [datatier_postgresql_grant.first]
+}`, prefix, s.database))
+	workspace.Apply()
+	s.exec(t, s.database, "REVOKE ALL ON ALL TABLES IN SCHEMA app FROM %s_8 CASCADE; DROP ROLE %[1]s_8", prefix)
+	workspace.Apply().Says(`2 added, 0 changed, 0 destroyed`)
+	s.expect(t, "t", s.database, "SELECT has_table_privilege('%s_8', 'app.orders', 'SELECT')", prefix)
+	workspace.Destroy()
+}
+
 func TestAccPostgreSQLGrant_keptPrivilegeIsNeverMissing(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, shared)
