@@ -2,15 +2,23 @@
 package importid
 
 import (
+	"bufio"
 	"encoding/csv"
 	"errors"
 	"strings"
+	"sync"
 )
+
+// buffers are reused, as a plan formats several IDs for each resource and a csv.Writer would allocate 4 kB for each.
+var buffers = sync.Pool{New: func() any { return bufio.NewWriter(nil) }}
 
 // Format joins parts into one record.
 func Format(parts ...string) string {
 	var record strings.Builder
-	_ = csv.NewWriter(&record).WriteAll([][]string{parts}) // A Builder never fails.
+	buffer, _ := buffers.Get().(*bufio.Writer)
+	defer buffers.Put(buffer)
+	buffer.Reset(&record)
+	_ = csv.NewWriter(buffer).WriteAll([][]string{parts}) // A Builder never fails.
 	return strings.TrimSuffix(record.String(), "\n")
 }
 

@@ -8,12 +8,12 @@ import (
 )
 
 // heapFloor counts as live and is never touched, so it takes no memory itself. The Plugin Framework
-// makes megabytes of garbage for each resource, and a small heap would be collected after every few.
+// makes much garbage for each resource, and a small heap would be collected after every few.
 var heapFloor []byte
 
 // SetUpProcess tunes the process that serves the provider.
 func SetUpProcess() {
-	heapFloor = make([]byte, 48<<20)
+	heapFloor = make([]byte, 32<<20)
 	runtime.KeepAlive(heapFloor)
 	QuietLibraries()
 }
