@@ -36,8 +36,8 @@ func (s Service) Benchmark(b *testing.B) {
 	b.Run("export", s.benchExport)
 }
 
-// benchCycle applies, plans and destroys. It takes turns with the last release, so that
-// a busy moment slows both alike, and reports each cost beside its ratio to that release's.
+// benchCycle applies, destroys and plans. It takes turns with the last release, and reports
+// each cost beside its ratio to that release's.
 func (s Service) benchCycle(b *testing.B) {
 	rigs := []*rig{s.newRigIn(b, BenchWorkspace(b), benchSize)}
 	if !s.Unreleased {
@@ -45,25 +45,40 @@ func (s Service) benchCycle(b *testing.B) {
 		acctest.Must(b, err)
 		rigs = append(rigs, s.newRigIn(b, meteredWorkspace(b, binary), benchSize))
 	}
-	compare := func(runs, remaining int, arguments ...string) {
-		costs := make([][]Cost, len(rigs))
-		for range runs {
-			for i, r := range rigs {
-				r.relay.Delay(Latency)
-				costs[i] = append(costs[i], r.cost(arguments...))
-				r.expectOnServer(remaining)
-			}
+	costs := map[string][][]Cost{}
+	measure := func(turn, remaining int, command, flag string) {
+		if costs[command] == nil {
+			costs[command] = make([][]Cost, len(rigs))
 		}
-		ours := median(costs[0])
-		ours.Report(b, arguments[0])
-		if len(rigs) > 1 {
-			ours.ReportRatios(b, arguments[0], median(costs[1]))
+		rigs[turn].relay.Delay(Latency)
+		costs[command][turn] = append(costs[command][turn], rigs[turn].cost(command, flag))
+		rigs[turn].relay.Delay(0)
+		rigs[turn].expectOnServer(remaining)
+	}
+
+	// Each writes alone, since the other's objects can slow the server: PostgreSQL's roles do.
+	for turn := range rigs {
+		measure(turn, benchSize, "apply", "-auto-approve")
+		measure(turn, 0, "destroy", "-auto-approve")
+	}
+	for _, r := range rigs {
+		r.create()
+		defer r.destroy()
+	}
+	b.ReportMetric(float64(len(rigs[0].Read("terraform.tfstate")))/benchSize, "state-bytes-each")
+	for range planRuns {
+		for turn := range rigs {
+			measure(turn, benchSize, "plan", "-detailed-exitcode")
 		}
 	}
-	compare(1, benchSize, "apply", "-auto-approve")
-	b.ReportMetric(float64(len(rigs[0].Read("terraform.tfstate")))/benchSize, "state-bytes-each")
-	compare(planRuns, benchSize, "plan", "-detailed-exitcode")
-	compare(1, 0, "destroy", "-auto-approve")
+
+	for command, turns := range costs {
+		ours := median(turns[0])
+		ours.Report(b, command)
+		if len(turns) > 1 {
+			ours.ReportRatios(b, command, median(turns[1]))
+		}
+	}
 }
 
 // benchLarge applies many small workloads, each in a workspace of its own, and plans them all
