@@ -31,13 +31,15 @@ func (c *Client) carryOut(ctx context.Context, plan grantPlan) error {
 		actable := !slices.ContainsFunc(chunk, func(object *securable) bool { return !object.Actable })
 		// Changes are alike if they differ only in their role.
 		alike := c.grantWrites.Get(sha256.Sum256(fmt.Appendf(nil, "%#v %t", changeFor(nil), actable)))
-		err := alike.write(ctx, plan.Role, func(roles []string) error { return c.applyGrants(ctx, changeFor(roles), actable) })
+		err := c.whilePassedOn(ctx, func() error {
+			return alike.write(ctx, plan.Role, func(roles []string) error { return c.applyGrants(ctx, changeFor(roles), actable) })
+		})
 		if hasCode(err, codeUndefinedTable, codeUndefinedFunction, codeUndefinedObject) {
 			// The other objects are still there, and their privileges unchanged.
 			return client.Errorf(client.ErrBusy, "an object was dropped meanwhile: %v", err)
 		}
 		if hasCode(err, codeDependentObjects) {
-			return withRemedy(err, "The role has passed the privilege on. Revoke it from those who got it first.")
+			return withRemedy(err, "The role has passed the privilege on. "+PassedOnRemedy)
 		}
 		if err != nil {
 			return needs(err, grantRemedy)

@@ -188,7 +188,7 @@ func (m Membership) Remains() *client.Error {
 // changeMemberships carries out a change of its member, which may cost that the ADMIN option on some roles.
 func (c *Client) changeMemberships(ctx context.Context, change change, grantedRoles ...string) error {
 	change.locks = []string{describe("role", change.member)}
-	err := c.apply(ctx, change)
+	err := c.whilePassedOn(ctx, func() error { return c.apply(ctx, change) })
 	if !hasCode(err, codeDependentObjects) {
 		return needs(err, roleRemedy)
 	}

@@ -80,10 +80,11 @@ func (grantResource) schema() schema.Schema {
 			"Where two grants overlap, as in \"read all tables, write this one\", set `exclusive = false`: " +
 			"the plan refuses an exclusive grant that would revoke what another declares. " +
 			"What several grants declare stays until the last of them goes, so grants can be split, " +
-			"merged and given new addresses in one apply. A privilege that stays in one grant is never missing. " +
-			"One that passes to another grant may be for a moment, and the plan then warns. " +
+			"merged and given new addresses in one apply. A privilege that stays in a changed grant is never missing. " +
+			"One that leaves a grant while another declares it may be for a moment, and the plan then warns. " +
 			"One that only some of the objects have shows in a plan as `SELECT (on 3 of 5)`.\n\n" +
-			"Destroying a grant revokes what it lists, and fails if a grantor that the provider cannot act for gave it too. " +
+			"Destroying a grant revokes what it lists. It fails if a grantor that the provider cannot act for gave that too, " +
+			"or if the role has passed it on to a role that keeps it. " +
 			"It never touches an owner's rights on its own objects, " +
 			"and never gives `public` back what was taken from it. " +
 			"If a grant on a database would shut the provider out, the provider gives its own role `CONNECT`.\n\n" +
@@ -154,7 +155,10 @@ func (grantResource) check(
 	ctx context.Context, c *postgresql.Client, change framework.Change[grantResourceModel],
 ) error {
 	prior, plan := change.Prior, change.Planned
-	if plan == nil {
+	switch {
+	case plan == nil && change.AtPlan && !change.InPlace:
+		return warnOfPassedOn(ctx, c, appliedGrant(prior))
+	case plan == nil:
 		return nil
 	}
 	if err := c.CheckPrivileges(expandGrant(plan).ObjectType, convert.Strings(plan.Privileges)); err != nil {
@@ -181,6 +185,19 @@ func (grantResource) check(
 			"To keep that, list it in privileges or set exclusive = false.", plan.Role.ValueString(), losses)
 	}
 	return err
+}
+
+// warnOfPassedOn cannot refuse, as the same apply may take the privileges from those who got them.
+func warnOfPassedOn(ctx context.Context, c *postgresql.Client, grant postgresql.Grant) error {
+	if !grant.WithGrantOption {
+		return nil
+	}
+	given, err := c.FindPassedOn(ctx, grant)
+	if given != "" {
+		report.Warn(ctx, "PostgreSQL Grant May Not Be Revocable", "Role %q has passed on %s. The apply fails at this grant "+
+			"if that is still so, unless another grant keeps the option. %s", grant.Role, given, postgresql.PassedOnRemedy)
+	}
+	return client.IgnoreNotFound(err)
 }
 
 func (r grantResource) validateImport(ctx context.Context, key *grantResourceModel) error {

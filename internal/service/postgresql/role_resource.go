@@ -107,7 +107,8 @@ func (roleResource) schema() schema.Schema {
 			"one that is a SCRAM or MD5 hash already is stored as it is. " +
 			"Only a login that can read `pg_authid` sees that a password was changed by hand.\n\n" +
 			"Destroying a role ends its sessions, and revokes what it still holds in every database, which a warning names. " +
-			"Those to whom it granted a privilege or a membership keep that. " +
+			"Those to whom it granted a privilege or a membership keep that, but a grant or membership resource " +
+			"that is destroyed with it [fails first](../guides/postgresql.md#removing-access). " +
 			"It fails while the role owns objects or is a policy's only role, unless `reassign_owned_to` is set.\n\n" +
 			"A replacement resets it instead: its sessions end and it gets the configured password, or none, " +
 			"but it keeps its privileges and memberships, also under a new name. " +
