@@ -71,7 +71,8 @@ func (r *managedResource[C, M, O]) Refresh(ctx context.Context, prior object.Obj
 	case errors.Is(err, client.ErrNotFound):
 		answer.State = nil
 		tflog.Warn(ctx, "Object is gone; removing it from state", map[string]any{"object": r.subject(prior)})
-		r.warnOfResend(ctx, r.definition.Secrets.Unannounced(prior, prior), prior, "it no longer exists, and will be created again if it is still declared")
+		r.warnOfResend(ctx, r.definition.Secrets.Unannounced(prior, prior), prior,
+			"it no longer exists, and will be created again if it is still declared")
 	case !server.HasFailed() || saved.Importing:
 		r.fail(&answer.Diagnostics, "Read", err, prior)
 	case server.FirstMention():
