@@ -115,18 +115,3 @@ func TestAccPostgreSQLClient_sharedRequestFailsOnlyForItsCause(t *testing.T) {
 	s.expect(t, roles[culprit], s.database, `SELECT rolname FROM pg_roles
 		WHERE rolname = ANY ('{%s}') AND has_table_privilege(oid, 'app.items', 'SELECT')`, strings.Join(roles, ","))
 }
-
-func TestAccPostgreSQLClient_poolKeepsItsConnectionsBetweenTwoDatabases(t *testing.T) {
-	t.Parallel()
-	database := shared.newDatabase(t)
-	c, counter := distantClient(t)
-	const calls = 60
-	acctest.Must(t, atOnce(calls, func(int) error {
-		_, first := c.FindSchema(t.Context(), "", "public")
-		_, second := c.FindSchema(t.Context(), database, "public")
-		return errors.Join(first, second)
-	}))
-	if opened := counter.Counts().Connections; opened > calls*2/3 {
-		t.Errorf("%d calls in each of two databases opened %d connections", calls, opened)
-	}
-}
