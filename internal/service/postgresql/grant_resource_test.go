@@ -190,9 +190,9 @@ resource "terraform_data" "slow" {
 	workspace.Apply()
 	giver.execAs(t, giver.role, giver.database, "GRANT SELECT ON app.orders TO %s", receiver.role)
 
-	warning := `has passed on SELECT on \S*orders\S* to "` + receiver.role
-	workspace.Config(strings.Replace(config, giver.role, giver.newRole(t), 1)).Succeed("plan").Says(warning)
-	workspace.Config(config).Destroy().Says(warning)
+	passedOn := `has passed on SELECT on \S*orders\S* to "` + receiver.role
+	workspace.Config(strings.Replace(config, giver.role, giver.newRole(t), 1)).Fail("plan").Says(passedOn + `", so this grant cannot`)
+	workspace.Config(config).Destroy().Says(passedOn)
 	giver.expectRights(t, "")
 	receiver.expectRights(t, "")
 }
