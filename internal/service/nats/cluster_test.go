@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/export"
 	natssandbox "github.com/datatier/terraform-provider-datatier/internal/sandbox/nats"
 	"github.com/datatier/terraform-provider-datatier/internal/sandbox/tunnel"
@@ -157,16 +159,24 @@ func TestAccNATSCluster_deletesAreSeenAtOnceAndListingsOutlastAServer(t *testing
 	cluster := must(natssandbox.StartCluster(t.Context(), acctest.Sandbox(t), 3))(t)
 	leader := cluster.Leader()
 	server, c := connect(t, leader.URL()), clientAt(t, leader.URL())
+	// A cluster sometimes drops a request about what it has just deleted. The provider then asks again, and so does this.
+	firstAnswer := func(find func() error) error {
+		return client.Retry(t.Context(), slog.New(slog.DiscardHandler), time.Minute, client.IsTransient, find)
+	}
 	for i := range 10 {
 		name := fmt.Sprint("GONE", i)
 		server.api("STREAM.CREATE."+name, fmt.Sprintf(`{"name": %q, "num_replicas": 3, "storage": "memory"}`, name))
 		server.createConsumer(name, "c", `"ack_policy": "explicit"`)
 		acctest.Must(t, c.DeleteConsumer(t.Context(), name, "c"))
-		_, err := c.FindConsumer(t.Context(), name, "c")
-		acctest.ExpectError(t, err, "consumer not found")
+		acctest.ExpectError(t, firstAnswer(func() error {
+			_, err := c.FindConsumer(t.Context(), name, "c")
+			return err
+		}), "consumer not found")
 		acctest.Must(t, c.DeleteStream(t.Context(), name))
-		_, err = c.FindStream(t.Context(), name)
-		acctest.ExpectError(t, err, "stream not found")
+		acctest.ExpectError(t, firstAnswer(func() error {
+			_, err := c.FindStream(t.Context(), name)
+			return err
+		}), "stream not found")
 	}
 
 	other := cluster[(slices.Index(cluster, leader)+1)%len(cluster)]
