@@ -2,6 +2,7 @@ package rabbitmq
 
 import (
 	"context"
+	"slices"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -51,11 +52,24 @@ func (c *Client) ListUpstreamSets(ctx context.Context, vhost string) client.List
 
 // PutUpstream creates or changes a federation upstream.
 func (c *Client) PutUpstream(ctx context.Context, upstream Upstream) error {
-	return putParameter(ctx, c, upstreamComponent, upstream, upstream.Definition.URIs)
+	alike := upstream
+	alike.Definition.URIs = slices.Repeat(upstream.Definition.URIs, 2)
+	return c.rewriteOnCrash(ctx, c.upstreamWriter(upstream), c.upstreamWriter(alike))
 }
 
 // DeleteUpstream deletes a federation upstream, which stops its links.
 func (c *Client) DeleteUpstream(ctx context.Context, vhost, name string) error {
+	stored, err := c.FindUpstream(ctx, vhost, name)
+	if err != nil {
+		return err
+	}
 	defer c.counts.noteChange(anyQueue)
-	return c.do(ctx, remove("parameters", upstreamComponent, vhost, name))
+	deletion := func(ctx context.Context) error { return c.do(ctx, remove("parameters", upstreamComponent, vhost, name)) }
+	return c.rewriteOnCrash(ctx, deletion, c.upstreamWriter(stored))
+}
+
+func (c *Client) upstreamWriter(upstream Upstream) func(context.Context) error {
+	return func(ctx context.Context) error {
+		return putParameter(ctx, c, upstreamComponent, upstream, upstream.Definition.URIs)
+	}
 }

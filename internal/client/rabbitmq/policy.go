@@ -3,10 +3,8 @@ package rabbitmq
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -88,18 +86,32 @@ func (c *Client) CheckPolicy(ctx context.Context, kind PolicyKind, policy Policy
 
 // PutPolicy creates or changes a policy.
 func (c *Client) PutPolicy(ctx context.Context, kind PolicyKind, policy Policy) error {
-	return c.do(ctx, put(policy, string(kind), policy.Vhost, policy.Name))
+	alike := policy
+	alike.Pattern += "(?:)"
+	return c.rewriteOnCrash(ctx, c.policyWriter(kind, policy), c.policyWriter(kind, alike))
 }
 
 // DeletePolicy deletes a policy.
 func (c *Client) DeletePolicy(ctx context.Context, kind PolicyKind, vhost, name string) error {
-	return c.blameMissingVhost(ctx, vhost, c.do(ctx, remove(string(kind), vhost, name)))
+	stored, err := c.FindPolicy(ctx, kind, vhost, name)
+	if err != nil {
+		return err
+	}
+	deletion := func(ctx context.Context) error {
+		return c.blameMissingVhost(ctx, vhost, c.do(ctx, remove(string(kind), vhost, name)))
+	}
+	return c.rewriteOnCrash(ctx, deletion, c.policyWriter(kind, stored))
+}
+
+func (c *Client) policyWriter(kind PolicyKind, policy Policy) func(context.Context) error {
+	return func(ctx context.Context) error {
+		return c.blameMissingVhost(ctx, policy.Vhost, c.do(ctx, put(policy, string(kind), policy.Vhost, policy.Name)))
+	}
 }
 
 // blameMissingVhost is for 3.13, which answers 500 about an operator policy whose vhost is gone.
 func (c *Client) blameMissingVhost(ctx context.Context, vhost string, err error) error {
-	if failure, ok := errors.AsType[*client.Error](err); !ok ||
-		failure.Code != statusCode(http.StatusInternalServerError) {
+	if !isCrash(err) {
 		return err
 	}
 	_, absence := c.FindVhost(ctx, vhost)
