@@ -21,7 +21,8 @@ type Report struct {
 	// Started lists the addresses that the apply began to change.
 	Started []string
 
-	messages []string
+	// failures come first in the text, which a log may cut short.
+	failures, messages []string
 }
 
 // Report runs a subcommand, which may fail, with -json.
@@ -71,10 +72,13 @@ func (r *Report) add(line string) {
 		r.Started = append(r.Started, event.Hook.Resource.Addr)
 	}
 	routine := event.Type == "version" || strings.HasPrefix(event.Type, "refresh_")
-	if !routine && !strings.Contains(event.Message, "development overrides") {
-		parts := []string{event.Message, event.Diagnostic.Address, event.Diagnostic.Detail}
-		r.messages = append(r.messages, strings.Join(strings.Fields(strings.Join(parts, " ")), " "))
+	message := strings.Join(strings.Fields(event.Message+" "+event.Diagnostic.Address+" "+event.Diagnostic.Detail), " ")
+	switch {
+	case event.Diagnostic.Severity == tfjson.DiagnosticSeverityError:
+		r.failures = append(r.failures, message)
+	case !routine && !strings.Contains(event.Message, "development overrides"):
+		r.messages = append(r.messages, message)
 	}
 }
 
-func (r Report) String() string { return strings.Join(r.messages, "\n") }
+func (r Report) String() string { return strings.Join(slices.Concat(r.failures, r.messages), "\n") }

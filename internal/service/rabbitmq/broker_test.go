@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -83,6 +84,11 @@ func (b broker) sendWith(query, method, body string, path segments) (status int,
 func (b broker) must(method, body string, path ...string) string {
 	b.t.Helper()
 	status, answer := b.send(method, body, path)
+	if status == http.StatusInternalServerError && method != http.MethodGet && slices.Contains(path, "federation-upstream") &&
+		b.exists(path...) == (method == http.MethodPut) {
+		// It is done. The server then tripped over a link that another test was ending.
+		return answer
+	}
 	if status >= http.StatusMultipleChoices {
 		b.t.Fatalf("%s %q: %d %s", method, path, status, answer)
 	}
@@ -291,12 +297,21 @@ func (b broker) uri(vhost string) string {
 		escape(vhost))
 }
 
+// dial returns once the server lists the connection, which it does a moment after it has opened it.
 func (b broker) dial(vhost string) (*amqp.Connection, error) {
 	connection, err := amqp.Dial(b.uri(vhost))
-	if err == nil {
-		b.t.Cleanup(func() { _ = connection.Close() })
+	if err != nil {
+		return nil, err
 	}
-	return connection, err
+	b.t.Cleanup(func() { _ = connection.Close() })
+	acctest.Eventually(b.t, "the connection to be listed", func() error {
+		listed := broker{t: b.t, login: b.first}.names("connections", "username", b.login.User.Username())
+		if !slices.Contains(listed, fmt.Sprint(connection.LocalAddr(), " -> ", connection.RemoteAddr())) {
+			return fmt.Errorf("there are only %q", listed)
+		}
+		return nil
+	})
+	return connection, nil
 }
 
 func (b broker) channel(vhost string) channel {
