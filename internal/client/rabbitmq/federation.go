@@ -64,7 +64,9 @@ func (c *Client) DeleteUpstream(ctx context.Context, vhost, name string) error {
 		return err
 	}
 	defer c.counts.noteChange(anyQueue)
-	deletion := func(ctx context.Context) error { return c.do(ctx, remove("parameters", upstreamComponent, vhost, name)) }
+	deletion := func(ctx context.Context) error {
+		return c.do(ctx, remove("parameters", upstreamComponent, vhost, name))
+	}
 	return c.rewriteOnCrash(ctx, deletion, c.upstreamWriter(stored))
 }
 
