@@ -6,13 +6,15 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
 const passedOnTimeout = 10 * time.Second
 
-// PassedOnRemedy is the advice for a grant whose role has passed a privilege on.
-const PassedOnRemedy = "Revoke it from those who got it first, and grant it to them as the owner if they should keep it. " +
+// PassedOnRemedy is the advice for a role that has passed a right on.
+const PassedOnRemedy = "Revoke it from those who got it first, and grant it to them yourself if they should keep it. " +
 	"If this apply removes their grants too, make those depend on this one."
 
 // whilePassedOn repeats a revocation that the server refuses because the role has passed the right on.
@@ -39,4 +41,20 @@ func (c *Client) FindPassedOn(ctx context.Context, grant Grant) (string, error) 
 		}
 	}
 	return abridge(given), nil
+}
+
+// FindMembershipPassedOn describes the grants of a role that a member has made, which block RevokeMembership.
+// The role's creator keeps its ADMIN option, so nothing blocks the end of its other membership.
+func (c *Client) FindMembershipPassedOn(ctx context.Context, grantedRole, member string) (string, error) {
+	if !c.atLeast(version16) {
+		return "", nil
+	}
+	given, err := client.Collect(list(ctx, c, "", pgx.RowTo[string], `
+		SELECT format('the membership in %s to %s', given.roleid::regrole, given.member::regrole)
+		FROM pg_auth_members given JOIN pg_roles g ON g.oid = given.roleid JOIN pg_roles r ON r.oid = given.grantor
+		WHERE g.rolname = $1 AND r.rolname = $2 AND (
+			SELECT bool_and(`+c.statedMembership()+`) FROM pg_auth_members m
+			WHERE m.roleid = g.oid AND m.member = r.oid AND m.admin_option)
+		ORDER BY 1`, grantedRole, member))
+	return abridge(given), err
 }

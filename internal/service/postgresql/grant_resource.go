@@ -157,7 +157,7 @@ func (grantResource) check(
 	prior, plan := change.Prior, change.Planned
 	switch {
 	case plan == nil && change.AtPlan && !change.InPlace:
-		return checkPassedOn(ctx, c, appliedGrant(prior), change.Replacing)
+		return checkGrantPassedOn(ctx, c, appliedGrant(prior), change.Replacing)
 	case plan == nil:
 		return nil
 	}
@@ -185,25 +185,6 @@ func (grantResource) check(
 			"To keep that, list it in privileges or set exclusive = false.", plan.Role.ValueString(), losses)
 	}
 	return err
-}
-
-// checkPassedOn only warns of a destroy, as the same apply may take the privileges from those who got them.
-// A replacement is refused: failing halfway through a rename would leave the role without its other grants.
-func checkPassedOn(ctx context.Context, c *postgresql.Client, grant postgresql.Grant, replacing bool) error {
-	if !grant.WithGrantOption {
-		return nil
-	}
-	given, err := c.FindPassedOn(ctx, grant)
-	switch {
-	case given == "":
-	case replacing:
-		return client.Errorf(nil, "role %q has passed on %s, so this grant cannot be replaced", grant.Role, given).
-			WithRemedy("Revoke that first, and grant it again as the owner to those who should keep it.")
-	default:
-		report.Warn(ctx, "PostgreSQL Grant May Not Be Revocable", "Role %q has passed on %s. The apply fails at this grant "+
-			"if that is still so, unless another grant keeps the option. %s", grant.Role, given, postgresql.PassedOnRemedy)
-	}
-	return client.IgnoreNotFound(err)
 }
 
 func (r grantResource) validateImport(ctx context.Context, key *grantResourceModel) error {

@@ -82,8 +82,11 @@ func (roleMembershipResource) schema() schema.Schema {
 func (roleMembershipResource) check(
 	ctx context.Context, c *postgresql.Client, change framework.Change[roleMembershipResourceModel],
 ) error {
-	plan := change.Planned
-	if plan == nil {
+	prior, plan := change.Prior, change.Planned
+	switch {
+	case plan == nil && change.AtPlan && !change.InPlace:
+		return checkMembershipPassedOn(ctx, c, prior.GrantedRole.ValueString(), prior.Member.ValueString(), change.Replacing)
+	case plan == nil:
 		return nil
 	}
 	options := expandMembershipOptions(plan)
