@@ -157,12 +157,12 @@ func (n node) mapperListens(ctx context.Context) error {
 	return listens(ctx, n.epmd)
 }
 
-// ready asks for the AMQP port first: it is the last thing that a node opens.
+// ready asks for the AMQP port first: it is the last thing that a node opens. The overview fails for a while longer.
 func (n node) ready(ctx context.Context) error {
 	if err := listens(ctx, n.amqp); err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, n.url()+"/api/vhosts/%2F", nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, n.url()+"/api/overview", nil)
 	if err != nil {
 		return err
 	}

@@ -62,7 +62,19 @@ func (b broker) send(method, body string, path segments) (status int, answer str
 	return b.sendWith("", method, body, path)
 }
 
+// sendWith repeats a read that the server fails, as it does when something starts or ends under it.
 func (b broker) sendWith(query, method, body string, path segments) (status int, answer string) {
+	b.t.Helper()
+	acctest.Eventually(b.t, fmt.Sprintf("an answer to %s %q", method, path), func() error {
+		if status, answer = b.sendOnce(query, method, body, path); method == http.MethodGet && status == http.StatusInternalServerError {
+			return errors.New("the server fails")
+		}
+		return nil
+	})
+	return status, answer
+}
+
+func (b broker) sendOnce(query, method, body string, path segments) (status int, answer string) {
 	b.t.Helper()
 	address := b.login.String() + "/api"
 	for _, segment := range path {
@@ -84,7 +96,7 @@ func (b broker) sendWith(query, method, body string, path segments) (status int,
 func (b broker) must(method, body string, path ...string) string {
 	b.t.Helper()
 	status, answer := b.send(method, body, path)
-	if status == http.StatusInternalServerError && method != http.MethodGet && slices.Contains(path, "federation-upstream") &&
+	if status == http.StatusInternalServerError && slices.Contains(path, "federation-upstream") &&
 		b.exists(path...) == (method == http.MethodPut) {
 		// It is done. The server then tripped over a link that another test was ending.
 		return answer
