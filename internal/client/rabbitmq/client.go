@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -40,6 +41,10 @@ type Client struct {
 	replacing client.Locks
 	// topicWrites has a semaphore for each exchange: see lockTopicPermissions.
 	topicWrites sync.Map
+	// linkWrites is taken by the requests that start or stop federation links: see request.linkShare.
+	linkWrites *semaphore.Weighted
+	// upstreamWrites has, by name, when the client last restarted an upstream's links.
+	upstreamWrites sync.Map
 }
 
 // login is who the server takes the client for.
@@ -80,6 +85,7 @@ func New(settings client.Settings) (*Client, error) {
 		urlPassword: password,
 		http:        newHTTPClient(settings, address.Hostname()),
 		counts:      countClock{lag: reportLag},
+		linkWrites:  semaphore.NewWeighted(allWriters),
 	}, nil
 }
 
@@ -100,15 +106,16 @@ func newHTTPClient(settings client.Settings, host string) *retryablehttp.Client 
 		RetryWaitMin: 50 * time.Millisecond,
 		RetryWaitMax: time.Second,
 		Backoff:      retryablehttp.RateLimitLinearJitterBackoff,
-		CheckRetry:   isThrottledRead,
+		CheckRetry:   isRepeatableRead,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 	}
 }
 
-// isThrottledRead picks what is safe to resend as it is, after the delay that the
-// server asks for. Whether a write may be repeated is for the caller to judge.
-func isThrottledRead(_ context.Context, response *http.Response, _ error) (bool, error) {
-	return response != nil && response.Request.Method == http.MethodGet && isBusy(response.StatusCode), nil
+// isRepeatableRead picks what is safe to resend as it is, after the delay that the server asks for. It answers 500
+// if a queue ends while it is being described. Whether a write may be repeated is for the caller to judge.
+func isRepeatableRead(_ context.Context, response *http.Response, _ error) (bool, error) {
+	return response != nil && response.Request.Method == http.MethodGet &&
+		(isBusy(response.StatusCode) || response.StatusCode == http.StatusInternalServerError), nil
 }
 
 // Ping logs in, and learns the client's own name and tags, and what the server can do.

@@ -18,7 +18,7 @@ func isCrash(err error) bool {
 }
 
 // rewriteOnCrash is for the writes of upstreams and policies. The server stores one, and then goes through the federation
-// links to adjust them. If an exchange's links end meanwhile, in any vhost, it answers 500 and leaves the rest as they were.
+// links to adjust them. If another client ends one meanwhile, in any vhost, it answers 500 and leaves the rest as they were.
 // The same write again would change nothing and so adjust nothing: unsettle stores something else first.
 func (c *Client) rewriteOnCrash(ctx context.Context, write, unsettle func(context.Context) error) error {
 	return client.Retry(ctx, c.settings.Log, crashPatience, isCrash, func() error {

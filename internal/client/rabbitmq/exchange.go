@@ -59,7 +59,7 @@ func (c *Client) ListExchanges(ctx context.Context, vhost string) client.Listing
 
 // DeclareExchange creates an exchange.
 func (c *Client) DeclareExchange(ctx context.Context, exchange Exchange) error {
-	return c.doInVhost(ctx, exchange.Vhost, put(exchange, "exchanges", exchange.Vhost, exchange.Name))
+	return c.doInVhost(ctx, exchange.Vhost, put(exchange, "exchanges", exchange.Vhost, exchange.Name).onOwnLinks())
 }
 
 // DeleteExchange deletes an exchange and its bindings. The topic permissions on it stay,
@@ -78,7 +78,7 @@ func (c *Client) DeleteExchange(ctx context.Context, vhost, name string) error {
 	}
 
 	defer c.counts.noteChange(anyQueue)
-	err = c.doInVhost(ctx, vhost, remove("exchanges", vhost, name))
+	err = c.doInVhost(ctx, vhost, remove("exchanges", vhost, name).onOwnLinks())
 	// RabbitMQ 4.2 deletes them with the exchange, which it may have done even if the answer was lost.
 	ctx, cancel := restoring(ctx)
 	defer cancel()

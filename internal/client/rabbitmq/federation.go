@@ -3,6 +3,7 @@ package rabbitmq
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
@@ -50,7 +51,7 @@ func (c *Client) ListUpstreamSets(ctx context.Context, vhost string) client.List
 	return listInVhost[UpstreamSet](ctx, c, get("parameters", upstreamComponent+"-set"), vhost)
 }
 
-// PutUpstream creates or changes a federation upstream.
+// PutUpstream creates or changes a federation upstream. The server restarts the links of that name in every vhost.
 func (c *Client) PutUpstream(ctx context.Context, upstream Upstream) error {
 	alike := upstream
 	alike.Definition.URIs = slices.Repeat(upstream.Definition.URIs, 2)
@@ -65,13 +66,21 @@ func (c *Client) DeleteUpstream(ctx context.Context, vhost, name string) error {
 	}
 	defer c.counts.noteChange(anyQueue)
 	deletion := func(ctx context.Context) error {
-		return c.do(ctx, remove("parameters", upstreamComponent, vhost, name))
+		return c.do(ctx, remove("parameters", upstreamComponent, vhost, name).onAnyLink())
 	}
-	return c.rewriteOnCrash(ctx, deletion, c.upstreamWriter(stored))
+	return c.rewriteOnCrash(ctx, deletion, func(ctx context.Context) error {
+		discards, err := c.ListNamesakeDiscards(ctx, vhost, name)
+		if err == nil && len(discards) == 0 {
+			return c.upstreamWriter(stored)(ctx)
+		}
+		return client.Errorf(nil, "the server deleted it, but failed before it had stopped all its links").
+			WithRemedy("Once no messages wait for the upstreams of that name in other vhosts, create it and delete it again.")
+	})
 }
 
 func (c *Client) upstreamWriter(upstream Upstream) func(context.Context) error {
 	return func(ctx context.Context) error {
-		return putParameter(ctx, c, upstreamComponent, upstream, upstream.Definition.URIs)
+		c.upstreamWrites.Store(upstream.Name, time.Now())
+		return c.doConcealing(ctx, upstream.write(upstreamComponent).onAnyLink(), upstream.Definition.URIs)
 	}
 }

@@ -22,6 +22,7 @@ const (
 
 // link carries messages from an upstream to a federated exchange or queue.
 type link struct {
+	Vhost string `json:"vhost"`
 	// Exchange is empty for a federated queue, whose messages stay where they are when its link stops.
 	Exchange         string `json:"exchange"`
 	Upstream         string `json:"upstream"`
@@ -45,23 +46,21 @@ func (l link) isIdle() bool {
 }
 
 // queue returns where the link's messages wait on the upstream.
-func (l link) queue(cluster, vhost string) queueKey {
-	upstreamVhost, _ := locate(l.URI, vhost)
+func (l link) queue(cluster string) queueKey {
+	upstreamVhost, _ := locate(l.URI, l.Vhost)
 	name := federationPrefix + l.UpstreamExchange + " -> " + cluster
 	switch {
-	case upstreamVhost != vhost:
-		name += ":" + vhost + ":" + l.Exchange
+	case upstreamVhost != l.Vhost:
+		name += ":" + l.Vhost + ":" + l.Exchange
 	case l.UpstreamExchange != l.Exchange:
 		name += ":" + l.Exchange
 	}
 	return queueKey{upstreamVhost, name}
 }
 
-func (l link) discard(messages int64) Discard {
-	return Discard{
-		Messages: messages, Cause: linkCause, Remedy: linkRemedy,
-		Place: fmt.Sprintf("the queue that federates exchange %q from upstream %q", l.Exchange, l.Upstream),
-	}
+func (l link) isLocal() bool {
+	_, local := locate(l.URI, l.Vhost)
+	return local
 }
 
 // linkStop is the stopping of a vhost's links: those of the exchanges, or else those of the upstream.
@@ -71,6 +70,29 @@ type linkStop struct {
 	upstream  string
 	// resumes is set if they start again, and can use the queues that they had.
 	resumes bool
+	// namesakes makes it the links of the upstreams with that name in all other vhosts.
+	namesakes bool
+}
+
+func (s linkStop) discard(l link, messages int64) Discard {
+	discard := Discard{
+		Messages: messages, Cause: linkCause, Remedy: linkRemedy,
+		Place: fmt.Sprintf("the queue that federates exchange %q from upstream %q", l.Exchange, l.Upstream),
+	}
+	if s.namesakes {
+		discard.Place += fmt.Sprintf(" of vhost %q", l.Vhost)
+		discard.Cause = "RabbitMQ restarts the links of all upstreams with this name, which removes that queue"
+		discard.Remedy = "Give each vhost's upstream a name of its own. " + linkRemedy
+	}
+	return discard
+}
+
+// listing returns the request for a collection in the vhosts concerned. That of all has what the login may see.
+func (s linkStop) listing(collection ...string) request {
+	if s.namesakes {
+		return get(collection...)
+	}
+	return get(append(collection, s.vhost)...)
 }
 
 // losesQueue reports whether the stop ends the queues that an upstream's links have.
@@ -78,7 +100,8 @@ func (s linkStop) losesQueue(upstream Upstream) bool {
 	d := upstream.Definition
 	spares := d.CleanupMode != nil && *d.CleanupMode == CleanupNever
 	expires := d.ExpiresMilliseconds != nil || d.TTLMilliseconds != nil
-	return (s.upstream == "" || s.upstream == upstream.Name) && (!spares || expires && !s.resumes)
+	return (s.upstream == "" || s.upstream == upstream.Name) && (upstream.Vhost != s.vhost) == s.namesakes &&
+		(!spares || expires && !s.resumes)
 }
 
 // ListUpstreamDiscards returns what it would cost to change an upstream, or with a nil definition to delete it.
@@ -99,7 +122,17 @@ func (c *Client) ListUpstreamDiscards(
 		}
 	}
 	resumes := next != nil && reflect.DeepEqual(queueSettings(was), queueSettings(*next))
-	return c.listLinkDiscards(ctx, linkStop{vhost: stored.Vhost, upstream: stored.Name, resumes: resumes})
+	own, err := c.listLinkDiscards(ctx, linkStop{vhost: stored.Vhost, upstream: stored.Name, resumes: resumes})
+	if err != nil || next == nil {
+		return own, err
+	}
+	others, err := c.ListNamesakeDiscards(ctx, stored.Vhost, stored.Name)
+	return append(own, others...), err
+}
+
+// ListNamesakeDiscards returns what a write of an upstream would cost the upstreams of that name in other vhosts.
+func (c *Client) ListNamesakeDiscards(ctx context.Context, vhost, name string) ([]Discard, error) {
+	return c.listLinkDiscards(ctx, linkStop{vhost: vhost, upstream: name, resumes: true, namesakes: true})
 }
 
 // ListExchangeDiscards returns what the links of an exchange would lose with it.
@@ -115,7 +148,7 @@ func (c *Client) ListExchangeDiscards(ctx context.Context, exchange Exchange) ([
 }
 
 func (c *Client) listLinkDiscards(ctx context.Context, stop linkStop) ([]Discard, error) {
-	upstreams, err := client.Collect(client.Filter(c.ListUpstreams(ctx, stop.vhost), stop.losesQueue))
+	upstreams, err := client.Collect(client.Filter(list[Upstream](ctx, c, stop.listing("parameters", upstreamComponent)), stop.losesQueue))
 	if err != nil || len(upstreams) == 0 {
 		return nil, err
 	}
@@ -123,11 +156,11 @@ func (c *Client) listLinkDiscards(ctx context.Context, stop linkStop) ([]Discard
 	isAtRisk := func(l link) bool {
 		return l.Status == "running" && l.Exchange != "" &&
 			(stop.exchanges == nil || slices.Contains(stop.exchanges, l.Exchange)) &&
-			slices.ContainsFunc(upstreams, func(u Upstream) bool { return u.Name == l.Upstream })
+			slices.ContainsFunc(upstreams, func(u Upstream) bool { return u.Vhost == l.Vhost && u.Name == l.Upstream })
 	}
-	links, err := client.Collect(client.Filter(c.listLinks(ctx, stop.vhost), isAtRisk))
+	links, err := client.Collect(client.Filter(c.listLinks(ctx, stop), isAtRisk))
 	if errors.Is(err, client.ErrNotFound) {
-		return c.listUnseenLinkDiscards(ctx, stop.vhost)
+		return c.listUnseenLinkDiscards(ctx, stop, upstreams)
 	}
 	if err != nil || len(links) == 0 {
 		return nil, err
@@ -140,27 +173,29 @@ func (c *Client) listLinkDiscards(ctx context.Context, stop linkStop) ([]Discard
 	var discards []Discard
 	var elsewhere []link
 	for _, l := range links {
-		queue := l.queue(server.ClusterName, stop.vhost)
+		queue := l.queue(server.ClusterName)
 		switch messages, err := c.CountMessages(ctx, queue.vhost, queue.name); {
+		case errors.Is(err, client.ErrNotFound) && l.isLocal():
+			// The link has just stopped.
 		case errors.Is(err, client.ErrNotFound):
 			elsewhere = append(elsewhere, l)
 		case err != nil:
 			return nil, err
 		case messages > 0:
-			discards = append(discards, l.discard(messages))
+			discards = append(discards, stop.discard(l, messages))
 		}
 	}
-	busy, err := c.listBusyLinkDiscards(ctx, stop.vhost, elsewhere)
+	busy, err := c.listBusyLinkDiscards(ctx, stop, elsewhere)
 	return append(discards, busy...), err
 }
 
-func (c *Client) listLinks(ctx context.Context, vhost string) client.Listing[link] {
-	return list[link](ctx, c, get("federation-links", vhost))
+func (c *Client) listLinks(ctx context.Context, stop linkStop) client.Listing[link] {
+	return list[link](ctx, c, stop.listing("federation-links"))
 }
 
 // listBusyLinkDiscards is for links whose queues are on another cluster. A link takes
 // messages as soon as they come, so one that is free to publish and does not has none waiting.
-func (c *Client) listBusyLinkDiscards(ctx context.Context, vhost string, links []link) ([]Discard, error) {
+func (c *Client) listBusyLinkDiscards(ctx context.Context, stop linkStop, links []link) ([]Discard, error) {
 	if len(links) == 0 {
 		return nil, nil
 	}
@@ -174,26 +209,36 @@ func (c *Client) listBusyLinkDiscards(ctx context.Context, vhost string, links [
 	blocked := slices.ContainsFunc(nodes, node.blocksPublishers)
 
 	var discards []Discard
-	for now, err := range c.listLinks(ctx, vhost) {
+	for now, err := range c.listLinks(ctx, stop) {
 		if err != nil {
 			return nil, err
 		}
 		isSought := slices.ContainsFunc(links,
-			func(l link) bool { return l.Exchange == now.Exchange && l.Upstream == now.Upstream })
-		if isSought && (blocked || !now.isIdle()) {
-			discards = append(discards, now.discard(0))
+			func(l link) bool {
+				return l.Vhost == now.Vhost && l.Exchange == now.Exchange && l.Upstream == now.Upstream
+			})
+		if isSought && (blocked || !now.isIdle() && !c.hasJustRestarted(now)) {
+			discards = append(discards, stop.discard(now, 0))
 		}
 	}
 	return discards, nil
 }
 
+// hasJustRestarted is true of a link that has no statistics yet because of the client's own write, which was checked.
+func (c *Client) hasJustRestarted(l link) bool {
+	stored, _ := c.upstreamWrites.Load(l.Upstream)
+	written, _ := stored.(time.Time)
+	return l.Channel == nil && time.Since(written) < c.counts.lag
+}
+
 // listUnseenLinkDiscards is for a server that does not list its links.
-func (c *Client) listUnseenLinkDiscards(ctx context.Context, vhost string) ([]Discard, error) {
-	for policy, err := range c.ListPolicies(ctx, UserPolicy, vhost) {
+func (c *Client) listUnseenLinkDiscards(ctx context.Context, stop linkStop, upstreams []Upstream) ([]Discard, error) {
+	for policy, err := range list[Policy](ctx, c, stop.listing(string(UserPolicy))) {
 		if err != nil {
 			return nil, err
 		}
-		if policy.federates() && policy.selects(DestinationExchange) {
+		if policy.federates() && policy.selects(DestinationExchange) &&
+			slices.ContainsFunc(upstreams, func(u Upstream) bool { return u.Vhost == policy.Vhost }) {
 			return []Discard{{
 				Place: "the upstream queue of a federation link", Cause: linkCause,
 				Remedy: "Enable the plugin rabbitmq_federation_management, so that the links can be checked.",

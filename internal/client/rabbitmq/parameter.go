@@ -61,7 +61,11 @@ func recode[From, To any](from From, to *To) error {
 	return json.Unmarshal(data, to)
 }
 
-// putParameter keeps the URIs out of its errors, as the server quotes those that it rejects.
-func putParameter[D any](ctx context.Context, c *Client, component string, parameter Parameter[D], uris URIs) error {
-	return client.Conceal(c.do(ctx, put(parameter, "parameters", component, parameter.Vhost, parameter.Name)), uris...)
+func (p Parameter[D]) write(component string) request {
+	return put(p, "parameters", component, p.Vhost, p.Name)
+}
+
+// doConcealing keeps the URIs out of its errors, as the server quotes those that it rejects.
+func (c *Client) doConcealing(ctx context.Context, r request, uris URIs) error {
+	return client.Conceal(c.do(ctx, r), uris...)
 }

@@ -207,7 +207,7 @@ func (c *Client) DeleteTopicPermission(ctx context.Context, vhost, user, exchang
 	return c.do(ctx, remove("topic-permissions", vhost, user, exchange))
 }
 
-// The shares of lockTopicPermissions.
+// The shares of a lock that some writers can hold together.
 const (
 	oneWriter  = 1
 	allWriters = math.MaxInt32

@@ -98,14 +98,14 @@ func (c *Client) DeletePolicy(ctx context.Context, kind PolicyKind, vhost, name 
 		return err
 	}
 	deletion := func(ctx context.Context) error {
-		return c.blameMissingVhost(ctx, vhost, c.do(ctx, remove(string(kind), vhost, name)))
+		return c.blameMissingVhost(ctx, vhost, c.do(ctx, remove(string(kind), vhost, name).onAnyLink()))
 	}
 	return c.rewriteOnCrash(ctx, deletion, c.policyWriter(kind, stored))
 }
 
 func (c *Client) policyWriter(kind PolicyKind, policy Policy) func(context.Context) error {
 	return func(ctx context.Context) error {
-		return c.blameMissingVhost(ctx, policy.Vhost, c.do(ctx, put(policy, string(kind), policy.Vhost, policy.Name)))
+		return c.blameMissingVhost(ctx, policy.Vhost, c.do(ctx, put(policy, string(kind), policy.Vhost, policy.Name).onAnyLink()))
 	}
 }
 

@@ -70,12 +70,12 @@ func (c *Client) DeclareQueue(ctx context.Context, queue Queue) error {
 		AutoDelete bool  `json:"auto_delete"`
 		Arguments  Table `json:"arguments"`
 	}{queue.Durable, queue.AutoDelete, arguments}
-	return c.doInVhost(ctx, queue.Vhost, put(declaration, "queues", queue.Vhost, queue.Name))
+	return c.doInVhost(ctx, queue.Vhost, put(declaration, "queues", queue.Vhost, queue.Name).onOwnLinks())
 }
 
 // DeleteQueue deletes a queue with its messages and bindings.
 func (c *Client) DeleteQueue(ctx context.Context, vhost, name string) error {
-	return c.doInVhost(ctx, vhost, remove("queues", vhost, name))
+	return c.doInVhost(ctx, vhost, remove("queues", vhost, name).onOwnLinks())
 }
 
 // PurgeQueue discards a queue's ready messages. Unacknowledged ones stay.

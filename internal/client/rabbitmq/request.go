@@ -22,6 +22,9 @@ type request struct {
 	reason string
 	// long lifts the request timeout from work that grows with the data.
 	long bool
+	// linkShare is its share of Client.linkWrites. The server does not order the writes that start and stop links:
+	// where they meet, a link can go missing, or outlive its exchange and fail all later writes of upstreams.
+	linkShare int64
 }
 
 func get(path ...string) request {
@@ -50,8 +53,26 @@ func (r request) with(query string) request {
 	return r
 }
 
+// onOwnLinks marks the write of an exchange, a queue or a vhost. Those do not disturb each other.
+func (r request) onOwnLinks() request {
+	r.linkShare = oneWriter
+	return r
+}
+
+// onAnyLink marks the write of a policy or an upstream.
+func (r request) onAnyLink() request {
+	r.linkShare = allWriters
+	return r
+}
+
 // do sends a request whose answer does not matter.
 func (c *Client) do(ctx context.Context, r request) error {
+	if r.linkShare > 0 {
+		if err := c.linkWrites.Acquire(ctx, r.linkShare); err != nil {
+			return err
+		}
+		defer c.linkWrites.Release(r.linkShare)
+	}
 	return c.exchange(ctx, r, func(*json.Decoder, *time.Timer) error { return nil })
 }
 

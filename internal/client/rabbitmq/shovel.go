@@ -96,7 +96,7 @@ func (c *Client) PutShovel(ctx context.Context, shovel Shovel) error {
 	uris := slices.Concat(shovel.Definition.SourceURIs, shovel.Definition.DestinationURIs)
 	return c.withAccess(
 		ctx,
-		func() error { return putParameter(ctx, c, shovelComponent, shovel, uris) },
+		func() error { return c.doConcealing(ctx, shovel.write(shovelComponent), uris) },
 		uris.localVhosts()...)
 }
 

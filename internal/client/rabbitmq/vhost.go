@@ -108,7 +108,7 @@ func (c *Client) DeleteVhost(ctx context.Context, name string) error {
 			return err
 		}
 	}
-	deletion := remove("vhosts", name)
+	deletion := remove("vhosts", name).onOwnLinks()
 	deletion.long = true
 	return c.do(ctx, deletion)
 }

@@ -1,13 +1,17 @@
 package rabbitmq_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/client/rabbitmq"
@@ -68,6 +72,70 @@ func TestAccRabbitMQFederationUpstream_changesWhileOtherLinksEnd(t *testing.T) {
 	awaitLinks(first, 0)
 }
 
+func TestAccRabbitMQPolicy_isWrittenWhileNoExchangeIs(t *testing.T) {
+	b := parallelBroker(t)
+	vhost := b.newVhost()
+	var links sync.RWMutex
+	front := newFront(b, func(w http.ResponseWriter, r *http.Request) bool {
+		if r.Method == http.MethodGet {
+			return false
+		}
+		path := strings.Split(r.URL.Path, "/")[2:]
+		try, unlock := links.TryLock, links.Unlock
+		if path[0] == "exchanges" {
+			try, unlock = links.TryRLock, links.RUnlock
+		}
+		if !try() {
+			t.Errorf("%s %s met another write", r.Method, r.URL.Path)
+			return false
+		}
+		body, _ := io.ReadAll(r.Body)
+		status, _ := b.send(r.Method, string(body), path)
+		unlock()
+		w.WriteHeader(status)
+		return true
+	})
+	c := connect(t, brokerAt(t, front.url))
+
+	var writes errgroup.Group
+	for i := range 10 {
+		name := fmt.Sprint("orders", i)
+		writes.Go(func() error {
+			exchange := rabbitmq.Exchange{Vhost: vhost, Name: name, Type: "fanout", Arguments: rabbitmq.Table{}}
+			return cmp.Or(c.DeclareExchange(t.Context(), exchange), c.DeleteExchange(t.Context(), vhost, name))
+		})
+		writes.Go(func() error {
+			return cmp.Or(c.PutPolicy(t.Context(), rabbitmq.UserPolicy, shortQueues(vhost, name)),
+				c.DeletePolicy(t.Context(), rabbitmq.UserPolicy, vhost, name))
+		})
+	}
+	acctest.Must(t, writes.Wait())
+}
+
+func TestAccRabbitMQQueue_countIsRepeatedAfterACrash(t *testing.T) {
+	b := parallelBroker(t)
+	vhost := b.newVhost()
+	b.newQueue(vhost, "jobs", "classic")
+	b.channel(vhost).fill("jobs", 3)
+	var crashed atomic.Bool
+	front := newFront(b, func(w http.ResponseWriter, r *http.Request) bool {
+		if !strings.HasPrefix(r.URL.Path, "/api/queues/") || crashed.Swap(true) {
+			return false
+		}
+		w.WriteHeader(http.StatusInternalServerError)
+		return true
+	})
+	if count, err := connect(t, brokerAt(t, front.url)).CountMessages(t.Context(), vhost, "jobs"); count != 3 || !crashed.Load() {
+		t.Errorf("got %d messages and %v, want 3 after a crash", count, err)
+	}
+}
+
+func shortQueues(vhost, name string) rabbitmq.Policy {
+	return rabbitmq.Policy{
+		Vhost: vhost, Name: name, Pattern: "^jobs$", ApplyTo: "queues", Definition: rabbitmq.Table{"max-length": []byte("5")},
+	}
+}
+
 func TestAccRabbitMQPolicy_writeIsRepeatedAfterACrash(t *testing.T) {
 	b := parallelBroker(t)
 	path := segments{"policies", b.newVhost(), "short"}
@@ -95,9 +163,7 @@ func TestAccRabbitMQPolicy_writeIsRepeatedAfterACrash(t *testing.T) {
 	})
 	c := connect(t, brokerAt(t, front.url))
 
-	acctest.Must(t, c.PutPolicy(t.Context(), rabbitmq.UserPolicy, rabbitmq.Policy{
-		Vhost: path[1], Name: path[2], Pattern: "^jobs$", ApplyTo: "queues", Definition: rabbitmq.Table{"max-length": []byte("5")},
-	}))
+	acctest.Must(t, c.PutPolicy(t.Context(), rabbitmq.UserPolicy, shortQueues(path[1], path[2])))
 	acctest.Must(t, c.DeletePolicy(t.Context(), rabbitmq.UserPolicy, path[1], path[2]))
 	mutex.Lock()
 	defer mutex.Unlock()

@@ -76,7 +76,9 @@ func (federationUpstreamResource) schema() schema.Schema {
 			"names it in `federation-upstream`. Changes are made in place, and restart the links. It needs the plugin " +
 			"`rabbitmq_federation`.\n\n" +
 			"An exchange's link that restarts or stops deletes its queue on the upstream, unless `resource_cleanup_mode` is " +
-			"`never` already. Without `allow_data_loss`, the plan fails while messages wait there.",
+			"`never` already. Without `allow_data_loss`, the plan fails while messages wait there. " +
+			"Creating or changing an upstream also restarts the links of those with the same name in other vhosts, " +
+			"so the plan checks them too.",
 		Attributes: map[string]schema.Attribute{
 			attrVhost:        vhostAttribute(),
 			names.AttrName:   attribute.RequiredString("The upstream's name.", validName()),
@@ -126,7 +128,11 @@ func (federationUpstreamResource) discards(
 	ctx = countingFor(ctx, change)
 	prior, plan := change.Prior, change.Planned
 	if prior == nil {
-		return nil, nil
+		if !convert.Known(plan.Vhost, plan.Name) {
+			return nil, nil
+		}
+		discards, err := c.ListNamesakeDiscards(ctx, plan.Vhost.ValueString(), plan.Name.ValueString())
+		return lossesOf(names.AttrName, discards), err
 	}
 	stored, err := findUpstream(ctx, c, prior.Vhost.ValueString(), prior.Name.ValueString())
 	if err != nil {

@@ -162,6 +162,33 @@ func TestAccRabbitMQFederationUpstream_linkToAnotherClusterMustBeIdle(t *testing
 		Says(`would discard an unknown number of messages in the queue that federates exchange "orders"`)
 }
 
+func TestAccRabbitMQFederationUpstream_sparesItsNamesakeInAnotherVhost(t *testing.T) {
+	b, w := parallelWorkspace(t)
+	source, theirs, ours, name := b.newVhost(), b.newVhost(), b.newVhost(), acctest.Name()
+	uris := fmt.Sprintf(`uris = ["amqp:///%s"]`, source)
+	config := testAccFederationUpstreamConfig_basic(ours, name, uris)
+	w.Config(config).Apply()
+	b.put(fmt.Sprintf(`{"value": {"uri": "amqp:///%s"}}`, source), "parameters", "federation-upstream", theirs, name)
+	b.federate(theirs, "orders", name)
+	b.channel(source).hold(b.awaitLink(source, theirs, "orders"), 5)
+
+	refusal := fmt.Sprintf(`5 messages in the queue that federates exchange "orders" from upstream %q of vhost %q`, name, theirs)
+	w.Config(testAccFederationUpstreamConfig_basic(ours, name, uris+"\nprefetch_count = 1")).Fail("apply", "-auto-approve").Says(refusal)
+	w.Config(testAccFederationUpstreamConfig_basic(ours, name+"-own", uris)).Apply()
+	w.Config(config).Fail("apply", "-auto-approve").Says(refusal)
+	if held := b.held(source, "federation: "); held != 5 {
+		t.Errorf("%d messages wait, want 5", held)
+	}
+
+	w.Config(testAccFederationUpstreamConfig_basic(ours, name, uris+"\nallow_data_loss = true")).Apply().Says(refusal)
+	acctest.Eventually(t, "the server to discard them, as foreseen", func() error {
+		if b.held(source, "federation: ") > 0 {
+			return errors.New("it has not")
+		}
+		return nil
+	})
+}
+
 func testAccCheckFederationUpstreamDestroy(t *testing.T) resource.TestCheckFunc {
 	t.Helper()
 	return checkDestroy(
