@@ -85,8 +85,10 @@ func (i instance[C, M, O]) createObject(
 	case encodeErr != nil:
 		return nil, encodeErr
 	case err != nil && replacing:
+		if state, err = job.failed(ctx, state, err); state != nil && !job.inPlace && job.isGone(ctx, job.change.Counterpart) {
+			return state, err // It has the new name already.
+		}
 		// The old object is still there. The note lets the next plan see that this one is to replace it.
-		_, err = job.failed(ctx, state, err)
 		i.private.TakeNotes(old.Private)
 		i.private.Plan.Successor = id
 		return old.State, err
@@ -192,17 +194,18 @@ func (job *creation[C, M, O]) failed(ctx context.Context, state object.Object, f
 	case taken && client.Remedy(failure) == "":
 		return nil, report.Advise(job.adviseImport(client.Errorf(client.ErrAlreadyExists, "it already exists%s", job.existing), state),
 			"If this resource is being replaced, remove create_before_destroy: the old object still has the name.")
-	case taken || !job.sent:
-		return nil, failure
-	}
-
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLookTimeout)
-	defer cancel()
-	if err := job.server.Do(ctx, func(c C) error {
-		_, err := job.definition.Find(ctx, c, job.change.Planned)
-		return err
-	}); errors.Is(err, client.ErrNotFound) {
+	case taken || !job.sent || job.isGone(ctx, job.change.Planned):
 		return nil, failure
 	}
 	return state, failure
+}
+
+// isGone takes a last look after a failure.
+func (job *creation[C, M, O]) isGone(ctx context.Context, model *M) bool {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLookTimeout)
+	defer cancel()
+	return errors.Is(job.server.Do(ctx, func(c C) error {
+		_, err := job.definition.Find(ctx, c, model)
+		return err
+	}), client.ErrNotFound)
 }
