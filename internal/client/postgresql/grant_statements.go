@@ -39,7 +39,7 @@ func (c *Client) carryOut(ctx context.Context, plan grantPlan) error {
 			return client.Errorf(client.ErrBusy, "an object was dropped meanwhile: %v", err)
 		}
 		if hasCode(err, codeDependentObjects) {
-			return withRemedy(err, "The role has passed the privilege on. "+PassedOnRemedy)
+			return c.explainPassedOn(ctx, plan, err)
 		}
 		if err != nil {
 			return needs(err, grantRemedy)

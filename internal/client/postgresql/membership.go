@@ -1,7 +1,6 @@
 package postgresql
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -105,19 +104,19 @@ func (c *Client) deliberateMembership() string {
 // GrantMembership makes a membership, or sets the options of the client's own grant of it.
 func (c *Client) GrantMembership(ctx context.Context, grantedRole, member string, options MembershipOptions) error {
 	granted, grantee := quoteIdentifier(grantedRole), quoteIdentifier(member)
-	statements := []string{"GRANT " + granted + " TO " + grantee}
-	switch {
-	case c.atLeast(version16):
-		statements[0] += fmt.Sprintf(" WITH ADMIN %t", options.Admin)
-		if options.Inherit != nil {
-			statements[0] += fmt.Sprintf(", INHERIT %t", *options.Inherit)
-		}
-		if options.Set != nil {
-			statements[0] += fmt.Sprintf(", SET %t", *options.Set)
-		}
-	case options.Admin:
-		statements[0] += " WITH ADMIN OPTION"
-	default:
+	var clauses []string
+	if options.Admin {
+		clauses = append(clauses, "ADMIN OPTION")
+	}
+	if options.Inherit != nil && c.atLeast(version16) {
+		clauses = append(clauses, fmt.Sprintf("INHERIT %t", *options.Inherit))
+	}
+	if options.Set != nil && c.atLeast(version16) {
+		clauses = append(clauses, fmt.Sprintf("SET %t", *options.Set))
+	}
+	statements := []string{"GRANT " + granted + " TO " + grantee + when(len(clauses) > 0, " WITH "+strings.Join(clauses, ", "))}
+	if !options.Admin {
+		// WITH ADMIN FALSE would leave what the member has passed on without a grantor, and pg_dumpall then fails.
 		statements = append(statements, "REVOKE ADMIN OPTION FOR "+granted+" FROM "+grantee)
 	}
 	if err := c.CheckMembershipOptions(ctx, grantedRole, member, options); err != nil {
@@ -192,16 +191,7 @@ func (c *Client) changeMemberships(ctx context.Context, change change, grantedRo
 	if !hasCode(err, codeDependentObjects) {
 		return needs(err, roleRemedy)
 	}
-	revocations, lookup := client.Collect(list(ctx, c, "", pgx.RowTo[string], `
-		SELECT format('REVOKE %s FROM %s GRANTED BY %s;', roleid::regrole, member::regrole, grantor::regrole)
-		FROM pg_auth_members WHERE pg_get_userbyid(grantor) = $1 AND pg_get_userbyid(roleid) = ANY ($2::text[])
-		ORDER BY 1`, change.member, grantedRoles))
-	if lookup != nil || len(revocations) == 0 {
-		return cmp.Or(lookup, err)
-	}
-	return client.Errorf(nil, "role %q has passed the membership on, and those grants need its ADMIN option", change.member).
-		WithRemedy("Grant the role to those members yourself if they should keep it. Then run this, as %q or a superuser:"+
-			"\n\n  %s", change.member, strings.Join(revocations, "\n  "))
+	return c.explainMembershipsPassedOn(ctx, change.member, grantedRoles, err)
 }
 
 // checkOwnMembership refuses to end a membership through which the login reaches

@@ -1,9 +1,12 @@
 package postgresql
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -11,11 +14,62 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
-const passedOnTimeout = 10 * time.Second
+const (
+	passedOnTimeout = 10 * time.Second
+	// shownRevocations keeps the advice short for a role that has passed on a whole schema.
+	shownRevocations = 20
+)
 
-// PassedOnRemedy is the advice for a role that has passed a right on.
-const PassedOnRemedy = "Revoke it from those who got it first, and grant it to them yourself if they should keep it. " +
-	"If this apply removes their grants too, make those depend on this one."
+// ErrPassedOn means that a role cannot lose a right, because it has given that to others.
+var ErrPassedOn = errors.New("passed on")
+
+// PassedOn is what a role has given others through a grant option or an ADMIN option.
+type PassedOn struct {
+	Role string
+	// database is where the revocations must run, if that matters.
+	database string
+	rights   []passedRight
+}
+
+type passedRight struct{ Description, Revocation string }
+
+// IsEmpty reports whether nothing stands in the way.
+func (p PassedOn) IsEmpty() bool { return len(p.rights) == 0 }
+
+// Without leaves out what the role may go on giving.
+func (p PassedOn) Without(kept PassedOn) PassedOn {
+	p.rights = client.Without(p.rights, kept.rights)
+	return p
+}
+
+func (p PassedOn) String() string {
+	descriptions := make([]string, len(p.rights))
+	for i, right := range p.rights {
+		descriptions[i] = right.Description
+	}
+	return abridge(descriptions)
+}
+
+// Remedy ends with the statements that clear the way. Nobody else's REVOKE touches what the role granted.
+func (p PassedOn) Remedy() string {
+	statements := []string{"SET ROLE " + quoteIdentifier(p.Role) + ";"}
+	for _, right := range p.rights[:min(len(p.rights), shownRevocations)] {
+		statements = append(statements, right.Revocation+";")
+	}
+	if others := len(p.rights) - shownRevocations; others > 0 {
+		statements = append(statements, fmt.Sprintf("-- Do the same for %d more.", others))
+	}
+	return fmt.Sprintf("Grant it yourself to those who should keep it. Then run this%s:\n\n  %s\n  RESET ROLE;",
+		when(p.database != "", " in "+describe("database", p.database)), strings.Join(statements, "\n  "))
+}
+
+// explain says what was behind a revocation's failure, unless that has gone meanwhile.
+func (p PassedOn) explain(failure error) error {
+	if p.IsEmpty() {
+		return failure
+	}
+	return client.Errorf(ErrPassedOn, "role %q has passed on %s", p.Role, p).WithRemedy("%s", p.Remedy())
+}
 
 // whilePassedOn repeats a revocation that the server refuses because the role has passed the right on.
 // The same apply may be about to take it from those who got it, and nothing orders the two.
@@ -23,38 +77,82 @@ func (c *Client) whilePassedOn(ctx context.Context, revoke func() error) error {
 	return client.Retry(ctx, c.log, passedOnTimeout, func(err error) bool { return hasCode(err, codeDependentObjects) }, revoke)
 }
 
-// FindPassedOn describes what a grant's role has given others of the grant's privileges, which blocks RevokeGrant.
-func (c *Client) FindPassedOn(ctx context.Context, grant Grant) (string, error) {
+// FindPassedOn returns what a grant's role has given others of the grant's privileges, which blocks RevokeGrant.
+func (c *Client) FindPassedOn(ctx context.Context, grant Grant) (PassedOn, error) {
+	given := PassedOn{Role: grant.Role, database: grant.session()}
+	if !grant.WithGrantOption {
+		return given, nil
+	}
 	found, err := c.readScope(ctx, grant.GrantTarget, nil, sortedSet(grant.candidates()))
 	if err != nil {
-		return "", err
+		return given, err
 	}
-	plan, listed := grantPlan{GrantTarget: grant.GrantTarget}, grant.ExpandedPrivileges()
 	cells, _ := Rights{GrantTarget: grant.GrantTarget, scopeRights: found}.cells()
-	var given []string
 	for _, cell := range cells {
-		for _, entry := range cell.object.Entries {
-			if entry.Grantor == grant.Role && entry.Grantor != cell.object.Owner && entry.Column == cell.column &&
-				slices.Contains(listed, entry.Privilege) {
-				given = append(given, fmt.Sprintf("%s to %q", plan.describe(edit{cell: cell, privilege: entry.Privilege}), entry.Grantee))
-			}
-		}
+		given.rights = append(given.rights, grant.passedOn(cell, grant.ExpandedPrivileges()...)...)
 	}
-	return abridge(given), nil
+	return given, nil
 }
 
-// FindMembershipPassedOn describes the grants of a role that a member has made, which block RevokeMembership.
-// The role's creator keeps its ADMIN option, so nothing blocks the end of its other membership.
-func (c *Client) FindMembershipPassedOn(ctx context.Context, grantedRole, member string) (string, error) {
-	if !c.atLeast(version16) {
-		return "", nil
+// explainPassedOn looks at the objects again, since a plan is made from the role's own entries alone.
+func (c *Client) explainPassedOn(ctx context.Context, plan grantPlan, failure error) error {
+	found, err := c.readScope(ctx, plan.GrantTarget, nil, nil)
+	if err != nil {
+		return errors.Join(failure, err)
 	}
-	given, err := client.Collect(list(ctx, c, "", pgx.RowTo[string], `
-		SELECT format('the membership in %s to %s', given.roleid::regrole, given.member::regrole)
-		FROM pg_auth_members given JOIN pg_roles g ON g.oid = given.roleid JOIN pg_roles r ON r.oid = given.grantor
-		WHERE g.rolname = $1 AND r.rolname = $2 AND (
-			SELECT bool_and(`+c.statedMembership()+`) FROM pg_auth_members m
-			WHERE m.roleid = g.oid AND m.member = r.oid AND m.admin_option)
-		ORDER BY 1`, grantedRole, member))
-	return abridge(given), err
+	objects := map[string]*securable{}
+	for i := range found.objects {
+		objects[found.objects[i].reference(plan.ObjectType)] = &found.objects[i]
+	}
+	given := PassedOn{Role: plan.Role, database: plan.session()}
+	for _, e := range plan.edits {
+		if object := objects[e.object.reference(plan.ObjectType)]; object != nil && e.kind <= revokeOption {
+			given.rights = append(given.rights, plan.passedOn(cell{object, e.column}, e.privilege)...)
+		}
+	}
+	given.rights = slices.Compact(given.rights)
+	return given.explain(failure)
+}
+
+func (t GrantTarget) passedOn(from cell, privileges ...string) []passedRight {
+	var rights []passedRight
+	for _, entry := range from.object.Entries {
+		if entry.Grantor != t.Role || entry.Grantor == from.object.Owner || entry.Column != from.column ||
+			!slices.Contains(privileges, entry.Privilege) {
+			continue
+		}
+		plan := grantPlan{GrantTarget: t}
+		rights = append(rights, passedRight{
+			Description: fmt.Sprintf("%s to %q", plan.describe(edit{cell: from, privilege: entry.Privilege}), entry.Grantee),
+			Revocation: revokePrivilege.statement(entry.Privilege+when(from.column != "", " ("+quoteIdentifier(from.column)+")"),
+				t.ObjectType.keyword()+" "+from.object.reference(t.ObjectType), entry.Grantee),
+		})
+	}
+	return rights
+}
+
+// FindMembershipsPassedOn returns the grants of some roles that a member has made, which block RevokeMembership.
+// A role's creator keeps its ADMIN option, so nothing blocks the end of its other membership.
+func (c *Client) FindMembershipsPassedOn(ctx context.Context, member string, grantedRoles ...string) (PassedOn, error) {
+	return c.findMembershipsPassedOn(ctx, member, grantedRoles, `(
+		SELECT bool_and(`+c.statedMembership()+`) FROM pg_auth_members m
+		WHERE m.roleid = given.roleid AND m.member = r.oid AND m.admin_option)`)
+}
+
+func (c *Client) explainMembershipsPassedOn(ctx context.Context, member string, grantedRoles []string, failure error) error {
+	given, err := c.findMembershipsPassedOn(ctx, member, grantedRoles, "true")
+	return cmp.Or(err, given.explain(failure))
+}
+
+func (c *Client) findMembershipsPassedOn(ctx context.Context, member string, grantedRoles []string, condition string) (PassedOn, error) {
+	if !c.atLeast(version16) {
+		return PassedOn{}, nil
+	}
+	rights, err := client.Collect(list(ctx, c, "", pgx.RowToStructByPos[passedRight], `
+		SELECT format('the membership in %s to %s', given.roleid::regrole, given.member::regrole),
+			format('REVOKE %s FROM %s GRANTED BY %s', given.roleid::regrole, given.member::regrole, given.grantor::regrole)
+		FROM pg_auth_members given JOIN pg_roles r ON r.oid = given.grantor
+		WHERE r.rolname = $1 AND pg_get_userbyid(given.roleid) = ANY ($2::text[]) AND `+condition+`
+		ORDER BY 1`, member, grantedRoles))
+	return PassedOn{Role: member, rights: rights}, err
 }

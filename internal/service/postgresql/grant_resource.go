@@ -155,11 +155,8 @@ func (grantResource) check(
 	ctx context.Context, c *postgresql.Client, change framework.Change[grantResourceModel],
 ) error {
 	prior, plan := change.Prior, change.Planned
-	switch {
-	case plan == nil && change.AtPlan && !change.InPlace:
-		return checkGrantPassedOn(ctx, c, appliedGrant(prior), change.Replacing)
-	case plan == nil:
-		return nil
+	if err := checkGrantPassedOn(ctx, c, change); err != nil || plan == nil {
+		return err
 	}
 	if err := c.CheckPrivileges(expandGrant(plan).ObjectType, convert.Strings(plan.Privileges)); err != nil {
 		return err

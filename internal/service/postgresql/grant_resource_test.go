@@ -171,32 +171,6 @@ resource "datatier_postgresql_grant" "last" {
 	workspace.Destroy()
 }
 
-func TestAccPostgreSQLGrant_passedOnGoesWithItsReceiver(t *testing.T) {
-	t.Parallel()
-	giver := newShop(t, shared)
-	receiver := giver
-	receiver.role = giver.newRole(t)
-	const onOrders = "objects = [\"orders\"]\nprivileges = [\"SELECT\"]\n"
-	// The slow resource is destroyed first, so that the giver's turn comes before the receiver's.
-	config := giver.grant("giver", "table", onOrders+"with_grant_option = true") + receiver.grant("receiver", "table", onOrders) + `
-resource "terraform_data" "slow" {
-  depends_on = [datatier_postgresql_grant.receiver]
-  provisioner "local-exec" {
-    when    = destroy
-    command = "sleep 1"
-  }
-}`
-	workspace := suite.Workspace(t).Config(config)
-	workspace.Apply()
-	giver.execAs(t, giver.role, giver.database, "GRANT SELECT ON app.orders TO %s", receiver.role)
-
-	passedOn := `has passed on SELECT on \S*orders\S* to "` + receiver.role
-	workspace.Config(strings.Replace(config, giver.role, giver.newRole(t), 1)).Fail("plan").Says(passedOn + `", so this grant cannot`)
-	workspace.Config(config).Destroy().Says(passedOn)
-	giver.expectRights(t, "")
-	receiver.expectRights(t, "")
-}
-
 func TestAccPostgreSQLGrant_keptPrivilegeIsNeverMissing(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, shared)

@@ -1,43 +1,67 @@
 package postgresql
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
+	"github.com/datatier/terraform-provider-datatier/internal/framework"
+	"github.com/datatier/terraform-provider-datatier/internal/framework/convert"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
 
-func checkGrantPassedOn(ctx context.Context, c *postgresql.Client, grant postgresql.Grant, replacing bool) error {
-	if !grant.WithGrantOption {
+func checkGrantPassedOn(ctx context.Context, c *postgresql.Client, change framework.Change[grantResourceModel]) error {
+	next := successorInPlace(change)
+	if !change.AtPlan || change.Prior == nil ||
+		next != nil && !convert.Known(next.Objects, next.Columns, next.Privileges, next.WithGrantOption) {
 		return nil
 	}
-	given, err := c.FindPassedOn(ctx, grant)
+	given, err := c.FindPassedOn(ctx, appliedGrant(change.Prior))
+	if err == nil && next != nil && !given.IsEmpty() {
+		var kept postgresql.PassedOn
+		kept, err = c.FindPassedOn(ctx, expandGrant(next))
+		given = given.Without(kept)
+	}
 	if err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	return checkPassedOn(ctx, "grant", grant.Role, given, replacing)
+	return checkPassedOn(ctx, "grant", given, change)
 }
 
-func checkMembershipPassedOn(ctx context.Context, c *postgresql.Client, grantedRole, member string, replacing bool) error {
-	given, err := c.FindMembershipPassedOn(ctx, grantedRole, member)
+func checkMembershipPassedOn(ctx context.Context, c *postgresql.Client, change framework.Change[roleMembershipResourceModel]) error {
+	prior, next := change.Prior, successorInPlace(change)
+	if !change.AtPlan || prior == nil ||
+		next != nil && (!prior.WithAdminOption.ValueBool() || next.WithAdminOption.ValueBool() || next.WithAdminOption.IsUnknown()) {
+		return nil
+	}
+	given, err := c.FindMembershipsPassedOn(ctx, prior.Member.ValueString(), prior.GrantedRole.ValueString())
 	if err != nil {
 		return err
 	}
-	return checkPassedOn(ctx, "membership", member, given, replacing)
+	return checkPassedOn(ctx, "membership", given, change)
 }
 
-// checkPassedOn only warns of a destroy, as the same apply may take the right from those who got it.
-// A replacement is refused: failing halfway through a rename would leave the role without its other rights.
-func checkPassedOn(ctx context.Context, noun, role, given string, replacing bool) error {
+// successorInPlace returns what a resource will say of the same role and objects, or nil.
+func successorInPlace[M any](change framework.Change[M]) *M {
+	if change.InPlace {
+		return cmp.Or(change.Planned, change.Counterpart)
+	}
+	return change.Planned
+}
+
+// checkPassedOn mostly warns, as the same apply may take the right from those who got it. A move to another role
+// or object is refused: failing halfway through a rename would leave the role without its other rights.
+func checkPassedOn[M any](ctx context.Context, noun string, given postgresql.PassedOn, change framework.Change[M]) error {
 	switch {
-	case given == "":
-	case replacing:
-		return client.Errorf(nil, "role %q has passed on %s, so this %s cannot be replaced", role, given, noun).
-			WithRemedy("Revoke that first, and grant it again yourself to those who should keep it.")
+	case given.IsEmpty():
+	case change.Replacing && !change.InPlace:
+		return client.Errorf(nil, "role %q has passed on %s, so this %s cannot be replaced", given.Role, given, noun).
+			WithRemedy("%s", given.Remedy())
 	default:
-		report.Warn(ctx, "PostgreSQL Right May Not Be Revocable", "Role %q has passed on %s. The apply fails at this %s "+
-			"if that is still so, unless another grant keeps the option. %s", role, given, noun, postgresql.PassedOnRemedy)
+		report.Warn(ctx, "PostgreSQL Right May Not Be Revocable", "Role %q has passed on %s. The apply fails at this %s, "+
+			"unless it also revokes that or another resource keeps the option. If it renames a role too, it then stops "+
+			"with that role's other rights revoked. %s", given.Role, given, noun, given.Remedy())
 	}
 	return nil
 }

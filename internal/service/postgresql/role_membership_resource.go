@@ -48,6 +48,8 @@ type roleMembershipResourceModel struct {
 	WithInheritOption types.Bool   `tfsdk:"with_inherit_option"`
 	WithSetOption     types.Bool   `tfsdk:"with_set_option"`
 	Grantor           types.String `tfsdk:"grantor"`
+
+	hold.Others `tfsdk:"-"`
 }
 
 func (roleMembershipResource) schema() schema.Schema {
@@ -82,12 +84,9 @@ func (roleMembershipResource) schema() schema.Schema {
 func (roleMembershipResource) check(
 	ctx context.Context, c *postgresql.Client, change framework.Change[roleMembershipResourceModel],
 ) error {
-	prior, plan := change.Prior, change.Planned
-	switch {
-	case plan == nil && change.AtPlan && !change.InPlace:
-		return checkMembershipPassedOn(ctx, c, prior.GrantedRole.ValueString(), prior.Member.ValueString(), change.Replacing)
-	case plan == nil:
-		return nil
+	plan := change.Planned
+	if err := checkMembershipPassedOn(ctx, c, change); err != nil || plan == nil {
+		return err
 	}
 	options := expandMembershipOptions(plan)
 	if change.AtPlan && change.Action == framework.Updating {
@@ -138,13 +137,24 @@ func (r roleMembershipResource) delete(
 	if err != nil {
 		return err
 	}
-	return c.RevokeMembership(ctx, membership)
+	if err := c.RevokeMembership(ctx, membership); !errors.Is(err, postgresql.ErrPassedOn) || !state.stays() {
+		return err
+	}
+	return nil
 }
 
 func (roleMembershipResource) remains(
-	_ context.Context, _ *postgresql.Client, found postgresql.Membership, _ *roleMembershipResourceModel,
+	_ context.Context, _ *postgresql.Client, found postgresql.Membership, deleted *roleMembershipResourceModel,
 ) error {
+	if deleted.stays() {
+		return nil
+	}
 	return found.Remains()
+}
+
+// stays reports whether another resource of the run declares the membership, which may have begun after the delete did.
+func (model *roleMembershipResourceModel) stays() bool {
+	return model.StillDeclared(hold.Path{typeRoleMembership, model.GrantedRole.ValueString(), model.Member.ValueString()})
 }
 
 func (roleMembershipResource) list(

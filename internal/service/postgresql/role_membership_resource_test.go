@@ -138,48 +138,11 @@ func TestAccPostgreSQLRoleMembership_revokesEveryGrantorsAndExplainsOnePassedOn(
 
 	server.execAs(t, lead, "", "GRANT %s TO %s", group, member)
 	err := revoke(lead)
-	acctest.ExpectError(t, err, "has passed the membership on")
+	acctest.ExpectError(t, err, "has passed on the membership")
 	_, advised, _ := strings.Cut(client.Remedy(err), "\n\n")
 	server.execAs(t, lead, "", "%s", advised)
 	acctest.Must(t, revoke(lead))
 	server.expect(t, "f", "", isMember, lead, group)
-}
-
-func TestAccPostgreSQLRoleMembership_passedOnGoesWithItsReceiver(t *testing.T) {
-	t.Parallel()
-	server := clusterSince16(t)
-	lead, member, group := server.newRole(t), server.newRole(t), server.newRole(t)
-	// The slow resource is destroyed first, so that the lead's turn comes before the member's.
-	config := fmt.Sprintf(`
-resource "datatier_postgresql_role_membership" "lead" {
-  granted_role      = %[1]q
-  member            = %[2]q
-  with_admin_option = true
-}
-
-resource "datatier_postgresql_role_membership" "member" {
-  granted_role = %[1]q
-  member       = %[3]q
-}
-
-resource "terraform_data" "slow" {
-  depends_on = [datatier_postgresql_role_membership.member]
-  provisioner "local-exec" {
-    when    = destroy
-    command = "sleep 1"
-  }
-}`, group, lead, member)
-	workspace := server.suite().Workspace(t).Config(config)
-	workspace.Apply()
-	renamed := strings.Replace(config, lead, server.newRole(t), 1)
-	workspace.Config(renamed).Succeed("plan")
-	server.execAs(t, lead, "", "GRANT %s TO %s", group, member)
-
-	passedOn := fmt.Sprintf("has passed on the membership in %s to %s", group, member)
-	workspace.Fail("plan").Says(passedOn + ", so this membership cannot")
-	workspace.Config(config).Destroy().Says(passedOn)
-	server.expect(t, "f", "", "SELECT pg_has_role('%s', '%[3]s', 'MEMBER') OR pg_has_role('%[2]s', '%[3]s', 'MEMBER')",
-		lead, member, group)
 }
 
 // clusterSince16 returns a server that records a membership once for each grantor.

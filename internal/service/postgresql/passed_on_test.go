@@ -1,0 +1,146 @@
+package postgresql_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/datatier/terraform-provider-datatier/internal/acctest"
+)
+
+// advisedSQL returns the statements that a failed run's only error ends with.
+func advisedSQL(t *testing.T, report acctest.Report) string {
+	t.Helper()
+	if len(report.Errors) != 1 {
+		t.Fatalf("want one error:\n%s", report)
+	}
+	detail := report.Errors[0].Detail
+	return detail[strings.LastIndex(detail, "\n\n"):]
+}
+
+func TestAccPostgreSQLGrant_passedOnGoesWithItsReceiver(t *testing.T) {
+	t.Parallel()
+	giver := newShop(t, shared)
+	receiver := giver
+	receiver.role = giver.newRole(t)
+	const onOrders = "objects = [\"orders\"]\nprivileges = [\"SELECT\"]\n"
+	// The slow resource is destroyed first, so that the giver's turn comes before the receiver's.
+	config := giver.grant("giver", "table", onOrders+"with_grant_option = true") + receiver.grant("receiver", "table", onOrders) + `
+resource "terraform_data" "slow" {
+  depends_on = [datatier_postgresql_grant.receiver]
+  provisioner "local-exec" {
+    when    = destroy
+    command = "sleep 1"
+  }
+}`
+	workspace := suite.Workspace(t).Config(config)
+	workspace.Apply()
+	giver.execAs(t, giver.role, giver.database, "GRANT SELECT ON app.orders TO %s", receiver.role)
+
+	passedOn := `has passed on SELECT on \S*orders\S* to "` + receiver.role
+	workspace.Config(strings.Replace(config, giver.role, giver.newRole(t), 1)).Fail("plan").Says(passedOn + `", so this grant cannot`)
+	workspace.Config(config).Destroy().Says(passedOn)
+	giver.expectRights(t, "")
+	receiver.expectRights(t, "")
+}
+
+func TestAccPostgreSQLGrant_passedOnKeepsItsOptionUntilTheAdviceIsFollowed(t *testing.T) {
+	t.Parallel()
+	giver := newShop(t, shared)
+	receiver := giver
+	receiver.role = giver.newRole(t)
+	on := func(tables string) string {
+		return giver.grant("giver", "table", "objects = ["+tables+"]\nprivileges = [\"SELECT\"]\nwith_grant_option = true")
+	}
+	workspace := suite.Workspace(t).Config(on(`"orders"`))
+	workspace.Apply()
+	giver.execAs(t, giver.role, giver.database, "GRANT SELECT ON app.orders TO %s", receiver.role)
+
+	passedOn := `has passed on SELECT on orders to "` + receiver.role
+	workspace.Config(on(`"orders", "items"`)).Succeed("plan").Omits("passed on")
+	workspace.Config(strings.Replace(on(`"orders"`), "= true", "= false", 1)).
+		Succeed("plan", "-replace=datatier_postgresql_grant.giver").Says(passedOn)
+	workspace.Config(on(`"items"`)).Succeed("plan").Says(passedOn)
+	giver.exec(t, giver.database, "%s", advisedSQL(t, workspace.Report("apply")))
+	workspace.Apply()
+	giver.expectRights(t, "items|SELECT*")
+	receiver.expectRights(t, "")
+}
+
+func TestAccPostgreSQLRoleMembership_passedOnGoesWithItsReceiver(t *testing.T) {
+	t.Parallel()
+	server := clusterSince16(t)
+	lead, member, group := server.newRole(t), server.newRole(t), server.newRole(t)
+	// The slow resource is destroyed first, so that the lead's turn comes before the member's.
+	config := fmt.Sprintf(`
+resource "datatier_postgresql_role_membership" "lead" {
+  granted_role      = %[1]q
+  member            = %[2]q
+  with_admin_option = true
+}
+
+resource "datatier_postgresql_role_membership" "member" {
+  granted_role = %[1]q
+  member       = %[3]q
+}
+
+resource "terraform_data" "slow" {
+  depends_on = [datatier_postgresql_role_membership.member]
+  provisioner "local-exec" {
+    when    = destroy
+    command = "sleep 1"
+  }
+}`, group, lead, member)
+	workspace := server.suite().Workspace(t).Config(config)
+	workspace.Apply()
+	renamed := strings.Replace(config, lead, server.newRole(t), 1)
+	workspace.Config(renamed).Succeed("plan")
+	server.execAs(t, lead, "", "GRANT %s TO %s", group, member)
+
+	passedOn := fmt.Sprintf("has passed on the membership in %s to %s", group, member)
+	workspace.Fail("plan").Says(passedOn + ", so this membership cannot")
+	workspace.Config(config).Destroy().Says(passedOn)
+	server.expect(t, "f", "", "SELECT pg_has_role('%s', '%[3]s', 'MEMBER') OR pg_has_role('%[2]s', '%[3]s', 'MEMBER')",
+		lead, member, group)
+}
+
+func TestAccPostgreSQLRoleMembership_passedOnKeepsItsAdminOption(t *testing.T) {
+	t.Parallel()
+	server := clusterSince16(t)
+	lead, member, group := server.newRole(t), server.newRole(t), server.newRole(t)
+	const admins = "SELECT count(*) FROM pg_auth_members WHERE member = '%s'::regrole AND admin_option"
+	config := testAccRoleMembershipConfig(group, lead, "with_admin_option = true")
+	workspace := server.suite().Workspace(t).Config(config)
+	workspace.Apply()
+	server.execAs(t, lead, "", "GRANT %s TO %s", group, member)
+
+	// At another address, it is still declared.
+	config = strings.Replace(config, `"test"`, `"moved"`, 1)
+	workspace.Config(config).Apply()
+	server.expect(t, "1", "", admins, lead)
+
+	workspace.Config(strings.Replace(config, "= true", "= false", 1)).Succeed("plan").Says("has passed on the membership")
+	advice := advisedSQL(t, workspace.Report("apply"))
+	server.expect(t, "1", "", admins, lead)
+	server.exec(t, "", "%s", advice)
+	workspace.Apply()
+	server.expect(t, "0", "", admins, lead)
+	server.expect(t, "t", "", "SELECT pg_has_role('%s', '%s', 'MEMBER')", lead, group)
+}
+
+func TestAccPostgreSQLRole_staysInStateWhenItsRenameFailsHalfway(t *testing.T) {
+	t.Parallel()
+	server := clusterSince16(t)
+	name, member, group := acctest.Identifier(), server.newRole(t), server.newRole(t)
+	const role = "resource \"datatier_postgresql_role\" \"test\" {\n  name = %q\n  roles = [%s]\n}"
+	workspace := server.superuser.Workspace(t).Config(fmt.Sprintf(role, name, `"`+group+`"`))
+	workspace.Apply()
+	server.exec(t, "", "GRANT %s TO %s WITH ADMIN OPTION; GRANT %[1]s TO %[3]s GRANTED BY %[2]s", group, name, member)
+
+	workspace.Config(fmt.Sprintf(role, name+"_2", ""))
+	server.exec(t, "", "%s", advisedSQL(t, workspace.Report("apply")))
+	workspace.Apply()
+	server.expect(t, name+"_2|f", "", "SELECT rolname, pg_has_role(oid, '%s', 'MEMBER') FROM pg_roles WHERE starts_with(rolname, '%s')",
+		group, name)
+	workspace.Destroy()
+}
