@@ -72,6 +72,8 @@ type linkStop struct {
 	resumes bool
 	// namesakes makes it the links of the upstreams with that name in all other vhosts.
 	namesakes bool
+	// exposes is set if they start again without CleanupNever. Any write of the same apply may then end their queues.
+	exposes bool
 }
 
 func (s linkStop) discard(l link, messages int64) Discard {
@@ -79,10 +81,14 @@ func (s linkStop) discard(l link, messages int64) Discard {
 		Messages: messages, Cause: linkCause, Remedy: linkRemedy,
 		Place: fmt.Sprintf("the queue that federates exchange %q from upstream %q", l.Exchange, l.Upstream),
 	}
-	if s.namesakes {
+	switch {
+	case s.exposes:
+		discard.Cause = "the link's next restart would remove that queue, and the same apply can cause one"
+		discard.Remedy = "Let the link catch up first."
+	case s.namesakes:
 		discard.Place += fmt.Sprintf(" of vhost %q", l.Vhost)
 		discard.Cause = "RabbitMQ restarts the links of all upstreams with this name, which removes that queue"
-		discard.Remedy = "Give each vhost's upstream a name of its own. " + linkRemedy
+		discard.Remedy = "Let that link catch up first, or give this upstream a name of its own."
 	}
 	return discard
 }
@@ -98,10 +104,14 @@ func (s linkStop) listing(collection ...string) request {
 // losesQueue reports whether the stop ends the queues that an upstream's links have.
 func (s linkStop) losesQueue(upstream Upstream) bool {
 	d := upstream.Definition
-	spares := d.CleanupMode != nil && *d.CleanupMode == CleanupNever
+	spares := d.sparesQueue() && !s.exposes
 	expires := d.ExpiresMilliseconds != nil || d.TTLMilliseconds != nil
 	return (s.upstream == "" || s.upstream == upstream.Name) && (upstream.Vhost != s.vhost) == s.namesakes &&
 		(!spares || expires && !s.resumes)
+}
+
+func (d UpstreamDefinition) sparesQueue() bool {
+	return d.CleanupMode != nil && *d.CleanupMode == CleanupNever
 }
 
 // ListUpstreamDiscards returns what it would cost to change an upstream, or with a nil definition to delete it.
@@ -122,7 +132,8 @@ func (c *Client) ListUpstreamDiscards(
 		}
 	}
 	resumes := next != nil && reflect.DeepEqual(queueSettings(was), queueSettings(*next))
-	own, err := c.listLinkDiscards(ctx, linkStop{vhost: stored.Vhost, upstream: stored.Name, resumes: resumes})
+	exposes := next != nil && was.sparesQueue() && !next.sparesQueue()
+	own, err := c.listLinkDiscards(ctx, linkStop{vhost: stored.Vhost, upstream: stored.Name, resumes: resumes, exposes: exposes})
 	if err != nil || next == nil {
 		return own, err
 	}
@@ -159,8 +170,11 @@ func (c *Client) listLinkDiscards(ctx context.Context, stop linkStop) ([]Discard
 			slices.ContainsFunc(upstreams, func(u Upstream) bool { return u.Vhost == l.Vhost && u.Name == l.Upstream })
 	}
 	links, err := client.Collect(client.Filter(c.listLinks(ctx, stop), isAtRisk))
-	if errors.Is(err, client.ErrNotFound) {
-		return c.listUnseenLinkDiscards(ctx, stop, upstreams)
+	if errors.Is(err, client.ErrNotFound) || errors.Is(err, client.ErrPermission) {
+		// Where no policy federates an exchange, there is no link to see.
+		if unseen, failure := c.listUnseenLinkDiscards(ctx, stop, upstreams); len(unseen) == 0 || errors.Is(err, client.ErrNotFound) {
+			return unseen, failure
+		}
 	}
 	if err != nil || len(links) == 0 {
 		return nil, err

@@ -354,6 +354,7 @@ func upstreamDataCase() conformance.DataCase {
 			{Action: conformance.Replace, Outcome: discards},
 			{Action: conformance.Destroy, Outcome: discards},
 			{Action: conformance.Destroy, With: "resource_cleanup_mode = \"never\"\nexpires = \"1h\"", Outcome: discards},
+			{Attribute: "resource_cleanup_mode", From: `"never"`, To: `"default"`, Outcome: discards, Says: "next restart"},
 			{Attribute: "prefetch_count", To: "1", With: `resource_cleanup_mode = "never"`, Outcome: harmless},
 		}),
 		Start: federationServer(func(b broker, vhost, name string) { b.federate(vhost, name, name) }),

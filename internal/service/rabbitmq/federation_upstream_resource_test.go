@@ -189,6 +189,21 @@ func TestAccRabbitMQFederationUpstream_sparesItsNamesakeInAnotherVhost(t *testin
 	})
 }
 
+func TestAccRabbitMQFederationUpstream_needsMonitoringOnlyWhereThereAreLinks(t *testing.T) {
+	b := parallelBroker(t)
+	theirs, ours, name, user := b.newVhost(), b.newVhost(), acctest.Name(), b.newUser("policymaker")
+	b.permit(theirs, user, "")
+	b.permit(ours, user, "")
+	b.put(fmt.Sprintf(`{"value": {"uri": "amqp:///%s"}}`, ours), "parameters", "federation-upstream", theirs, name)
+	c := connect(t, b.as(user, acctest.Password))
+	if discards, err := c.ListNamesakeDiscards(t.Context(), ours, name); err != nil || len(discards) > 0 {
+		t.Errorf("without a link, got %v and %v", discards, err)
+	}
+	b.federate(theirs, "orders", name)
+	_, err := c.ListNamesakeDiscards(t.Context(), ours, name)
+	acctest.ExpectError(t, err, "Not monitor user")
+}
+
 func testAccCheckFederationUpstreamDestroy(t *testing.T) resource.TestCheckFunc {
 	t.Helper()
 	return checkDestroy(
