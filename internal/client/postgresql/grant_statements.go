@@ -18,6 +18,9 @@ import (
 const objectsPerChange = 1000
 
 func (c *Client) carryOut(ctx context.Context, plan grantPlan) error {
+	if err := c.awaitColumnsReturned(ctx, plan); err != nil {
+		return err
+	}
 	var objects []*securable
 	edits := map[*securable][]edit{}
 	for _, edit := range plan.edits {

@@ -31,7 +31,11 @@ type PassedOn struct {
 	rights   []passedRight
 }
 
-type passedRight struct{ Description, Revocation string }
+type passedRight struct {
+	Description, Revocation string
+	// unguarded marks a column's privilege that was given through the grant option on its table.
+	unguarded bool
+}
 
 // IsEmpty reports whether nothing stands in the way.
 func (p PassedOn) IsEmpty() bool { return len(p.rights) == 0 }
@@ -52,15 +56,16 @@ func (p PassedOn) String() string {
 
 // Remedy ends with the statements that clear the way. Nobody else's REVOKE touches what the role granted.
 func (p PassedOn) Remedy() string {
-	statements := []string{"SET ROLE " + quoteIdentifier(p.Role) + ";"}
+	statements := []string{"BEGIN;", "SET LOCAL ROLE " + quoteIdentifier(p.Role) + ";"}
 	for _, right := range p.rights[:min(len(p.rights), shownRevocations)] {
-		statements = append(statements, right.Revocation+";")
+		statements = append(statements, right.Revocation+" CASCADE;")
 	}
 	if others := len(p.rights) - shownRevocations; others > 0 {
 		statements = append(statements, fmt.Sprintf("-- Do the same for %d more.", others))
 	}
-	return fmt.Sprintf("Grant it yourself to those who should keep it. Then run this%s:\n\n  %s\n  RESET ROLE;",
-		when(p.database != "", " in "+describe("database", p.database)), strings.Join(statements, "\n  "))
+	return fmt.Sprintf("First run GRANT yourself for those who should keep it, also for any to whom they passed it on in turn. "+
+		"Then run this%s, as a superuser or as a role that you have granted %q to:\n\n  %s\n  COMMIT;",
+		when(p.database != "", " in "+describe("database", p.database)), p.Role, strings.Join(statements, "\n  "))
 }
 
 // explain says what was behind a revocation's failure, unless that has gone meanwhile.
@@ -74,7 +79,8 @@ func (p PassedOn) explain(failure error) error {
 // whilePassedOn repeats a revocation that the server refuses because the role has passed the right on.
 // The same apply may be about to take it from those who got it, and nothing orders the two.
 func (c *Client) whilePassedOn(ctx context.Context, revoke func() error) error {
-	return client.Retry(ctx, c.log, passedOnTimeout, func(err error) bool { return hasCode(err, codeDependentObjects) }, revoke)
+	isBlocked := func(err error) bool { return hasCode(err, codeDependentObjects) || errors.Is(err, ErrPassedOn) }
+	return client.Retry(ctx, c.log, passedOnTimeout, isBlocked, revoke)
 }
 
 // FindPassedOn returns what a grant's role has given others of the grant's privileges, which blocks RevokeGrant.
@@ -94,12 +100,13 @@ func (c *Client) FindPassedOn(ctx context.Context, grant Grant) (PassedOn, error
 	return given, nil
 }
 
-// explainPassedOn looks at the objects again, since a plan is made from the role's own entries alone.
-func (c *Client) explainPassedOn(ctx context.Context, plan grantPlan, failure error) error {
-	found, err := c.readScope(ctx, plan.GrantTarget, nil, nil)
-	if err != nil {
-		return errors.Join(failure, err)
+// findInTheWay looks at the objects again, since a plan is made from the role's own entries alone.
+func (c *Client) findInTheWay(ctx context.Context, plan grantPlan) (PassedOn, error) {
+	names := make([]string, len(plan.edits))
+	for i, e := range plan.edits {
+		names[i] = e.object.Name
 	}
+	found, err := c.readScope(ctx, plan.GrantTarget, nil, sortedSet(names))
 	objects := map[string]*securable{}
 	for i := range found.objects {
 		objects[found.objects[i].reference(plan.ObjectType)] = &found.objects[i]
@@ -111,21 +118,51 @@ func (c *Client) explainPassedOn(ctx context.Context, plan grantPlan, failure er
 		}
 	}
 	given.rights = slices.Compact(given.rights)
-	return given.explain(failure)
+	return given, err
+}
+
+func (c *Client) explainPassedOn(ctx context.Context, plan grantPlan, failure error) error {
+	given, err := c.findInTheWay(ctx, plan)
+	return cmp.Or(err, given.explain(failure))
+}
+
+// awaitColumnsReturned does what the server does not when a table's grant option goes. What the role gave on columns
+// would stay, where nobody can revoke it and no dump can restore it.
+func (c *Client) awaitColumnsReturned(ctx context.Context, plan grantPlan) error {
+	if plan.ObjectType != ObjectTable || !slices.ContainsFunc(plan.edits, func(e edit) bool {
+		_, grantable := e.held(plan.Role)
+		return e.kind <= revokeOption && slices.Contains(grantable, e.privilege)
+	}) {
+		return nil
+	}
+	return c.whilePassedOn(ctx, func() error {
+		given, err := c.findInTheWay(ctx, plan)
+		if err != nil || !slices.ContainsFunc(given.rights, func(right passedRight) bool { return right.unguarded }) {
+			return err
+		}
+		return given.explain(nil)
+	})
 }
 
 func (t GrantTarget) passedOn(from cell, privileges ...string) []passedRight {
 	var rights []passedRight
 	for _, entry := range from.object.Entries {
-		if entry.Grantor != t.Role || entry.Grantor == from.object.Owner || entry.Column != from.column ||
-			!slices.Contains(privileges, entry.Privilege) {
+		if entry.Grantor != t.Role || entry.Grantor == from.object.Owner || !slices.Contains(privileges, entry.Privilege) {
+			continue
+		}
+		given := cell{from.object, entry.Column}
+		unguarded := from.column == "" && given != from && !slices.ContainsFunc(from.object.entriesOf(t.Role), func(own aclEntry) bool {
+			return own.Grantable && own.Column == entry.Column && own.Privilege == entry.Privilege
+		})
+		if given != from && !unguarded {
 			continue
 		}
 		plan := grantPlan{GrantTarget: t}
 		rights = append(rights, passedRight{
-			Description: fmt.Sprintf("%s to %q", plan.describe(edit{cell: from, privilege: entry.Privilege}), entry.Grantee),
-			Revocation: revokePrivilege.statement(entry.Privilege+when(from.column != "", " ("+quoteIdentifier(from.column)+")"),
+			Description: fmt.Sprintf("%s to %q", plan.describe(edit{cell: given, privilege: entry.Privilege}), entry.Grantee),
+			Revocation: revokePrivilege.statement(entry.Privilege+when(given.column != "", " ("+quoteIdentifier(given.column)+")"),
 				t.ObjectType.keyword()+" "+from.object.reference(t.ObjectType), entry.Grantee),
+			unguarded: unguarded,
 		})
 	}
 	return rights

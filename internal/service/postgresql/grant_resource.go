@@ -179,7 +179,7 @@ func (grantResource) check(
 	losses, err := c.FindLosses(ctx, previous, expandGrant(plan))
 	if losses != "" {
 		report.Warn(ctx, "PostgreSQL Grant Takes Away Privileges", "Role %q will lose %s. "+
-			"To keep that, list it in privileges or set exclusive = false.", plan.Role.ValueString(), losses)
+			"To keep that, say so in privileges or with_grant_option, or set exclusive = false.", plan.Role.ValueString(), losses)
 	}
 	return err
 }

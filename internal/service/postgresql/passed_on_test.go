@@ -54,7 +54,10 @@ func TestAccPostgreSQLGrant_passedOnKeepsItsOptionUntilTheAdviceIsFollowed(t *te
 	}
 	workspace := suite.Workspace(t).Config(on(`"orders"`))
 	workspace.Apply()
-	giver.execAs(t, giver.role, giver.database, "GRANT SELECT ON app.orders TO %s", receiver.role)
+	giver.execAs(t, giver.role, giver.database, "GRANT SELECT ON app.orders TO %s WITH GRANT OPTION", receiver.role)
+	giver.exec(t, giver.database, "GRANT USAGE ON SCHEMA app TO %s", receiver.role)
+	t.Cleanup(func() { giver.exec(t, giver.database, "DROP OWNED BY %s", receiver.role) })
+	giver.execAs(t, receiver.role, giver.database, "GRANT SELECT ON app.orders TO %s", giver.newRole(t))
 
 	passedOn := `has passed on SELECT on orders to "` + receiver.role
 	workspace.Config(on(`"orders", "items"`)).Succeed("plan").Omits("passed on")
@@ -65,6 +68,24 @@ func TestAccPostgreSQLGrant_passedOnKeepsItsOptionUntilTheAdviceIsFollowed(t *te
 	workspace.Apply()
 	giver.expectRights(t, "items|SELECT*")
 	receiver.expectRights(t, "")
+}
+
+func TestAccPostgreSQLGrant_passedOnForOneColumn(t *testing.T) {
+	t.Parallel()
+	giver := newShop(t, shared)
+	receiver := giver.newRole(t)
+	giver.exec(t, giver.database, "ALTER TABLE app.orders ADD note text")
+	workspace := suite.Workspace(t).
+		Config(giver.grant("giver", "table", "objects = [\"orders\"]\nprivileges = [\"SELECT\"]\nwith_grant_option = true"))
+	workspace.Apply()
+	giver.execAs(t, giver.role, giver.database, "GRANT SELECT (note) ON app.orders TO %s", receiver)
+
+	workspace.Succeed("plan", "-destroy").Says(`has passed on SELECT on orders.note to "` + receiver)
+	advice := advisedSQL(t, workspace.Report("destroy"))
+	giver.expectRights(t, "orders|SELECT*")
+	giver.exec(t, giver.database, "%s", advice)
+	workspace.Destroy()
+	giver.expect(t, "0", giver.database, "SELECT count(*) FROM pg_attribute, aclexplode(attacl) WHERE attrelid = 'app.orders'::regclass")
 }
 
 func TestAccPostgreSQLRoleMembership_passedOnGoesWithItsReceiver(t *testing.T) {
