@@ -21,6 +21,8 @@ import (
 type Answerer interface {
 	// Key has the type's schema too.
 	Key() identity.Key
+	// HasIdentity is also true of a type without a key, whose identity is its server.
+	HasIdentity() bool
 	Refresh(ctx context.Context, prior object.Object, saved *private.State) Answer
 	// Plan has no prior for a create, and no planned or config for a delete.
 	Plan(ctx context.Context, prior, planned, config object.Object, saved *private.State) Answer
@@ -45,6 +47,8 @@ func WithAnswer(ctx context.Context, answer Answer) context.Context {
 }
 
 func (r *managedResource[C, M, O]) Key() identity.Key { return r.key }
+
+func (r *managedResource[C, M, O]) HasIdentity() bool { return r.definition.Kind != Script }
 
 func (r *managedResource[C, M, O]) Refresh(ctx context.Context, prior object.Object, saved *private.State) Answer {
 	answer := Answer{State: prior, Private: saved}

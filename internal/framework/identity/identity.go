@@ -66,9 +66,6 @@ func (k Key) Set(identity *tfsdk.ResourceIdentity, o object.Object) {
 
 // Restate returns an object's identity as the protocol carries it. It returns false if the current one is another.
 func (k Key) Restate(current *tfprotov6.ResourceIdentityData, o object.Object) (*tfprotov6.ResourceIdentityData, bool) {
-	if len(k.Attributes) == 0 {
-		return nil, current == nil
-	}
 	identity := k.identity(o)
 	if known := k.Decode(current); known != nil {
 		return current, known.Equal(object.From(identity))

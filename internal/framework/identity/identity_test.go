@@ -42,6 +42,15 @@ func TestKey_FromID(t *testing.T) {
 	}
 }
 
+func TestKey_Restate_namesTheServerOfAnObjectWithoutAKey(t *testing.T) {
+	keyless, state := identity.NewKey(nil, key.Schema), object.Object{}
+	state.SetString("server", "eu")
+	restated, same := keyless.Restate(nil, state)
+	if server := keyless.Decode(restated).String("server"); server != "eu" || !same {
+		t.Errorf("got the server %q and %t", server, same)
+	}
+}
+
 func TestKey_ImportBlock_quotesTemplates(t *testing.T) {
 	state, err := key.FromID("eu,${x},%{y},")
 	if block := key.ImportBlock("grant", state); err != nil || !strings.Contains(block, `id = "eu,$${x},%%{y},"`) {

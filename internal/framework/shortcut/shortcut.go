@@ -81,6 +81,14 @@ func (r *request) unchanged(ctx context.Context, answer framework.Answer) ([]byt
 	return r.stored.Bytes(), len(diags)+len(answer.Replace) == 0 && answer.State.Equal(r.prior)
 }
 
+// identity is identity.Key.Restate, also for a type that has no identity.
+func (r *request) identity(current *tfprotov6.ResourceIdentityData) (*tfprotov6.ResourceIdentityData, bool) {
+	if !r.HasIdentity() {
+		return nil, current == nil
+	}
+	return r.Key().Restate(current, r.prior)
+}
+
 func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	ctx, free := freeable(ctx)
 	defer free()
@@ -90,7 +98,7 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 	}
 	answer := r.Refresh(ctx, r.prior, r.saved)
 	saved, unchanged := r.unchanged(ctx, answer)
-	identity, sameIdentity := r.Key().Restate(req.CurrentIdentity, r.prior)
+	identity, sameIdentity := r.identity(req.CurrentIdentity)
 	ctx = framework.WithAnswer(ctx, answer)
 	if !unchanged || !sameIdentity {
 		return s.frameworkServer.ReadResource(ctx, req)
