@@ -61,6 +61,7 @@ type Client struct {
 	tiesReads   client.Batcher[string, tiesAnswer]
 	rightsReads client.PerKey[string, client.Batcher[GrantTarget, scopeRights]]
 	grantWrites client.PerKey[[sha256.Size]byte, writeQueue]
+	renames     renames
 }
 
 var _ client.Client = (*Client)(nil)

@@ -26,7 +26,7 @@ func checkGrantPassedOn(ctx context.Context, c *postgresql.Client, change framew
 	if err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	return checkPassedOn(ctx, "grant", given, change)
+	return checkPassedOn(ctx, c, "grant", given, change, given.Role)
 }
 
 func checkMembershipPassedOn(ctx context.Context, c *postgresql.Client, change framework.Change[roleMembershipResourceModel]) error {
@@ -39,7 +39,7 @@ func checkMembershipPassedOn(ctx context.Context, c *postgresql.Client, change f
 	if err != nil {
 		return err
 	}
-	return checkPassedOn(ctx, "membership", given, change)
+	return checkPassedOn(ctx, c, "membership", given, change, given.Role, prior.GrantedRole.ValueString())
 }
 
 // successorInPlace returns what a resource will say of the same role and objects, or nil.
@@ -51,17 +51,21 @@ func successorInPlace[M any](change framework.Change[M]) *M {
 }
 
 // checkPassedOn mostly warns, as the same apply may take the right from those who got it. A move to another role
-// or object is refused: failing halfway through a rename would leave the role without its other rights.
-func checkPassedOn[M any](ctx context.Context, noun string, given postgresql.PassedOn, change framework.Change[M]) error {
+// or object is refused, and so is a rename of one of the roles: failing halfway would leave it without its other rights.
+func checkPassedOn[M any](
+	ctx context.Context, c *postgresql.Client, noun string, given postgresql.PassedOn, change framework.Change[M], roles ...string,
+) error {
 	switch {
 	case given.IsEmpty():
 	case change.Replacing && !change.InPlace:
 		return client.Errorf(nil, "role %q has passed on %s, so this %s cannot be replaced", given.Role, given, noun).
 			WithRemedy("%s", given.Remedy())
 	default:
+		if err := c.PlanBlockedRevocation(given, roles...); err != nil {
+			return err
+		}
 		report.Warn(ctx, "PostgreSQL Right May Not Be Revocable", "Role %q has passed on %s. The apply fails at this %s, "+
-			"unless it also revokes that or another resource keeps the option. If it renames a role too, it then stops "+
-			"with that role's other rights revoked. %s", given.Role, given, noun, given.Remedy())
+			"unless it also revokes that or another resource keeps the option. %s", given.Role, given, noun, given.Remedy())
 	}
 	return nil
 }

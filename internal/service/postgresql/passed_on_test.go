@@ -149,6 +149,33 @@ func TestAccPostgreSQLRoleMembership_passedOnKeepsItsAdminOption(t *testing.T) {
 	server.expect(t, "t", "", "SELECT pg_has_role('%s', '%s', 'MEMBER')", lead, group)
 }
 
+func TestAccPostgreSQLRole_isNotRenamedBesideARevocationThatWouldFail(t *testing.T) {
+	t.Parallel()
+	server := clusterSince16(t)
+	name, member, led, other := acctest.Identifier(), server.newRole(t), server.newRole(t), server.newRole(t)
+	config := func(name string, groups ...string) string {
+		return fmt.Sprintf(`
+resource "datatier_postgresql_role" "test" { name = %q }
+
+resource "datatier_postgresql_role_membership" "test" {
+  for_each          = toset(["%s"])
+  granted_role      = each.key
+  member            = datatier_postgresql_role.test.name
+  with_admin_option = true
+}`, name, strings.Join(groups, `", "`))
+	}
+	workspace := server.superuser.Workspace(t).Config(config(name, led, other))
+	workspace.Apply()
+	server.exec(t, "", "GRANT %s TO %s GRANTED BY %s", led, member, name)
+
+	workspace.Config(config(name+"_2", other)).Fail("apply", "-auto-approve").Says("this plan renames role")
+	server.expect(t, "t", "", "SELECT pg_has_role('%s', '%s', 'MEMBER')", name, other)
+	server.exec(t, "", "REVOKE %s FROM %s GRANTED BY %s", led, member, name)
+	workspace.Apply()
+	server.expect(t, "t", "", "SELECT pg_has_role('%s_2', '%s', 'MEMBER')", name, other)
+	workspace.Destroy()
+}
+
 func TestAccPostgreSQLRole_staysInStateWhenItsRenameFailsHalfway(t *testing.T) {
 	t.Parallel()
 	server := clusterSince16(t)

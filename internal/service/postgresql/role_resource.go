@@ -163,7 +163,11 @@ func (r roleResource) check(ctx context.Context, c *postgresql.Client, change fr
 		return nil
 	}
 	name, heirless := old.Name.ValueString(), old.ReassignOwnedTo.IsNull()
-	switch err := c.CheckRoleDrop(name); {
+	err := c.CheckRoleDrop(name)
+	if err == nil && change.AtPlan && change.Action == framework.Creating && !change.Planned.Name.Equal(old.Name) {
+		err = c.PlanRename(name)
+	}
+	switch {
 	case err != nil:
 		return err
 	case change.Action == framework.Creating && heirless && !change.Planned.Name.Equal(old.Name):

@@ -1,0 +1,51 @@
+package postgresql
+
+import (
+	"sync"
+
+	"github.com/datatier/terraform-provider-datatier/internal/client"
+)
+
+// renames keeps a plan from renaming a role beside a revocation that will fail. The apply would revoke the role's other
+// rights first, and stop before it grants them again. A plan meets the two in any order, so the second is refused.
+type renames struct {
+	mutex   sync.Mutex
+	planned map[string]bool
+	blocked map[string]PassedOn
+}
+
+// PlanRename notes that a role gets another name, unless PlanBlockedRevocation has named it.
+func (c *Client) PlanRename(role string) error {
+	c.renames.mutex.Lock()
+	defer c.renames.mutex.Unlock()
+	if c.renames.planned == nil {
+		c.renames.planned = map[string]bool{}
+	}
+	c.renames.planned[role] = true
+	return c.renames.conflict(role)
+}
+
+// PlanBlockedRevocation notes the removal of a right that was passed on, unless one of its roles is renamed.
+func (c *Client) PlanBlockedRevocation(given PassedOn, roles ...string) error {
+	c.renames.mutex.Lock()
+	defer c.renames.mutex.Unlock()
+	if c.renames.blocked == nil {
+		c.renames.blocked = map[string]PassedOn{}
+	}
+	for _, role := range roles {
+		c.renames.blocked[role] = given
+		if err := c.renames.conflict(role); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *renames) conflict(role string) error {
+	given := r.blocked[role]
+	if !r.planned[role] || given.IsEmpty() {
+		return nil
+	}
+	return client.Errorf(nil, "this plan renames role %q and takes a right from %q, which has passed on %s", role, given.Role, given).
+		WithRemedy("Apply the two changes one after the other. Or clear the way for both: %s", given.Remedy())
+}
