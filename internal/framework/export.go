@@ -62,8 +62,11 @@ func (l listResource[C, M, O]) listAll(
 			return nil, nil
 		}
 		listed, err := l.listed(ctx, c, found, state)
+		if err != nil {
+			return nil, err
+		}
 		all = append(all, listed)
-		return state, err
+		return state, nil
 	}
 	err = l.each(ctx, config, describe, func(object.Object) bool { return true })
 	return all, err

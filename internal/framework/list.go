@@ -101,27 +101,30 @@ func (l listResource[C, M, O]) each(
 		filter[definition.Name] = config.String(definition.Name)
 	}
 
-	started := false
+	// A listing that breaks off starts again, and passes over what an earlier attempt gave.
+	attempt, givenIn := 0, map[string]int{}
 	return server.Do(ctx, func(c C) error {
+		attempt++
 		for found, err := range l.definition.List(ctx, c, filter) {
-			if started && client.IsTransient(err) {
-				// Starting again would repeat results.
-				return client.Errorf(nil, "the listing broke off: %v", err)
-			}
-			var state object.Object
-			if err == nil {
-				state, err = l.imported(ctx, c, found, defaults)
-			}
-			if err == nil && strings.HasPrefix(state.String(names.AttrName), config.String(names.AttrNamePrefix)) &&
-				l.isNameable(ctx, state) {
-				if state, err = prepare(ctx, c, found, state); err == nil && state != nil {
-					if started = true; !yield(state) {
-						return nil
-					}
-				}
-			}
 			if err != nil {
 				return err
+			}
+			state, err := l.imported(ctx, c, found, defaults)
+			if err != nil {
+				return err
+			}
+			id := l.key.ImportID(state)
+			if earlier, given := givenIn[id]; given && earlier < attempt ||
+				!strings.HasPrefix(state.String(names.AttrName), config.String(names.AttrNamePrefix)) || !l.isNameable(ctx, id) {
+				continue
+			}
+			if state, err = prepare(ctx, c, found, state); err != nil {
+				return err
+			}
+			if state != nil {
+				if givenIn[id] = attempt; !yield(state) {
+					return nil
+				}
 			}
 		}
 		return nil
@@ -129,8 +132,7 @@ func (l listResource[C, M, O]) each(
 }
 
 // isNameable leaves out an object whose key Terraform would normalize, and so take for another's.
-func (l listResource[C, M, O]) isNameable(ctx context.Context, state object.Object) bool {
-	id := l.key.ImportID(state)
+func (l listResource[C, M, O]) isNameable(ctx context.Context, id string) bool {
 	if !convert.IsText(id) {
 		report.LeaveOut(ctx, "the %s %+q: its name is not text that Terraform can hold", l.service.Noun(l.Name), id)
 	}

@@ -1,9 +1,14 @@
 package postgresql_test
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/datatier/terraform-provider-datatier/internal/acctest"
 	"github.com/datatier/terraform-provider-datatier/internal/acctest/conformance"
@@ -104,6 +109,39 @@ func TestAccPostgreSQL_listingsNameWhatTheyCannotReach(t *testing.T) {
 			workspace.Write("all.tfquery.hcl", `list "datatier_postgresql_access_policy" "all" { provider = datatier }`))
 		workspace.Succeed("query").Says(`database=shop`, `inside database "barred"`, `inside database "private"`)
 	}
+}
+
+// Locks on a catalog stop the listing in two databases, after the first has given its results.
+func TestAccPostgreSQL_listingOutlastsADroppedDatabaseAndAnEndedSession(t *testing.T) {
+	t.Parallel()
+	server := startCluster(t, pgsandbox.Options{})
+	for _, database := range []string{"a", "dropped", "ended"} {
+		server.exec(t, "", "CREATE DATABASE %s", database)
+		server.exec(t, database, "CREATE PUBLICATION of_%s", database)
+	}
+	for _, database := range []string{"dropped", "ended"} {
+		_, err := openSession(t, server.loginURL(t, "", "", database)).Exec(t.Context(), "BEGIN; LOCK pg_publication").ReadAll()
+		acctest.Must(t, err)
+	}
+	onceStoppedIn := func(database, statement string) error {
+		return sandbox.Await(t.Context(), "the listing to stop", func(context.Context) error {
+			waiting, err := query(server.url(t), "SELECT FROM pg_stat_activity WHERE datname = '"+database+
+				"' AND wait_event_type = 'Lock' AND application_name = 'terraform-provider-datatier'")
+			if len(waiting) == 0 {
+				return cmp.Or(err, errors.New("it does not wait for a lock"))
+			}
+			return run(server.url(t), statement)
+		})
+	}
+	var others errgroup.Group
+	others.Go(func() error {
+		return errors.Join(onceStoppedIn("dropped", "DROP DATABASE dropped WITH (FORCE)"),
+			onceStoppedIn("ended", "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = 'ended'"))
+	})
+
+	files, _ := server.superuser.Export(t, export.Options{})
+	acctest.Must(t, others.Wait())
+	acctest.NewOutput(t, files["postgresql.tf"]).SaysOnce(`= "of_a"`).SaysOnce(`= "of_ended"`)
 }
 
 func TestAccPostgreSQL_listingsNameWhatTheyCannotExpress(t *testing.T) {
