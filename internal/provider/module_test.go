@@ -32,8 +32,8 @@ resource "terraform_data" "urls" {
 
 type serviceURLs struct{ PostgreSQL, RabbitMQ, Valkey string }
 
+// It runs alone, so that the servers hold still under the demo's export.
 func TestAccServiceModule_addsRotatesAndRemovesInOneApplyEach(t *testing.T) {
-	t.Parallel()
 	workspace := newWorkspace(t, acctest.CLI())
 	useFleet(t, workspace)
 	administrator := workspace.Env[names.PostgreSQL.Variable(names.DefaultServer, names.SettingURL)]
