@@ -176,6 +176,30 @@ resource "datatier_postgresql_role_membership" "test" {
 	workspace.Destroy()
 }
 
+func TestAccPostgreSQLRole_isNotRenamedBesideTheRemovalOfAGrantThatItPassedOn(t *testing.T) {
+	t.Parallel()
+	receiver := shared.newRole(t)
+	s, name := newShop(t, shared), acctest.Identifier()
+	config := func(name, tables string) string {
+		grant := s.grant("test", "table", "for_each = toset(["+tables+`])
+  objects           = [each.key]
+  privileges        = ["SELECT"]
+  with_grant_option = true`)
+		return fmt.Sprintf(`resource "datatier_postgresql_role" "test" { name = %q }`, name) +
+			strings.Replace(grant, acctest.Quote(s.role), "datatier_postgresql_role.test.name", 1)
+	}
+	workspace := suite.Workspace(t).Config(config(name, `"orders", "items"`))
+	workspace.Apply()
+	s.exec(t, s.database, "GRANT %s TO %s; SET ROLE %[2]s; GRANT SELECT ON app.orders TO %s", s.role, name, receiver)
+
+	workspace.Config(config(name+"_2", `"items"`)).Fail("apply", "-auto-approve").Says("this plan renames role")
+	s.expect(t, "items|SELECT*; orders|SELECT*", s.database, relationRights, name)
+	s.exec(t, s.database, "SET ROLE %s; REVOKE SELECT ON app.orders FROM %s", name, receiver)
+	workspace.Apply()
+	s.expect(t, "items|SELECT*", s.database, relationRights, name+"_2")
+	workspace.Destroy()
+}
+
 func TestAccPostgreSQLRole_staysInStateWhenItsRenameFailsHalfway(t *testing.T) {
 	t.Parallel()
 	server := clusterSince16(t)
