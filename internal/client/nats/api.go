@@ -107,66 +107,6 @@ func decodeReply[Reply any](data []byte) (Reply, error) {
 	return reply, nil
 }
 
-// page is part of a list of streams or of consumers.
-type page[T any] struct {
-	Total     int      `json:"total"`
-	Streams   []T      `json:"streams"`
-	Consumers []T      `json:"consumers"`
-	Missing   []string `json:"missing"`
-}
-
-// named is what a page holds.
-type named interface{ name() string }
-
-func (s Stream) name() string         { return s.Config.Name }
-func (c Consumer) name() string       { return c.Name }
-func (s storedConsumer) name() string { return s.Name }
-
-// ErrIncomplete ends a list that lacks objects whose servers are down.
-var ErrIncomplete = errors.New("the list is incomplete")
-
-// pages follows a list to its end. An object whose servers are down is an error,
-// since leaving it out would say that it is gone.
-func pages[T named](ctx context.Context, c *Client, operation string, names ...string) client.Listing[T] {
-	return pagesOf[T](ctx, c, call{operation: operation, names: names}, "")
-}
-
-// pagesOf takes a subject that the streams must overlap with, or "".
-func pagesOf[T named](ctx context.Context, c *Client, request call, subject string) client.Listing[T] {
-	type query struct {
-		Offset  int    `json:"offset"`
-		Subject string `json:"subject,omitempty"`
-	}
-	return client.Stream(func(yield func(T) bool) error {
-		var missing []string
-		for offset, more := 0, true; more; {
-			next := call{operation: request.operation, names: request.names, body: query{offset, subject}}
-			reply, err := ask[page[T]](ctx, c, next)
-			if err != nil {
-				return err
-			}
-			// A cluster may also describe what is missing, from its own records and with no counts.
-			objects := slices.DeleteFunc(slices.Concat(reply.Streams, reply.Consumers), func(object T) bool {
-				return slices.Contains(reply.Missing, object.name())
-			})
-			for _, object := range objects {
-				if !yield(object) {
-					return nil
-				}
-			}
-			missing = append(missing, reply.Missing...)
-			covered := len(objects) + len(reply.Missing)
-			offset += covered
-			more = offset < reply.Total && covered > 0
-		}
-		if len(missing) > 0 {
-			return client.Errorf(ErrIncomplete, "%v: no server answers for %s", ErrIncomplete,
-				strings.Join(missing, ", ")).WithRemedy(quorumRemedy)
-		}
-		return nil
-	})
-}
-
 // pipelined fetches what the API offers only parent by parent or key by key, with
 // many requests in one round trip. It keeps the order, and passes over what has gone.
 func pipelined[K, T any](keys client.Listing[K], fetch func(K) ([]T, error)) client.Listing[T] {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	natsgo "github.com/nats-io/nats.go"
@@ -202,22 +200,13 @@ func (c *Client) subjectCounts(ctx context.Context, stream, filter string) clien
 			Subjects map[string]int64 `json:"subjects"`
 		} `json:"state"`
 	}
+	fetch := func(offset int) (map[string]int64, int, error) {
+		request := streamInfo(stream)
+		request.body = query{Filter: filter, Offset: offset}
+		reply, err := ask[answer](ctx, c, request)
+		return reply.State.Subjects, reply.Total, cmp.Or(err, reply.Group.checkLeader("stream", stream))
+	}
 	return client.Stream(func(yield func(subjectCount) bool) error {
-		for offset := 0; ; {
-			request := streamInfo(stream)
-			request.body = query{Filter: filter, Offset: offset}
-			reply, err := ask[answer](ctx, c, request)
-			if err := cmp.Or(err, reply.Group.checkLeader("stream", stream)); err != nil {
-				return err
-			}
-			for _, subject := range slices.Sorted(maps.Keys(reply.State.Subjects)) {
-				if !yield(subjectCount{subject, reply.State.Subjects[subject]}) {
-					return nil
-				}
-			}
-			if offset += len(reply.State.Subjects); offset >= reply.Total || len(reply.State.Subjects) == 0 {
-				return nil
-			}
-		}
+		return byOffset(fetch, func(subject string, messages int64) bool { return yield(subjectCount{subject, messages}) })
 	})
 }

@@ -3,6 +3,7 @@ package nats_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -38,6 +39,38 @@ func TestAccNATS_listingsFollowEveryPage(t *testing.T) {
 	} {
 		if counts[0] != counts[1] {
 			t.Errorf("%d %s, want %d", counts[0], what, counts[1])
+		}
+	}
+}
+
+func TestAccNATS_listingGivesEachOnceWhileEarlierNamesComeAndGo(t *testing.T) {
+	parallel(t)
+	const lasting, passing = 300, 40
+	url := ownServer(t, natssandbox.Options{}).URL()
+	server, c := connect(t, url), clientAt(t, url)
+	server.api("STREAM.CREATE.S", `{"name": "S", "storage": "memory"}`)
+	var want []string
+	for i := range lasting {
+		want = append(want, fmt.Sprintf("z%03d", i))
+		server.createConsumer("S", want[i], `"ack_policy": "explicit"`)
+	}
+
+	create := func(name string) { server.createConsumer("S", name, `"ack_policy": "explicit"`) }
+	remove := func(name string) { acctest.Must(t, server.DeleteConsumer(t.Context(), "S", name)) }
+	for _, change := range []func(string){create, remove} {
+		var got []string
+		for consumer, err := range c.ListConsumers(t.Context(), "S") {
+			acctest.Must(t, err)
+			// The first page has arrived, and the second has not been asked for.
+			for i := 0; consumer.Name == want[0] && i < passing; i++ {
+				change(fmt.Sprint("a", i))
+			}
+			if consumer.Name >= want[0] {
+				got = append(got, consumer.Name)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("got %d consumers, want %d: %v", len(got), lasting, got)
 		}
 	}
 }
