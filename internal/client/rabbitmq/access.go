@@ -31,7 +31,7 @@ func (c *Client) FindVhostAccess(ctx context.Context, vhost string, isLogin func
 // ListVhostAccess lists the access to each vhost.
 func (c *Client) ListVhostAccess(ctx context.Context, isLogin func(string) bool) client.Listing[VhostAccess] {
 	return client.Fetch(func() ([]VhostAccess, error) {
-		vhosts, err := client.Collect(list[Vhost](ctx, c, listVhosts()))
+		vhosts, err := client.Collect(c.vhosts(ctx))
 		if err != nil {
 			return nil, err
 		}

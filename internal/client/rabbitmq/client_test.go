@@ -1,6 +1,7 @@
 package rabbitmq
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -151,6 +152,21 @@ func TestCutListingIsAnError(t *testing.T) {
 		if users, err := client.Collect(serve(t, answer(http.StatusOK, body)).ListUsers(t.Context())); err == nil {
 			t.Errorf("%q was taken for %v", body, users)
 		}
+	}
+}
+
+// A real server answers so only if the deletion falls within the request.
+func TestVhostThatIsBeingDeletedIsNotTakenForOneWithNoName(t *testing.T) {
+	const nameless = `{"default_queue_type": "classic"}`
+	c := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		bodies := map[string]string{"/api/vhosts": `[` + nameless + `, {"name": "shop"}]`, "/api/vhosts/going": nameless}
+		answer(http.StatusOK, cmp.Or(bodies[r.URL.Path], `[]`))(w, r)
+	})
+	if vhosts, err := client.Collect(c.ListVhosts(t.Context())); err != nil || len(vhosts) != 1 || vhosts[0].Name != "shop" {
+		t.Errorf("listed %+v, %v", vhosts, err)
+	}
+	if vhost, err := c.FindVhost(t.Context(), "going"); !client.IsTransient(err) {
+		t.Errorf("found %+v, %v", vhost, err)
 	}
 }
 

@@ -125,7 +125,7 @@ func listInVhost[T any](ctx context.Context, c *Client, r request, vhost string)
 		return list[T](ctx, c, r)
 	}
 	// The list of all omits what this login may not read; a vhost's own list says so.
-	return client.Within(list[Vhost](ctx, c, listVhosts()), func(v Vhost) client.Listing[T] { return within(v.Name) })
+	return client.Within(c.vhosts(ctx), func(v Vhost) client.Listing[T] { return within(v.Name) })
 }
 
 func (c *Client) exchange(

@@ -30,8 +30,9 @@ type vhostLimits struct {
 
 const vhostColumns = "name,description,tags,default_queue_type,tracing,protected_from_deletion"
 
-func listVhosts() request {
-	return get("vhosts").columns(vhostColumns)
+// vhosts lists them without their limits. One that is deleted while the server answers comes with no name.
+func (c *Client) vhosts(ctx context.Context) client.Listing[Vhost] {
+	return client.Filter(list[Vhost](ctx, c, get("vhosts").columns(vhostColumns)), func(v Vhost) bool { return v.Name != "" })
 }
 
 func (v Vhost) completed(limits []vhostLimits) Vhost {
@@ -54,9 +55,12 @@ func (c *Client) FindVhost(ctx context.Context, name string) (Vhost, error) {
 	err := client.Together(client.Into(&limits, list[vhostLimits](ctx, c, get("vhost-limits", name))), func() (err error) {
 		if c.isAdministrator() {
 			vhost, err = fetch[Vhost](ctx, c, get("vhosts", name).columns(vhostColumns))
+			if err == nil && vhost.Name == "" {
+				return client.Errorf(client.ErrBusy, "vhost %q is being deleted", name)
+			}
 			return err
 		}
-		named := client.Filter(list[Vhost](ctx, c, listVhosts()), func(v Vhost) bool { return v.Name == name })
+		named := client.Filter(c.vhosts(ctx), func(v Vhost) bool { return v.Name == name })
 		vhost, err = client.First(named, fmt.Sprintf("vhost %q", name))
 		return err
 	})
@@ -70,7 +74,7 @@ func (c *Client) ListVhosts(ctx context.Context) client.Listing[Vhost] {
 		if err != nil {
 			return err
 		}
-		for vhost, err := range list[Vhost](ctx, c, listVhosts()) {
+		for vhost, err := range c.vhosts(ctx) {
 			if err != nil || !yield(vhost.completed(limits)) {
 				return err
 			}
