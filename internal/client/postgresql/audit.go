@@ -90,7 +90,7 @@ func (a *audit) readDatabases(ctx context.Context) error {
 		Entries     []aclEntry
 	}
 	databases, err := client.Collect(list(ctx, a.client, "", pgx.RowToStructByPos[row], `
-		SELECT datname, pg_get_userbyid(datdba), datallowconn AND NOT datistemplate AND datconnlimit <> -2,
+		SELECT datname, pg_get_userbyid(datdba), datallowconn AND NOT datistemplate AND datname NOT IN `+droppedDatabases+`,
 			`+entriesJSON("coalesce(datacl, acldefault('d', datdba))")+`
 		FROM pg_database WHERE $1::text IN ('', datname::text) ORDER BY 1`, a.Scope))
 	if err == nil && len(databases) == 0 {

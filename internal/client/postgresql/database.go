@@ -14,6 +14,13 @@ import (
 
 const defaultTablespace = "pg_default"
 
+// DROP DATABASE first marks a database with this connection limit. If it is interrupted the mark stays, and the
+// database can only be dropped.
+const (
+	droppedLimit     = -2
+	droppedDatabases = "(SELECT datname FROM pg_database WHERE datconnlimit = -2)"
+)
+
 // The providers of a database's default collation.
 const (
 	LocaleProviderBuiltin = "builtin"
@@ -37,6 +44,9 @@ type Database struct {
 	BuiltIn          bool
 }
 
+// IsHalfDropped reports whether a DROP DATABASE of it is under way, or was interrupted.
+func (d Database) IsHalfDropped() bool { return d.ConnectionLimit == droppedLimit }
+
 // FindDatabase returns one database.
 func (c *Client) FindDatabase(ctx context.Context, name string) (Database, error) {
 	return client.First(c.databases(ctx, "d.datname = $1", name), describe("database", name))
@@ -44,7 +54,7 @@ func (c *Client) FindDatabase(ctx context.Context, name string) (Database, error
 
 // ListDatabases lists all databases by name, the built-in ones too.
 func (c *Client) ListDatabases(ctx context.Context) client.Listing[Database] {
-	return client.Concat(omit[Database](ctx, c, "", unmanagedTablespaces),
+	return client.Concat(omit[Database](ctx, c, "", unmanagedTablespaces), omit[Database](ctx, c, "", unmanagedDatabases),
 		c.databases(ctx, "true"))
 }
 

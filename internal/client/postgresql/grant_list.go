@@ -26,7 +26,8 @@ func (c *Client) ListGrants(ctx context.Context, database string) client.Listing
 		return client.Concat(serverWide(ObjectDatabase, "o.name = "+quoteLiteral(database)), inside)
 	}
 	listings := []client.Listing[Rights]{
-		serverWide(ObjectDatabase, "o.name NOT IN ('template0', 'template1') AND o.name !~ "+quoteLiteral(cloudDatabases)),
+		serverWide(ObjectDatabase, "o.name NOT IN ('template0', 'template1') AND o.name !~ "+quoteLiteral(cloudDatabases)+
+			" AND o.name NOT IN "+droppedDatabases),
 		serverWide(ObjectTablespace, "true"),
 	}
 	if c.atLeast(version15) {

@@ -56,12 +56,13 @@ func inDatabases[T any](
 	type candidate struct{ Name, Obstacle string }
 	return client.Within(list(ctx, c, "", pgx.RowToStructByPos[candidate], `
 		SELECT datname, CASE
-			WHEN NOT datallowconn OR datconnlimit = -2 OR datconnlimit = 0 AND NOT rolsuper THEN 'it admits nobody'
+			WHEN NOT datallowconn OR datconnlimit = 0 AND NOT rolsuper THEN 'it admits nobody'
 			WHEN datistemplate THEN 'it is a template, which is listed only by name'
 			WHEN NOT has_database_privilege(session_user, d.oid, 'CONNECT') THEN 'the login lacks CONNECT'
 			ELSE '' END
 		FROM pg_database d JOIN pg_roles ON rolname = session_user
-		WHERE NOT `+builtInDatabase+` OR NOT datistemplate AND datname !~ `+quoteLiteral(cloudDatabases)+`
+		WHERE (NOT `+builtInDatabase+` OR NOT datistemplate AND datname !~ `+quoteLiteral(cloudDatabases)+`)
+			AND datname NOT IN `+droppedDatabases+`
 		ORDER BY datname`), func(d candidate) client.Listing[T] {
 		if d.Obstacle == "" {
 			err := c.withConn(ctx, d.Name, func(*conn) error { return nil })
@@ -81,6 +82,9 @@ const (
 	noResource  = "'no resource manages one'"
 	noAttribute = "'no attribute sets that'"
 )
+
+const unmanagedDatabases = `SELECT format('the database "%s"', datname), 'its DROP DATABASE is under way, or was interrupted'
+	FROM ` + droppedDatabases + ` d`
 
 func unmanagedRoutines() string {
 	users := " FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace WHERE " + userSchema("nspname") +

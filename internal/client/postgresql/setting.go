@@ -76,7 +76,8 @@ func (c *Client) ListSettings(ctx context.Context) client.Listing[Setting] {
 		}
 	}
 	return client.Concat(omit[Setting](ctx, c, "", unmanagedSettings),
-		list(ctx, c, "", pgx.RowToStructByPos[Setting], selectScopedSettings+order), system)
+		list(ctx, c, "", pgx.RowToStructByPos[Setting],
+			selectScopedSettings+" AND coalesce(datname, '') NOT IN "+droppedDatabases+order), system)
 }
 
 // managesSystem reports whether ALTER SYSTEM may be in use. On a cloud service it is not.

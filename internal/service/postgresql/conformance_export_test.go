@@ -111,6 +111,21 @@ func TestAccPostgreSQL_listingsNameWhatTheyCannotReach(t *testing.T) {
 	}
 }
 
+func TestAccPostgreSQL_listingsLeaveOutADatabaseWhoseDropWasInterrupted(t *testing.T) {
+	t.Parallel()
+	server := startCluster(t, pgsandbox.Options{})
+	server.exec(t, "", "CREATE DATABASE doomed")
+	server.exec(t, "", `CREATE ROLE app; GRANT CREATE ON DATABASE doomed TO app; ALTER DATABASE doomed SET work_mem = '8MB';
+		ALTER ROLE app SET lock_timeout = '1s'; UPDATE pg_database SET datconnlimit = -2 WHERE datname = 'doomed'`)
+	files, summary := server.superuser.Export(t, export.Options{})
+	acctest.NewOutput(t, files["postgresql.tf"]).Says("lock_timeout").Omits("doomed")
+	summary.Says(`the database "doomed": its DROP DATABASE`).SaysOnce("doomed")
+
+	server.superuser.Workspace(t).Config(`
+data "datatier_postgresql_databases" "all" { include_built_in = true }
+output "names" { value = data.datatier_postgresql_databases.all.names }`).Succeed("plan").Says("template1").Omits("doomed")
+}
+
 // Locks on a catalog stop the listing in two databases, after the first has given its results.
 func TestAccPostgreSQL_listingOutlastsADroppedDatabaseAndAnEndedSession(t *testing.T) {
 	t.Parallel()

@@ -173,7 +173,9 @@ func (databaseResource) list(
 	ctx context.Context, c *postgresql.Client, _ framework.Filter,
 ) client.Listing[postgresql.Database] {
 	ctx = namingOmissions(ctx)
-	return client.Filter(c.ListDatabases(ctx), func(database postgresql.Database) bool { return !database.BuiltIn })
+	return client.Filter(c.ListDatabases(ctx), func(database postgresql.Database) bool {
+		return !database.BuiltIn && !database.IsHalfDropped()
+	})
 }
 
 func (databaseResource) contents(

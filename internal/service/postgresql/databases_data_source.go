@@ -37,7 +37,7 @@ func (databasesDataSource) schema() schema.Schema {
 
 func (databasesDataSource) read(ctx context.Context, c *postgresql.Client, model *databasesDataSourceModel) error {
 	databases := client.Filter(c.ListDatabases(ctx), func(database postgresql.Database) bool {
-		return model.wants(database.Name, database.BuiltIn)
+		return model.wants(database.Name, database.BuiltIn) && !database.IsHalfDropped()
 	})
 	return convert.SetResults(ctx, databases, func(database postgresql.Database) string { return database.Name },
 		describeDatabase, &model.Names, &model.Databases)
