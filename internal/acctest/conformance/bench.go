@@ -25,7 +25,7 @@ const (
 	fewSize    = 6
 	crowdSize  = 20000
 	exportSize = 10000
-	planRuns   = 3
+	timedRuns  = 3
 )
 
 // Benchmark runs the built provider through a relay that adds latency.
@@ -57,16 +57,18 @@ func (s Service) benchCycle(b *testing.B) {
 	}
 
 	// Each writes alone, since the other's objects can slow the server: PostgreSQL's roles do.
-	for turn := range rigs {
-		measure(turn, benchSize, "apply", "-auto-approve")
-		measure(turn, 0, "destroy", "-auto-approve")
+	for range timedRuns {
+		for turn := range rigs {
+			measure(turn, benchSize, "apply", "-auto-approve")
+			measure(turn, 0, "destroy", "-auto-approve")
+		}
 	}
 	for _, r := range rigs {
 		r.create()
 		defer r.destroy()
 	}
 	b.ReportMetric(float64(len(rigs[0].Read("terraform.tfstate")))/benchSize, "state-bytes-each")
-	for range planRuns {
+	for range timedRuns {
 		for turn := range rigs {
 			measure(turn, benchSize, "plan", "-detailed-exitcode")
 		}
@@ -103,7 +105,7 @@ func (s Service) benchCrowd(b *testing.B) {
 	r.relay.Delay(Latency)
 	plan := func() Cost {
 		var costs []Cost
-		for range planRuns {
+		for range timedRuns {
 			costs = append(costs, r.cost("plan", "-detailed-exitcode"))
 		}
 		return median(costs)
