@@ -90,17 +90,33 @@ func pagesOf[T named](ctx context.Context, c *Client, request call, subject stri
 		return page, reply.Total, err
 	}
 	return client.Stream(func(yield func(T) bool) error {
-		var missing []string
-		err := byOffset(fetch, func(name string, object *T) bool {
-			if object == nil {
-				missing = append(missing, name)
-			}
-			return object == nil || yield(*object)
-		})
+		missing, err := described(fetch, func(string) bool { return true }, yield)
+		if first := missing; err == nil && len(first) > 0 {
+			// A cluster also misses what is made or deleted while it gathers the answers, but not twice.
+			missing, err = described(fetch, func(name string) bool { return slices.Contains(first, name) }, yield)
+		}
 		if err == nil && len(missing) > 0 {
 			return client.Errorf(ErrIncomplete, "%v: no server answers for %s", ErrIncomplete,
 				strings.Join(missing, ", ")).WithRemedy(quorumRemedy)
 		}
 		return err
 	})
+}
+
+// described yields the wanted objects of a list, and returns the names of those that it has no description of.
+func described[T any](
+	fetch func(offset int) (map[string]*T, int, error), wanted func(name string) bool, yield func(T) bool,
+) (missing []string, err error) {
+	err = byOffset(fetch, func(name string, object *T) bool {
+		switch {
+		case !wanted(name):
+		case object == nil:
+			missing = append(missing, name)
+		case !yield(*object):
+			missing = nil // Nothing more is wanted.
+			return false
+		}
+		return true
+	})
+	return missing, err
 }

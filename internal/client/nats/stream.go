@@ -230,7 +230,7 @@ func (c *Client) FindStreamAtLeader(ctx context.Context, name string) (Stream, e
 	return stream, cmp.Or(err, stream.Group.checkLeader("stream", name))
 }
 
-// ListStreams lists every stream, those behind buckets too, in order of name.
+// ListStreams lists every stream, those behind buckets too.
 func (c *Client) ListStreams(ctx context.Context) client.Listing[Stream] {
 	return pages[Stream](ctx, c, "STREAM.LIST")
 }

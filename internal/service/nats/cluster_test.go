@@ -195,18 +195,9 @@ func TestAccNATSCluster_deletesAreSeenAtOnceAndListingsOutlastAServer(t *testing
 func TestAccNATSCluster_refreshOutlastsAnElection(t *testing.T) {
 	parallel(t)
 	node := ownServer(t, natssandbox.Options{})
-	conn := connect(t, node.URL()).Conn()
 	var refusals atomic.Int32
-	must(conn.Subscribe("electing.>", func(request *natsgo.Msg) {
-		operation := strings.TrimPrefix(request.Subject, "electing.")
-		if strings.HasPrefix(operation, "STREAM.INFO") && refusals.Add(-1) >= 0 {
-			_ = request.Respond([]byte(`{"error": {"code": 503, "err_code": 10008,
-				"description": "JetStream system temporarily unavailable"}}`))
-			return
-		}
-		_ = conn.PublishRequest("$JS.API."+operation, request.Reply, request.Data)
-	}))(t)
-	acctest.Must(t, conn.Flush())
+	connect(t, node.URL()).standIn("electing", "STREAM.INFO", &refusals,
+		`{"error": {"code": 503, "err_code": 10008, "description": "JetStream system temporarily unavailable"}}`)
 
 	workspace := suite.Workspace(t).Config(providerBlock(fmt.Sprintf("nats {\n url = %q\n api_prefix = \"electing\"\n}",
 		node.URL())) + testAccStreamConfig("ORDERS", ""))
@@ -216,6 +207,41 @@ func TestAccNATSCluster_refreshOutlastsAnElection(t *testing.T) {
 	if left := refusals.Load(); left >= 0 {
 		t.Errorf("the refresh gave up with %d refusals to go", left)
 	}
+}
+
+// The stand-in gives the answer of a healthy cluster in which GONE was deleted, and NEW made, during the request.
+func TestAccNATSCluster_whatComesOrGoesDuringAListIsNotTakenToBeDown(t *testing.T) {
+	parallel(t)
+	url := ownServer(t, natssandbox.Options{}).URL()
+	server := connect(t, url)
+	server.createStream("NEW", `"storage": "memory"`)
+	server.createStream("OLD", `"storage": "memory"`)
+	var answers atomic.Int32
+	answers.Store(1)
+	server.standIn("changing", "STREAM.LIST", &answers,
+		`{"total": 3, "streams": [{"config": {"name": "OLD"}}], "missing": ["GONE", "NEW"]}`)
+
+	suite.Workspace(t).Config(providerBlock(fmt.Sprintf("nats {\n url = %q\n api_prefix = \"changing\"\n}", url)) + `
+data "datatier_nats_streams" "all" {}
+
+output "names" { value = join(" ", data.datatier_nats_streams.all.names) }`).Succeed("plan").Says(`names = "NEW OLD"`)
+	if answers.Load() > 0 {
+		t.Error("the stand-in was not asked")
+	}
+}
+
+// standIn serves the API under a prefix. It gives its own answer to an operation so many times, and passes all else on.
+func (a app) standIn(prefix, answered string, times *atomic.Int32, answer string) {
+	a.t.Helper()
+	must(a.Conn().Subscribe(prefix+".>", func(request *natsgo.Msg) {
+		operation := strings.TrimPrefix(request.Subject, prefix+".")
+		if strings.HasPrefix(operation, answered) && times.Add(-1) >= 0 {
+			_ = request.Respond([]byte(answer))
+			return
+		}
+		_ = a.Conn().PublishRequest("$JS.API."+operation, request.Reply, request.Data)
+	}))(a.t)
+	acctest.Must(a.t, a.Conn().Flush())
 }
 
 func (a app) expectSettled(operation string, replicas int) {
