@@ -25,6 +25,13 @@ func (c *Client) PlanRename(role string) error {
 	return c.renames.conflict(role)
 }
 
+// IsBeingRenamed reports whether PlanRename has named a role. Its members then only seem to leave it.
+func (c *Client) IsBeingRenamed(role string) bool {
+	c.renames.mutex.Lock()
+	defer c.renames.mutex.Unlock()
+	return c.renames.planned[role]
+}
+
 // PlanBlockedRevocation notes the removal of a right that was passed on, unless one of its roles is renamed.
 func (c *Client) PlanBlockedRevocation(given PassedOn, roles ...string) error {
 	c.renames.mutex.Lock()

@@ -3,6 +3,7 @@ package postgresql
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/client/postgresql"
@@ -42,6 +43,23 @@ func checkMembershipPassedOn(ctx context.Context, c *postgresql.Client, change f
 	return checkPassedOn(ctx, c, "membership", given, change, given.Role, prior.GrantedRole.ValueString())
 }
 
+// checkRolesPassedOn is checkMembershipPassedOn for the memberships that leave a role's own list.
+func checkRolesPassedOn(ctx context.Context, c *postgresql.Client, change framework.Change[roleResourceModel]) error {
+	old, plan := cmp.Or(change.Prior, change.Counterpart), change.Planned
+	if !change.AtPlan || old == nil || plan == nil || plan.Roles.IsNull() || !convert.Known(plan.Roles) {
+		return nil
+	}
+	left := slices.DeleteFunc(client.Without(convert.Strings(old.Roles), convert.Strings(plan.Roles)), c.IsBeingRenamed)
+	if len(left) == 0 {
+		return nil
+	}
+	given, err := c.FindMembershipsPassedOn(ctx, old.Name.ValueString(), left...)
+	if err != nil || given.IsEmpty() {
+		return err
+	}
+	return warnOfPassedOn(ctx, c, "role", given, given.Role)
+}
+
 // successorInPlace returns what a resource will say of the same role and objects, or nil.
 func successorInPlace[M any](change framework.Change[M]) *M {
 	if change.InPlace {
@@ -57,15 +75,19 @@ func checkPassedOn[M any](
 ) error {
 	switch {
 	case given.IsEmpty():
+		return nil
 	case change.Replacing && !change.InPlace:
 		return client.Errorf(nil, "role %q has passed on %s, so this %s cannot be replaced", given.Role, given, noun).
 			WithRemedy("%s", given.Remedy())
-	default:
-		if err := c.PlanBlockedRevocation(given, roles...); err != nil {
-			return err
-		}
-		report.Warn(ctx, "PostgreSQL Right May Not Be Revocable", "Role %q has passed on %s. The apply fails at this %s, "+
-			"unless it also revokes that or another resource keeps the option. %s", given.Role, given, noun, given.Remedy())
 	}
+	return warnOfPassedOn(ctx, c, noun, given, roles...)
+}
+
+func warnOfPassedOn(ctx context.Context, c *postgresql.Client, noun string, given postgresql.PassedOn, roles ...string) error {
+	if err := c.PlanBlockedRevocation(given, roles...); err != nil {
+		return err
+	}
+	report.Warn(ctx, "PostgreSQL Right May Not Be Revocable", "Role %q has passed on %s. The apply fails at this %s, "+
+		"unless it also revokes that or another resource keeps the option. %s", given.Role, given, noun, given.Remedy())
 	return nil
 }

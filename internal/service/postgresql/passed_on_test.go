@@ -200,6 +200,36 @@ func TestAccPostgreSQLRole_isNotRenamedBesideTheRemovalOfAGrantThatItPassedOn(t 
 	workspace.Destroy()
 }
 
+func TestAccPostgreSQLRole_planSeesThatAMembershipInRolesWasPassedOn(t *testing.T) {
+	t.Parallel()
+	server := clusterSince16(t)
+	name, group, member := acctest.Identifier(), acctest.Identifier(), server.newRole(t)
+	config := func(name, group, roles string) string {
+		return fmt.Sprintf(`
+resource "datatier_postgresql_role" "group" { name = %q }
+
+resource "datatier_postgresql_role" "test" {
+  name  = %q
+  roles = [%s]
+}`, group, name, roles)
+	}
+	const inGroup = "datatier_postgresql_role.group.name"
+	workspace := server.superuser.Workspace(t).Config(config(name, group, inGroup))
+	workspace.Apply()
+	server.exec(t, "", "GRANT %s TO %s WITH ADMIN OPTION; GRANT %[1]s TO %[3]s GRANTED BY %[2]s", group, name, member)
+
+	workspace.Config(config(name, group, "")).Succeed("plan").Says("has passed on the membership")
+	workspace.Config(config(name+"_2", group, "")).Fail("apply", "-auto-approve").Says("this plan renames role")
+	server.expect(t, "t", "", "SELECT pg_has_role('%s', '%s', 'MEMBER')", name, group)
+
+	// The group's old name leaves the list too, but the membership stays.
+	workspace.Config(config(name+"_2", group+"_2", inGroup)).Apply().Omits("passed on")
+	server.expect(t, "t|t", "", "SELECT pg_has_role('%s_2', '%[3]s_2', 'MEMBER'), pg_has_role('%[2]s', '%[3]s_2', 'MEMBER')",
+		name, member, group)
+	server.exec(t, "", "REVOKE %s_2 FROM %s GRANTED BY %s_2", group, member, name)
+	workspace.Destroy()
+}
+
 func TestAccPostgreSQLRole_staysInStateWhenItsRenameFailsHalfway(t *testing.T) {
 	t.Parallel()
 	server := clusterSince16(t)
@@ -207,10 +237,11 @@ func TestAccPostgreSQLRole_staysInStateWhenItsRenameFailsHalfway(t *testing.T) {
 	const role = "resource \"datatier_postgresql_role\" \"test\" {\n  name = %q\n  roles = [%s]\n}"
 	workspace := server.superuser.Workspace(t).Config(fmt.Sprintf(role, name, `"`+group+`"`))
 	workspace.Apply()
-	server.exec(t, "", "GRANT %s TO %s WITH ADMIN OPTION; GRANT %[1]s TO %[3]s GRANTED BY %[2]s", group, name, member)
 
-	workspace.Config(fmt.Sprintf(role, name+"_2", ""))
-	server.exec(t, "", "%s", advisedSQL(t, workspace.Report("apply")))
+	workspace.Config(fmt.Sprintf(role, name+"_2", "")).Succeed("plan", "-out=saved")
+	server.exec(t, "", "GRANT %s TO %s WITH ADMIN OPTION; GRANT %[1]s TO %[3]s GRANTED BY %[2]s", group, name, member)
+	server.exec(t, "", "%s", advisedSQL(t, workspace.Report("apply", "saved")))
+	server.expect(t, "1", "", "SELECT count(*) FROM pg_roles WHERE rolname = '%s_2'", name)
 	workspace.Apply()
 	server.expect(t, name+"_2|f", "", "SELECT rolname, pg_has_role(oid, '%s', 'MEMBER') FROM pg_roles WHERE starts_with(rolname, '%s')",
 		group, name)

@@ -159,8 +159,8 @@ func (roleResource) validate(_ context.Context, config *roleResourceModel) error
 
 func (r roleResource) check(ctx context.Context, c *postgresql.Client, change framework.Change[roleResourceModel]) error {
 	old := cmp.Or(change.Prior, change.Counterpart)
-	if old == nil || change.Action == framework.Updating {
-		return nil
+	if err := checkRolesPassedOn(ctx, c, change); err != nil || old == nil || change.Action == framework.Updating {
+		return err
 	}
 	name, heirless := old.Name.ValueString(), old.ReassignOwnedTo.IsNull()
 	err := c.CheckRoleDrop(name)
