@@ -50,6 +50,8 @@ func (s *Sandbox) Start(command *exec.Cmd, stopSignal syscall.Signal) (*Process,
 	go func() {
 		// The kernel takes the end of the starting thread for the end of the parent.
 		runtime.LockOSThread()
+		// A thread that stays locked ends here, and takes along any CLI that a test once started from it.
+		defer runtime.UnlockOSThread()
 		defer close(process.exited)
 		err := command.Start()
 		started <- err
