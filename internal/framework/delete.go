@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 	"github.com/datatier/terraform-provider-datatier/internal/conns"
@@ -13,6 +15,11 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/framework/record"
 	"github.com/datatier/terraform-provider-datatier/internal/framework/report"
 )
+
+// nodeLag is how long a node of a cluster may go on showing what another has deleted.
+const nodeLag = 5 * time.Second
+
+var errStillThere = errors.New("it is still there")
 
 // delete checks again what the plan checked, since data may have arrived, and then removes the object.
 func (i instance[C, M, O]) delete(ctx context.Context, state object.Object) error {
@@ -77,17 +84,22 @@ func (i instance[C, M, O]) postpone(state object.Object, successor string) {
 
 // confirmGone reads a deleted object back. An error keeps it in state.
 func (i instance[C, M, O]) confirmGone(ctx context.Context, deleted *M) error {
+	lags := func(err error) bool { return errors.Is(err, errStillThere) }
 	return client.IgnoreNotFound(i.server.Do(ctx, func(c C) error {
-		found, err := i.definition.Find(ctx, c, deleted)
-		switch {
-		case err != nil:
-			return fmt.Errorf("checking that it is gone: %w", err)
-		case i.definition.Remains != nil:
-			return i.definition.Remains(ctx, c, found, deleted)
-		}
-		return client.Errorf(nil, "it is still there after the server accepted its removal").WithRemedy(
-			"If an application or another tool makes it again, stop that first. To leave it on the server, apply skip_destroy = true.")
+		return client.Retry(ctx, slog.New(slog.DiscardHandler), nodeLag, lags, func() error { return i.remains(ctx, c, deleted) })
 	}))
+}
+
+func (i instance[C, M, O]) remains(ctx context.Context, c C, deleted *M) error {
+	found, err := i.definition.Find(ctx, c, deleted)
+	switch {
+	case err != nil:
+		return fmt.Errorf("checking that it is gone: %w", err)
+	case i.definition.Remains != nil:
+		return i.definition.Remains(ctx, c, found, deleted)
+	}
+	return client.Errorf(errStillThere, "%v after the server accepted its removal", errStillThere).WithRemedy(
+		"If an application or another tool makes it again, stop that first. To leave it on the server, apply skip_destroy = true.")
 }
 
 // explainRemoval is for a server that is missing while state still has its objects.

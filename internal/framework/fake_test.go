@@ -60,7 +60,10 @@ type fakeServer struct {
 	// countError fails every count.
 	countError     error
 	ignoresDeletes bool
-	dials          map[string]string
+	// staleReads is how many reads will still find the box that was deleted last.
+	staleReads int
+	deleted    box
+	dials      map[string]string
 }
 
 func newFakeServer(t *testing.T) (*fakeServer, *acctest.Suite) {
@@ -102,6 +105,10 @@ func (s *fakeServer) write(what, name string, change func(*box)) error {
 func (s *fakeServer) find(name string) (box, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	if s.deleted.Name == name && s.staleReads > 0 {
+		s.staleReads--
+		return s.deleted, nil
+	}
 	found, ok := s.boxes[name]
 	if !ok {
 		return box{}, client.ErrNotFound
@@ -196,6 +203,7 @@ func newBoxResource() framework.Type[*fakeServer] {
 			s.mutex.Lock()
 			defer s.mutex.Unlock()
 			if !s.ignoresDeletes {
+				s.deleted = s.boxes[state.Name.ValueString()]
 				delete(s.boxes, state.Name.ValueString())
 			}
 			return nil

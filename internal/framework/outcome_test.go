@@ -35,6 +35,14 @@ func TestAccResource_deleteThatDidNothingStaysInState(t *testing.T) {
 	)
 }
 
+func TestAccResource_deleteOutlastsANodeThatLags(t *testing.T) {
+	server, suite := newFakeServer(t)
+	suite.ParallelTest(t, server.destroyed(),
+		resource.TestStep{Config: boxConfig()},
+		resource.TestStep{PreConfig: server.set(func(s *fakeServer) { s.staleReads = 2 }), Config: "# nothing"},
+	)
+}
+
 func TestAccResource_namesAValueThatTheServerClamped(t *testing.T) {
 	server, suite := newFakeServer(t)
 	suite.ParallelTest(t, server.destroyed(),
