@@ -54,7 +54,9 @@ type Client struct {
 	created sync.Map
 	// borrowing keeps a change of the client's own memberships apart from those that borrow.
 	borrowing *semaphore.Weighted
-	session   atomic.Pointer[session]
+	// naming keeps a rename apart from the changes that look roles up and then revoke by name.
+	naming  sync.RWMutex
+	session atomic.Pointer[session]
 
 	// Callers that need the same at the same moment share one request.
 	roleReads   client.Batcher[string, *Role]

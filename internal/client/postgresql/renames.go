@@ -10,23 +10,23 @@ import (
 // rights first, and stop before it grants them again. A plan meets the two in any order, so the second is refused.
 type renames struct {
 	mutex   sync.Mutex
-	planned map[string]bool
+	planned map[string]string
 	blocked map[string]PassedOn
 }
 
 // PlanRename notes that a role gets another name, unless PlanBlockedRevocation has named it.
-func (c *Client) PlanRename(role string) error {
+func (c *Client) PlanRename(role, next string) error {
 	c.renames.mutex.Lock()
 	defer c.renames.mutex.Unlock()
 	if c.renames.planned == nil {
-		c.renames.planned = map[string]bool{}
+		c.renames.planned = map[string]string{}
 	}
-	c.renames.planned[role] = true
+	c.renames.planned[role] = next
 	return c.renames.conflict(role)
 }
 
-// IsBeingRenamed reports whether PlanRename has named a role. Its members then only seem to leave it.
-func (c *Client) IsBeingRenamed(role string) bool {
+// PlannedName returns the name that PlanRename has noted for a role, or "".
+func (c *Client) PlannedName(role string) string {
 	c.renames.mutex.Lock()
 	defer c.renames.mutex.Unlock()
 	return c.renames.planned[role]
@@ -50,9 +50,9 @@ func (c *Client) PlanBlockedRevocation(given PassedOn, roles ...string) error {
 
 func (r *renames) conflict(role string) error {
 	given := r.blocked[role]
-	if !r.planned[role] || given.IsEmpty() {
+	if _, renamed := r.planned[role]; !renamed || given.IsEmpty() {
 		return nil
 	}
 	return client.Errorf(nil, "this plan renames role %q and takes a right from %q, which has passed on %s", role, given.Role, given).
-		WithRemedy("Apply the two changes one after the other. Or clear the way for both: %s", given.Remedy())
+		WithRemedy("The rename can be applied alone. To take the right too, clear the way. %s", given.Remedy())
 }

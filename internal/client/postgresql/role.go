@@ -134,6 +134,16 @@ func (c *Client) CreateRole(ctx context.Context, role Role, password *Password) 
 // UpdateRole sends what differs: an administrator may not so much as repeat some
 // attributes. A nil password leaves the role's alone.
 func (c *Client) UpdateRole(ctx context.Context, from, to Role, password *Password) error {
+	if len(client.Without(from.Roles, to.Roles)) > 0 {
+		// The same apply may have renamed a role that this one leaves.
+		c.naming.RLock()
+		defer c.naming.RUnlock()
+		now, err := c.FindRole(ctx, to.Name)
+		if err != nil {
+			return err
+		}
+		from.Roles = now.Roles
+	}
 	if err := c.checkOwnRole(ctx, from, to, password); err != nil {
 		return err
 	}

@@ -142,6 +142,8 @@ func (c *Client) RenameRole(ctx context.Context, name, next, heir string) error 
 			return err
 		}
 	}
+	c.naming.Lock()
+	defer c.naming.Unlock()
 	return c.changeRoleAlone(ctx, name, "ALTER ROLE "+quoteIdentifier(name)+" RENAME TO "+quoteIdentifier(next))
 }
 

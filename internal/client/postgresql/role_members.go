@@ -206,6 +206,8 @@ func (m RoleMembers) Revoked(list MemberList, stays func(member string) bool) []
 }
 
 func (c *Client) changeMembers(ctx context.Context, role string, decide func(RoleMembers) (MemberList, memberEdits)) error {
+	c.naming.RLock()
+	defer c.naming.RUnlock()
 	revocable := "true"
 	if c.atLeast(version16) {
 		revocable = c.canAct("m.grantor", "USAGE")

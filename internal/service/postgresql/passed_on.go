@@ -49,15 +49,20 @@ func checkRolesPassedOn(ctx context.Context, c *postgresql.Client, change framew
 	if !change.AtPlan || old == nil || plan == nil || plan.Roles.IsNull() || !convert.Known(plan.Roles) {
 		return nil
 	}
-	left := slices.DeleteFunc(client.Without(convert.Strings(old.Roles), convert.Strings(plan.Roles)), c.IsBeingRenamed)
-	if len(left) == 0 {
-		return nil
+	kept := convert.Strings(plan.Roles)
+	for _, group := range client.Without(convert.Strings(old.Roles), kept) {
+		if slices.Contains(kept, c.PlannedName(group)) {
+			continue
+		}
+		given, err := c.FindMembershipsPassedOn(ctx, old.Name.ValueString(), group)
+		if err == nil && !given.IsEmpty() {
+			err = warnOfPassedOn(ctx, c, "role", given, given.Role, group)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	given, err := c.FindMembershipsPassedOn(ctx, old.Name.ValueString(), left...)
-	if err != nil || given.IsEmpty() {
-		return err
-	}
-	return warnOfPassedOn(ctx, c, "role", given, given.Role)
+	return nil
 }
 
 // successorInPlace returns what a resource will say of the same role and objects, or nil.

@@ -220,6 +220,9 @@ resource "datatier_postgresql_role" "test" {
 
 	workspace.Config(config(name, group, "")).Succeed("plan").Says("has passed on the membership")
 	workspace.Config(config(name+"_2", group, "")).Fail("apply", "-auto-approve").Says("this plan renames role")
+	workspace.Config(config(name, group+"_2", "")).Fail("apply", "-auto-approve").Says("this plan renames role")
+	workspace.Config(strings.Replace(config(name, group+"_2", ""), "[]", "[]\ndepends_on = [datatier_postgresql_role.group]", 1)).
+		Fail("apply", "-auto-approve").Says("this plan renames role")
 	server.expect(t, "t", "", "SELECT pg_has_role('%s', '%s', 'MEMBER')", name, group)
 
 	// The group's old name leaves the list too, but the membership stays.

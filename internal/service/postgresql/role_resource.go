@@ -165,7 +165,7 @@ func (r roleResource) check(ctx context.Context, c *postgresql.Client, change fr
 	name, heirless := old.Name.ValueString(), old.ReassignOwnedTo.IsNull()
 	err := c.CheckRoleDrop(name)
 	if err == nil && change.AtPlan && change.Action == framework.Creating && !change.Planned.Name.Equal(old.Name) {
-		err = c.PlanRename(name)
+		err = c.PlanRename(name, change.Planned.Name.ValueString())
 	}
 	switch {
 	case err != nil:
