@@ -147,6 +147,20 @@ func TestOnlyReadsAreResent(t *testing.T) {
 	}
 }
 
+func TestConnectionThatEndsByItselfCountsAsClosed(t *testing.T) {
+	var requests atomic.Int32
+	c := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if requests.Add(1) == 1 {
+			answer(http.StatusInternalServerError, "")(w, r)
+			return
+		}
+		answer(http.StatusNotFound, `{"error": "Object Not Found", "reason": "Not Found"}`)(w, r)
+	})
+	if err := c.CloseConnection(t.Context(), Connection{Name: "ending"}, "reason"); err != nil || requests.Load() != 2 {
+		t.Errorf("got %v after %d requests, want success after 2", err, requests.Load())
+	}
+}
+
 func TestCutListingIsAnError(t *testing.T) {
 	for _, body := range []string{``, `[`, `[{"name": "a"}`, `[{"name": "a"},`, `{"name": "a"}`} {
 		if users, err := client.Collect(serve(t, answer(http.StatusOK, body)).ListUsers(t.Context())); err == nil {

@@ -30,5 +30,8 @@ func (c *Client) CloseConnection(ctx context.Context, connection Connection, rea
 	closing := remove("connections", connection.Name)
 	closing.query = "disable_stats=true"
 	closing.reason = reason
-	return client.IgnoreNotFound(c.do(ctx, closing))
+	// The server may answer 500 about a connection that is ending by itself, as a deleted user's does.
+	return client.IgnoreNotFound(client.Retry(ctx, c.settings.Log, client.RequestTimeout, isCrash, func() error {
+		return c.do(ctx, closing)
+	}))
 }
