@@ -62,7 +62,10 @@ func TestAccMySQLAccess_agreesWithRealLogins(t *testing.T) {
 			activate := s.pick("SET ROLE ALL; ",
 				map[string]string{"nested": "SET ROLE staff; ", "hiddenrole": "SET ROLE spare; "}[user])
 			query := "SELECT id FROM shop." + table
-			can := s.runAs(user, "secret", query) == nil || s.runAs(user, "secret", activate+query) == nil
+			// MySQL 9 activates mandatory roles at login, and an active role hides the grants of a namesake.
+			can := slices.ContainsFunc([]string{"", activate, "SET ROLE NONE; "}, func(first string) bool {
+				return s.runAs(user, "secret", first+query) == nil
+			})
 			account := user + "@%"
 			if user == "namesake" {
 				account = user + "@127.0.0.1"

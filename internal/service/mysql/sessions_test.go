@@ -29,6 +29,14 @@ resource "datatier_mysql_grant" "role" {
   role       = %[2]q
   database   = %[3]q
   privileges = ["SELECT"]
+}
+
+# Without this, MySQL 8.0 refuses the member's USE.
+resource "datatier_mysql_grant" "role_table" {
+  role       = %[2]q
+  database   = %[3]q
+  table      = "orders"
+  privileges = ["SELECT"]
 }`, narrowed, role, shop)
 	left := s.user()
 	workspace := suite.Workspace(t).Config(namesake + testAccRoleMembershipConfig(otherRole, left, false) +
