@@ -42,12 +42,14 @@ func (p *Proxy) URL() string {
 	return "socks5://" + proxyUser + ":" + proxyPassword + "@" + p.Address
 }
 
-// serve reads zeros after a failed read, which fail the login or the route.
+// serve reads zeros after a failed read. A client may hang up at any point, as one does that no longer needs a spare connection.
 func (p *Proxy) serve(conn net.Conn) {
 	reader := bufio.NewReader(conn)
+	hungUp := false
 	fixed := func(size int) []byte {
 		field := make([]byte, size)
-		_, _ = io.ReadFull(reader, field)
+		_, err := io.ReadFull(reader, field)
+		hungUp = hungUp || err != nil
 		return field
 	}
 	counted := func() string { return string(fixed(int(fixed(1)[0]))) }
@@ -72,7 +74,11 @@ func (p *Proxy) serve(conn net.Conn) {
 	default:
 		host = net.IP(fixed(net.IPv6len)).String()
 	}
-	server, err := p.dial(host, int(binary.BigEndian.Uint16(fixed(2))))
+	port := int(binary.BigEndian.Uint16(fixed(2)))
+	if hungUp {
+		return
+	}
+	server, err := p.dial(host, port)
 	if err != nil {
 		send(socksVersion, failed, 0, ipv4Address, 0, 0, 0, 0, 0, 0)
 		return
