@@ -79,7 +79,7 @@ func (c *Client) CreateBucket(ctx context.Context, name string, objectLock bool)
 // DeleteBucket deletes a bucket that holds nothing but delete markers. It never leaves that check to the server:
 // SeaweedFS deletes a full bucket.
 func (c *Client) DeleteBucket(ctx context.Context, name string) error {
-	return c.change(ctx, name, func() error {
+	return c.alone(ctx, name, func() error {
 		if _, err := c.Empty(ctx, name, Emptying{markersOnly: true}); err != nil {
 			return err
 		}
@@ -96,14 +96,4 @@ func (c *Client) Claim(bucket string) { c.claimed.Store(bucket, nil) }
 func (c *Client) IsClaimed(bucket string) bool {
 	_, claimed := c.claimed.Load(bucket)
 	return claimed
-}
-
-// change runs a write to a bucket's settings, while no other does.
-func (c *Client) change(ctx context.Context, bucket string, write func() error) error {
-	unlock, err := c.buckets.Lock(ctx, bucket)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return write()
 }

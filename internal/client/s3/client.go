@@ -44,6 +44,8 @@ type Client struct {
 	creations creations
 	// claimed has the names that were given to Claim.
 	claimed sync.Map
+	// newPolicies has the names of the buckets whose policy this client has written.
+	newPolicies sync.Map
 
 	mutex        sync.Mutex
 	driver       *minio.Core

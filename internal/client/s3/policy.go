@@ -10,6 +10,8 @@ import (
 	"github.com/datatier/terraform-provider-datatier/internal/client"
 )
 
+const policyRight = "PutBucketPolicy and s3:DeleteBucketPolicy"
+
 // Policy is a bucket's policy.
 type Policy struct {
 	Bucket string
@@ -65,8 +67,9 @@ func (c *Client) DeletePolicy(ctx context.Context, bucket string) error {
 
 func (c *Client) policy() setting[Policy] {
 	return setting[Policy]{
-		get:   c.FindPolicy,
-		right: "PutBucketPolicy and s3:DeleteBucketPolicy",
+		get:      c.FindPolicy,
+		right:    policyRight,
+		isPolicy: true,
 		put: func(ctx context.Context, api *minio.Core, bucket string, value Policy) error {
 			return api.SetBucketPolicy(ctx, bucket, value.Document)
 		},

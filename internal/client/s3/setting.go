@@ -18,7 +18,15 @@ type setting[T any] struct {
 	put    func(ctx context.Context, api *minio.Core, bucket string, value T) error
 	remove func(ctx context.Context, api *minio.Core, bucket string) error
 	// lacks names what was sent and is not in kept, or is empty.
-	lacks func(sent, kept T) string
+	lacks    func(sent, kept T) string
+	isPolicy bool
+}
+
+func (s setting[T]) change(ctx context.Context, c *Client, bucket string, write func() error) error {
+	if s.isPolicy {
+		return c.changePolicy(ctx, bucket, write)
+	}
+	return c.change(ctx, bucket, write)
 }
 
 // set replaces the document. If the server drops a part, which can widen a policy or an expiry, it undoes that.
@@ -42,7 +50,7 @@ func (s setting[T]) replace(
 			return s.put(ctx, api, bucket, value)
 		})
 	}
-	return c.change(ctx, bucket, func() error {
+	return s.change(ctx, c, bucket, func() error {
 		old, absent := getOld(ctx, bucket)
 		if err := ignoreUnset(absent); err != nil {
 			return err
@@ -74,7 +82,7 @@ func (s setting[T]) replace(
 
 // clear removes the document, if there is one.
 func (s setting[T]) clear(ctx context.Context, c *Client, bucket string) error {
-	return c.change(ctx, bucket, func() error { return s.removeLocked(ctx, c, bucket) })
+	return s.change(ctx, c, bucket, func() error { return s.removeLocked(ctx, c, bucket) })
 }
 
 // removeLocked sends the delete only if the server has just shown the document. A server that does not know the

@@ -117,7 +117,6 @@ func exportCase(t *testing.T) conformance.ExportCase {
 		server.SetBucketEncryption(ctx, audit, sse.NewConfigurationSSES3()),
 		server.SetBucketTagging(ctx, site, must(tags.MapToBucketTags(map[string]string{"team": "shop", "cost centre": "7"}))(t)),
 	))
-	server.setPolicy(site, "s3:GetObject")
 	server.setCORS(site)
 	server.put(site, "index.html", "an application's")
 	drafts := expiry("drafts", 30)
@@ -125,6 +124,7 @@ func exportCase(t *testing.T) conformance.ExportCase {
 	server.setLifecycle(site, drafts, lifecycle.Rule{
 		ID: "uploads", Status: "Disabled", AbortIncompleteMultipartUpload: lifecycle.AbortIncompleteMultipartUpload{DaysAfterInitiation: 2},
 	})
+	server.setPolicy(site, "s3:GetObject")
 	server.setLifecycle(odd, lifecycle.Rule{ID: "markers", Status: "Enabled", DelMarkerExpiration: lifecycle.DelMarkerExpiration{Days: 3}})
 
 	return conformance.ExportCase{
@@ -155,8 +155,8 @@ func TestAccS3_query(t *testing.T) {
 	start := func() app { return connect(t, must(s3sandbox.StartMinIO(t.Context(), acctest.Sandbox(t)))(t)) }
 	source, target := start(), start()
 	source.versioned(source.makeBucket("site"))
-	source.setPolicy("site", "s3:GetObject")
 	source.setLifecycle("site", expiry("old", 30))
+	source.setPolicy("site", "s3:GetObject")
 	source.putWith("site", "config/app.json", `{ "b": 1, "a": 2 }`, minio.PutObjectOptions{UserTags: map[string]string{"a": "b"}})
 	source.put("site", "config/logo", "\xff\x00")
 	acctest.RoundTrip{

@@ -227,6 +227,7 @@ func (a app) policy(bucket string) string {
 	return must(a.GetBucketPolicy(a.ctx, bucket))(a.t)
 }
 
+// setPolicy must come after a bucket's other settings, whose writes can undo it on SeaweedFS.
 func (a app) setPolicy(bucket, action string) {
 	a.t.Helper()
 	acctest.Must(a.t, a.SetBucketPolicy(a.ctx, bucket, publicPolicy(bucket, action)))

@@ -16,9 +16,9 @@ func TestAccS3_moves(t *testing.T) {
 	server := seaweedFS(t)
 	name := server.versioned(server.bucket())
 	acctest.Must(t, server.SetBucketTagging(server.ctx, name, must(tags.MapToBucketTags(map[string]string{"team": "shop"}))(t)))
-	server.setPolicy(name, "s3:GetObject")
 	server.setLifecycle(name, expiry("old", 30))
 	server.setCORS(name)
+	server.setPolicy(name, "s3:GetObject")
 	server.put(name, "site/page", "hello")
 	config := testAccBucketConfig(name, "force_destroy = true", "versioning = true", `tags = { team = "shop" }`) +
 		resourceBlock("bucket_policy", "test", ofTestBucket, set("policy", publicPolicy(name, "s3:GetObject"))) +
