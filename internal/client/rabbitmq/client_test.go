@@ -170,6 +170,15 @@ func TestCutListingIsAnError(t *testing.T) {
 }
 
 // A real server answers so only if the deletion falls within the request.
+func TestObjectThatIsDeletedDuringTheAnswerIsNotFound(t *testing.T) {
+	for _, body := range []string{`"none"`, `"not_found"`} {
+		_, err := serve(t, answer(http.StatusOK, body)).FindPermission(t.Context(), "shop", "app")
+		if !errors.Is(err, client.ErrNotFound) {
+			t.Errorf("for %s, got %v", body, err)
+		}
+	}
+}
+
 func TestVhostThatIsBeingDeletedIsNotTakenForOneWithNoName(t *testing.T) {
 	const nameless = `{"default_queue_type": "classic"}`
 	c := serve(t, func(w http.ResponseWriter, r *http.Request) {

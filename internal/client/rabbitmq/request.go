@@ -78,8 +78,24 @@ func (c *Client) do(ctx context.Context, r request) error {
 
 // fetch sends a request and decodes its answer.
 func fetch[T any](ctx context.Context, c *Client, r request) (T, error) {
-	var answer T
-	err := c.exchange(ctx, r, func(body *json.Decoder, _ *time.Timer) error { return body.Decode(&answer) })
+	var (
+		answer   T
+		vanished bool
+	)
+	err := c.exchange(ctx, r, func(body *json.Decoder, _ *time.Timer) error {
+		var text json.RawMessage
+		if err := body.Decode(&text); err != nil {
+			return err
+		}
+		// The server looks an object up twice, and answers 200 with one of these words if it is deleted in between.
+		if vanished = string(text) == `"none"` || string(text) == `"not_found"`; vanished {
+			return nil
+		}
+		return json.Unmarshal(text, &answer)
+	})
+	if vanished {
+		return answer, client.Errorf(client.ErrNotFound, "it was deleted while the server answered")
+	}
 	return answer, err
 }
 
