@@ -115,9 +115,17 @@ func (a app) versioned(name string) string {
 
 func (a app) lockedBucket() string {
 	a.t.Helper()
-	name := a.name()
-	acctest.Must(a.t, a.MakeBucket(a.ctx, name, minio.MakeBucketOptions{ObjectLocking: true}))
-	return name
+	// A busy MinIO sometimes has no lock for a bucket that it has just made with one.
+	var err error
+	for range 3 {
+		name := a.name()
+		acctest.Must(a.t, a.MakeBucket(a.ctx, name, minio.MakeBucketOptions{ObjectLocking: true}))
+		if _, _, _, _, err = a.GetObjectLockConfig(a.ctx, name); err == nil {
+			return name
+		}
+	}
+	a.t.Fatal(err)
+	return ""
 }
 
 func (a app) remove(bucket string) {
